@@ -1,0 +1,76 @@
+//! The collectives and what kind each one is.
+
+use std::fmt;
+
+macro_rules! collectives {
+    ($($variant:ident = $name:literal,)*) => {
+        /// One of MPI's blocking collectives.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Collective {
+            $(#[doc = concat!("`", $name, "`")] $variant,)*
+        }
+
+        impl Collective {
+            /// Every collective, in the order of its discriminant.
+            pub const ALL: [Self; 17] = [$(Self::$variant,)*];
+
+            /// The spelling in flags, profiles and output: MPI's, in lower case.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+collectives! {
+    Barrier = "barrier",
+    Bcast = "bcast",
+    Reduce = "reduce",
+    Allreduce = "allreduce",
+    Allgather = "allgather",
+    Allgatherv = "allgatherv",
+    Alltoall = "alltoall",
+    Alltoallv = "alltoallv",
+    Alltoallw = "alltoallw",
+    Gather = "gather",
+    Gatherv = "gatherv",
+    Scatter = "scatter",
+    Scatterv = "scatterv",
+    ReduceScatter = "reduce_scatter",
+    ReduceScatterBlock = "reduce_scatter_block",
+    Scan = "scan",
+    Exscan = "exscan",
+}
+
+impl Collective {
+    /// Whether one rank is the source or the destination of all the data.
+    pub fn is_rooted(self) -> bool {
+        use Collective::*;
+        matches!(self, Bcast | Reduce | Gather | Gatherv | Scatter | Scatterv)
+    }
+
+    /// Whether it combines elements with an operation.
+    pub fn reduces(self) -> bool {
+        use Collective::*;
+        matches!(self, Reduce | Allreduce | ReduceScatter | ReduceScatterBlock | Scan | Exscan)
+    }
+
+    /// Whether blocks may differ in size from rank to rank.
+    pub fn varies(self) -> bool {
+        self.has_private_counts() || matches!(self, Self::Allgatherv | Self::ReduceScatter)
+    }
+
+    /// Whether some rank does not know all the counts, so that size cannot steer the choice.
+    pub fn has_private_counts(self) -> bool {
+        use Collective::*;
+        matches!(self, Gatherv | Scatterv | Alltoallv | Alltoallw)
+    }
+}
+
+impl fmt::Display for Collective {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
