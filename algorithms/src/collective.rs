@@ -1,6 +1,8 @@
 //! The collectives and what kind each one is.
 
-use std::fmt;
+use std::{fmt, str::FromStr};
+
+use crate::suggest::{UnknownWord, choose};
 
 macro_rules! collectives {
     ($($variant:ident = $name:literal,)*) => {
@@ -72,5 +74,13 @@ impl Collective {
 impl fmt::Display for Collective {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+impl FromStr for Collective {
+    type Err = UnknownWord;
+
+    fn from_str(word: &str) -> Result<Self, UnknownWord> {
+        choose("collective", word, &Self::ALL, Self::name)
     }
 }

@@ -10,13 +10,39 @@
 //! - a **packet** is the runtime's unit of shared memory, which schedules never see.
 #![forbid(unsafe_code)]
 
+mod algorithm;
+mod allreduce;
+mod barrier;
+mod bcast;
+mod builder;
+mod bytes;
+mod call;
+pub mod catalog;
 mod collective;
+mod layout;
+mod name;
+mod patterns;
+mod prelude;
 mod problem;
+mod reduce;
 pub mod schedule;
+mod situation;
+mod suggest;
+mod survey;
+mod transport;
 
+pub use algorithm::Algorithm;
+pub use bytes::{Bytes, SizeError};
+pub use catalog::Family;
 pub use collective::Collective;
+pub use layout::{Layout, LayoutError, Level, Shape};
+pub use name::{Name, NameError};
 pub use problem::{Block, Extent, Problem};
 pub use schedule::Schedule;
+pub use situation::{Operation, Order, Restrictions, Situation, Unfit};
+pub use suggest::{UnknownWord, suggest};
+pub use survey::survey;
+pub use transport::{CopyMode, Transport};
 
 /// A process's position in a communicator, from 0.
 pub type Rank = usize;

@@ -1,0 +1,130 @@
+//! Loops over the segments of a message, in a schedule that does not grow with it.
+
+use std::ops::Range;
+
+use super::Builder;
+use crate::call::Call;
+use crate::schedule::Span;
+
+/// A message cut into segments, of which the last may be short.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segments {
+    total_bytes: usize,
+    segment_bytes: usize,
+}
+
+/// The segment that a loop's body works on. Before the first and after the last it is empty.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Segment {
+    of: Segments,
+    index: isize,
+    /// How many segments further on each later pass is; 0 outside the steady range.
+    stride: usize,
+}
+
+impl Segments {
+    pub fn count(self) -> usize {
+        self.total_bytes.div_ceil(self.segment_bytes)
+    }
+
+    /// How many segments have the full size.
+    pub fn full(self) -> usize {
+        self.total_bytes / self.segment_bytes
+    }
+}
+
+impl Segment {
+    /// This segment of a span as long as the message. Of an empty span, it is empty.
+    pub fn of(self, whole: Span) -> Span {
+        let Segments { segment_bytes, .. } = self.of;
+        match usize::try_from(self.index).map(|index| index * segment_bytes) {
+            Ok(offset) if offset < whole.bytes => Span {
+                advance: whole.advance + (self.stride * segment_bytes) as isize,
+                ..whole.part(offset, segment_bytes.min(whole.bytes - offset))
+            },
+            _ => Span::EMPTY,
+        }
+    }
+
+    /// The call for this segment of a vector.
+    pub fn of_call(self, call: Call) -> Call<'static> {
+        Call::new(self.of(call.input), self.of(call.output), call.root)
+    }
+
+    /// The segment that is `distance` further on.
+    pub fn shifted(self, distance: isize) -> Self {
+        Self { index: self.index + distance, ..self }
+    }
+
+    /// This segment, or the last if it lies beyond that.
+    pub fn or_last(self) -> Self {
+        Self { index: self.index.min(self.of.count() as isize - 1), ..self }
+    }
+
+    pub fn index(self) -> isize {
+        self.index
+    }
+}
+
+impl Builder<'_> {
+    /// Cuts `whole` into whole elements, at most `segment_bytes` at a time; 0 leaves it whole.
+    pub fn segments(&self, whole: Span, segment_bytes: usize) -> Segments {
+        let wanted = if segment_bytes == 0 { whole.bytes } else { segment_bytes.min(whole.bytes) };
+        let elements = (wanted / self.element_bytes).max(1);
+        Segments { total_bytes: whole.bytes, segment_bytes: elements * self.element_bytes }
+    }
+
+    /// Runs `body` for each segment, and `lag` more times for a body that also works on segments
+    /// up to that far behind. Each pass ends its round, and reuses the scratch of the one before.
+    pub fn for_segments(
+        &mut self,
+        segments: Segments,
+        lag: usize,
+        body: impl FnMut(&mut Builder, Segment),
+    ) {
+        self.for_passes(segments, 1, segments.count() + lag, lag..segments.full(), body);
+    }
+
+    /// Runs `body` on each segment of a vector, with blocks of `block_bytes` for all members.
+    pub fn for_block_segments(
+        &mut self,
+        call: Call,
+        block_bytes: usize,
+        mut body: impl FnMut(&mut Builder, Call),
+    ) {
+        let block_bytes = self.segments(call.input, block_bytes).segment_bytes;
+        let segments = self.segments(call.input, block_bytes.saturating_mul(self.size));
+        self.for_segments(segments, 0, |b, segment| body(b, segment.of_call(call)));
+    }
+
+    /// Runs `body` for `passes` segments that lie `stride` apart. The passes in `steady` must
+    /// differ only in their spans, and `body` is called once for all of them.
+    pub fn for_passes(
+        &mut self,
+        segments: Segments,
+        stride: usize,
+        passes: usize,
+        steady: Range<usize>,
+        mut body: impl FnMut(&mut Builder, Segment),
+    ) {
+        self.wait();
+        let scratch_start = self.schedule.scratch_bytes;
+        let mut scratch_end = scratch_start;
+        let mut pass = 0;
+        while pass < passes {
+            let loops = pass == steady.start && steady.len() > 1 && !self.repeating;
+            let index = (pass * stride) as isize;
+            let segment = Segment { of: segments, index, stride: if loops { stride } else { 0 } };
+            self.schedule.scratch_bytes = scratch_start;
+            let draft = self.aside(|b| {
+                b.repeating |= loops;
+                body(b, segment);
+            });
+            scratch_end = scratch_end.max(self.schedule.scratch_bytes);
+            let draft = if loops { draft.repeated(steady.len()) } else { draft };
+            self.draft.then(draft, self.schedule);
+            pass = if loops { steady.end } else { pass + 1 };
+        }
+        self.schedule.scratch_bytes = scratch_end;
+    }
+}

@@ -1,0 +1,104 @@
+//! What the catalog records about an algorithm.
+
+use std::fmt;
+
+use super::{Arguments, Parameter};
+use crate::builder::Builder;
+use crate::call::Call;
+use crate::{Order, Restrictions};
+
+/// One algorithm for one collective.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry {
+    /// The head of its names.
+    pub name: &'static str,
+    /// How it treats the layout.
+    pub family: Family,
+    /// How it works, in one line.
+    pub idea: &'static str,
+    /// Which calls it serves.
+    pub restrictions: Restrictions,
+    /// What its name may set, besides the transport.
+    pub parameters: &'static [Parameter],
+    /// What it costs.
+    pub cost: Cost,
+    /// The settings that are worth racing, each as it would stand between the brackets.
+    pub(crate) races: &'static [&'static str],
+    pub(crate) relays: bool,
+    pub(crate) build: Build,
+}
+
+/// How an algorithm treats the layout.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Family {
+    /// The MPI library's own call.
+    Native,
+    /// Blind to placement.
+    Flat,
+    /// Follows the layout's domains.
+    Hierarchical,
+    /// Built on shared memory inside a node.
+    Smp,
+}
+
+/// Formulas that are exact for a power of two of ranks, with nested algorithms at their defaults.
+/// The tests evaluate them and hold them against the schedules.
+///
+/// `p` is the number of ranks, on `N` nodes of `c`; `m` the bytes of the vector or of a block; `n`
+/// the number of segments; `k` the radix or other count; `lg` the logarithm to base 2, and `log`
+/// to base `k`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cost {
+    /// The longest chain of rounds in which each waits for the one before.
+    pub rounds: &'static str,
+    /// The most that any rank sends, or receives. A multicast is sent once.
+    pub bytes: &'static str,
+}
+
+/// Writes one rank's part of an algorithm.
+type Build = fn(&mut Builder, Call, &Arguments);
+
+impl Entry {
+    pub(crate) const NATIVE: Self = Self {
+        family: Family::Native,
+        idea: "the MPI library's own call",
+        restrictions: Restrictions { native: true, ..Restrictions::order(Order::Ranks) },
+        races: &[],
+        ..Self::new("native", |_, _, _| panic!("native has no schedule"))
+    };
+
+    /// A flat entry with no restrictions and no parameters, for the caller to fill in.
+    pub(crate) const fn new(name: &'static str, build: Build) -> Self {
+        Self {
+            name,
+            family: Family::Flat,
+            idea: "",
+            restrictions: Restrictions::NONE,
+            parameters: &[],
+            cost: Cost { rounds: "", bytes: "" },
+            races: &[""],
+            relays: false,
+            build,
+        }
+    }
+}
+
+impl fmt::Display for Family {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Native => "native",
+            Self::Flat => "flat",
+            Self::Hierarchical => "hierarchical",
+            Self::Smp => "smp-aware",
+        })
+    }
+}
+
+impl fmt::Display for Cost {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self { rounds: "", .. } => f.pad("unknown"),
+            Self { rounds, bytes } => f.pad(&format!("rounds: {rounds}; bytes: {bytes}")),
+        }
+    }
+}

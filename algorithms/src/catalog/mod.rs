@@ -1,0 +1,26 @@
+//! Every algorithm that collsel knows.
+//!
+//! Each collective has a folder with a file for each algorithm, and a list of their [`Entry`]s.
+//! The list starts with `native` and the fallback; after that, the more general come first.
+
+mod entry;
+mod parameter;
+mod selection;
+
+pub use entry::{Cost, Entry, Family};
+pub use parameter::Parameter;
+pub(crate) use parameter::{Arguments, Kind, Value};
+pub use selection::{candidates, variants};
+
+use crate::Collective;
+
+/// The algorithms for a collective, `native` first.
+pub fn entries(collective: Collective) -> &'static [Entry] {
+    match collective {
+        Collective::Barrier => crate::barrier::ENTRIES,
+        Collective::Bcast => crate::bcast::ENTRIES,
+        Collective::Reduce => crate::reduce::ENTRIES,
+        Collective::Allreduce => crate::allreduce::ENTRIES,
+        _ => &[Entry::NATIVE],
+    }
+}
