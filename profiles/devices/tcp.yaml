@@ -1,0 +1,4 @@
+# The default for communicators that span nodes joined by TCP.
+# Only what was measured belongs here; the rest falls to generic.yaml, which says `native`.
+version: 1
+device: tcp

@@ -1,0 +1,56 @@
+//! Tuning profiles: which algorithm runs for which collective, layout and size.
+//!
+//! A [`Profile`] is one YAML file. A [`Stack`] holds every layer that has a say, strongest first:
+//! the program's [`Overrides`], the environment, the profile that matches the [`Device`], and the
+//! shipped defaults. For one shape of communicator it yields the [`Parameters`] and a [`Table`],
+//! which answers each call with a [`Choice`].
+//!
+//! ```
+//! use collsel_algorithms::{Collective, Layout, Operation, Situation};
+//! use collsel_profiles::{Device, DeviceClass, Overrides, Stack};
+//!
+//! let device = Device {
+//!     cpu: "AMD EPYC 7763 64-Core Processor".into(),
+//!     network: "mlx5_0".into(),
+//!     mpi: "Open MPI 4.1.4".into(),
+//!     class: DeviceClass::Rdma,
+//! };
+//! let environment = [("COLLSEL_BCAST".to_owned(), "binomial".to_owned())];
+//! let stack = Stack::assemble(&Overrides::default(), environment, &device)?;
+//!
+//! let layout: Layout = "4x2".parse()?;
+//! let operation = Operation::EXACT;
+//! let situation = Situation { layout: &layout, operation, reproducible: false, native: true };
+//! let choice = stack.table(layout.shape()).choose(Collective::Bcast, 4096, &situation)?;
+//! assert_eq!(choice.algorithm.to_string(), "binomial");
+//! assert_eq!(choice.source.to_string(), "environment: COLLSEL_BCAST");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod device;
+mod document;
+mod error;
+mod lint;
+mod node;
+mod overrides;
+mod parameters;
+mod profile;
+mod read;
+mod search;
+mod source;
+mod stack;
+mod table;
+mod values;
+mod write;
+mod yaml;
+
+pub use device::{Device, DeviceClass, Match};
+pub use error::{Error, Finding, Severity};
+pub use lint::{Lint, lint};
+pub use overrides::Overrides;
+pub use parameters::{Parameter, Parameters, Settings};
+pub use profile::{LayoutRules, Measured, Profile, Rule, Rules};
+pub use source::{Layer, Source};
+pub use stack::Stack;
+pub use table::{Choice, Table};

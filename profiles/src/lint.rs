@@ -1,0 +1,83 @@
+//! Everything that is wrong with a profile, or with a folder of them.
+
+use std::path::Path;
+
+use collsel_algorithms::{Layout, Operation, Shape, Situation};
+
+use crate::document::{Document, PlacedRule, read_text};
+use crate::{Error, Finding, Severity, search};
+
+/// Restrictions are checked on a model of the layout, whose cost grows with its ranks.
+const MAX_MODELLED_RANKS: usize = 1 << 16;
+
+/// The result of [`lint`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lint {
+    /// How many files were checked.
+    pub files: usize,
+    /// By file, then by line.
+    pub findings: Vec<Finding>,
+}
+
+impl Lint {
+    /// How many findings have this severity.
+    pub fn count(&self, severity: Severity) -> usize {
+        self.findings.iter().filter(|finding| finding.severity == severity).count()
+    }
+}
+
+/// Checks a profile, or every profile in a folder. `Err` if there is nothing to check.
+pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
+    let path = path.as_ref();
+    let files = search::files(path)?;
+    if files.is_empty() || !path.exists() {
+        let fault = if files.is_empty() { "no .yaml file in the folder" } else { "no such file" };
+        let remedy = "name a profile, or a folder of them";
+        return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
+    }
+    let (mut findings, mut sound) = (Vec::new(), Vec::<Document>::new());
+    for file in &files {
+        let origin = file.display().to_string();
+        match read_text(file).and_then(|text| Document::inspect(&text, &origin)) {
+            Ok((document, found)) => {
+                let readable = found.iter().all(|finding| finding.severity != Severity::Error);
+                findings.extend(found.into_iter().chain(check_rules(&document)));
+                if readable {
+                    let ties = |other: &&Document| {
+                        other.profile.matches.ties_with(&document.profile.matches)
+                    };
+                    let tie = sound.iter().find(ties).map(|other| search::tie(other, &document));
+                    findings.extend(tie.map(Finding::error));
+                    sound.push(document);
+                }
+            }
+            Err(error) => findings.push(Finding::error(error)),
+        }
+    }
+    findings.sort_by_cached_key(|found| (found.problem.origin().to_owned(), found.problem.line()));
+    Ok(Lint { files: files.len(), findings })
+}
+
+fn check_rules(document: &Document) -> Vec<Finding> {
+    let rules: Vec<_> = document.rules().collect();
+    let small =
+        |shape: &Shape| shape.nodes.saturating_mul(shape.ranks_per_node) <= MAX_MODELLED_RANKS;
+    let mut findings = Vec::new();
+    for rules in rules.chunk_by(|a, b| a.shape == b.shape) {
+        let layout = rules[0].shape.filter(small).map(Layout::uniform);
+        findings.extend(rules.iter().filter_map(|rule| check_rule(rule, layout.as_ref()).err()));
+    }
+    findings
+}
+
+fn check_rule(placed: &PlacedRule, layout: Option<&Layout>) -> Result<(), Finding> {
+    let algorithm = placed.resolve()?;
+    let Some(layout) = layout else { return Ok(()) };
+    let easiest =
+        Situation { layout, operation: Operation::EXACT, reproducible: false, native: true };
+    algorithm.fits(&easiest).map_err(|unfit| {
+        let shape = layout.shape();
+        let message = format!("{algorithm} never fits layout {shape}: {unfit}; choose another");
+        Finding::warning(placed.fault(message))
+    })
+}

@@ -1,0 +1,190 @@
+//! Every parameter, declared once. The variables, `collsel params` and docs/parameters.md follow.
+
+use std::collections::BTreeMap;
+
+use collsel_algorithms::{Collective, CopyMode};
+
+use crate::Error;
+use crate::error::quote;
+use crate::values::{Count, Kind, Mode, Size, Switch, UNLIMITED};
+use crate::yaml::normalize;
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+const GIB: usize = 1 << 30;
+
+macro_rules! parameters {
+    ($($(#[doc = $help:literal])+ $name:ident: $type:ty = $default:expr, $kind:expr;)*) => {
+        /// The value of every parameter, once the layers have had their say.
+        ///
+        /// An unlimited size is `usize::MAX`.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        pub struct Parameters {
+            $($(#[doc = $help])+ pub $name: $type,)*
+        }
+
+        impl Default for Parameters {
+            fn default() -> Self {
+                Self { $($name: $default,)* }
+            }
+        }
+
+        impl Parameter {
+            /// Every parameter, in the order of the reference page.
+            pub const ALL: &[Self] = &[$(Self {
+                name: stringify!($name),
+                help: concat!($($help),+).trim_ascii(),
+                expected: || $kind.expected(),
+                get: |all| $kind.show(all.$name),
+                set: |all, text| $kind.parse(text).map(|value| all.$name = value),
+            },)*];
+        }
+    };
+}
+
+parameters! {
+    /// On several nodes, a bcast above this size passes over rules that say `smp`.
+    max_smp_bcast_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
+    /// On several nodes, a reduce above this size passes over rules that say `smp`.
+    max_smp_reduce_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
+    /// On several nodes, an allreduce above this size passes over rules that say `smp`.
+    max_smp_allreduce_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
+    /// Floating-point reductions give the same bits for a rank count, whatever the size, placement
+    /// or profile.
+    reproducible: bool = false, Switch;
+    /// Ranks of one node talk through shared memory. Without it, everything goes through MPI.
+    shared_memory: bool = true, Switch;
+    /// Messages up to this size travel in the ring of cache lines that joins two ranks.
+    inline_bytes: usize = KIB, Size(0..=4 * KIB);
+    /// The size of one shared-memory packet.
+    packet_bytes: usize = 32 * KIB, Size(256..=MIB);
+    /// The most that is put into one packet. Less lets the receiver start sooner.
+    fragment_bytes: usize = 32 * KIB, Size(256..=UNLIMITED);
+    /// Packets in each rank's pool.
+    pool_packets: usize = 48, Count(1..=4096);
+    /// Packets that never leave their rank, so that it can always send.
+    reserve_packets: usize = 2, Count(1..=4096);
+    /// The most packets in flight to one peer.
+    window_packets: usize = 8, Count(1..=UNLIMITED);
+    /// The message size that decides whether a used packet goes back to its owner or stays with
+    /// the receiver.
+    return_to_owner_bytes: usize = 0, Size(0..=UNLIMITED);
+    /// How much one peer may send ahead, in messages that no receive awaits yet.
+    unmatched_bytes: usize = 256 * KIB, Size(0..=UNLIMITED);
+    /// Who has the kernel copy a large message: the receiver (`get`), the sender (`put`) or both
+    /// (`split`). With `packets`, nobody does unless an algorithm's name asks for it.
+    single_copy: CopyMode = CopyMode::Get, Mode;
+    /// Messages from this size are copied once, by the kernel.
+    single_copy_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
+    /// The most single-copy transfers in flight per rank.
+    single_copy_transfers: usize = 8, Count(1..=UNLIMITED);
+    /// The longest MPI message. Longer ones are split, and rule out `native`.
+    max_message_bytes: usize = GIB, Size(1..=2 * GIB - 1);
+    /// Microseconds that a waiting rank spins before it yields the core.
+    spin_us: usize = 50, Count(0..=UNLIMITED);
+    /// Microseconds that a waiting rank yields the core before it sleeps.
+    yield_us: usize = 2000, Count(0..=UNLIMITED);
+    /// Ranks wait for each other before the runtime is torn down.
+    teardown_barrier: bool = true, Switch;
+}
+
+/// The declaration of one parameter.
+#[derive(Debug)]
+pub struct Parameter {
+    /// The key in profiles, and the field of [`Parameters`].
+    pub name: &'static str,
+    /// What it does, in a sentence or two.
+    pub help: &'static str,
+    expected: fn() -> String,
+    get: fn(&Parameters) -> String,
+    set: fn(&mut Parameters, &str) -> Option<()>,
+}
+
+/// The parameters that one layer sets. It holds only valid values.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings(BTreeMap<&'static str, String>);
+
+impl Parameter {
+    /// The parameter of this name, in any letter case.
+    pub fn named(name: &str) -> Result<&'static Self, Error> {
+        let name = normalize(name);
+        Self::ALL.iter().find(|parameter| parameter.name == name).ok_or_else(|| {
+            let names = Self::ALL.iter().map(|parameter| parameter.name);
+            Error::unknown("parameter", &name, names, "`collsel params` lists them")
+        })
+    }
+
+    /// The `max_smp_*_bytes` parameter of a collective that has one.
+    pub fn smp_cap(collective: Collective) -> Option<&'static Self> {
+        let name = format!("max_smp_{collective}_bytes");
+        Self::ALL.iter().find(|parameter| parameter.name == name)
+    }
+
+    /// The environment variable that sets it.
+    pub fn variable(&self) -> String {
+        crate::overrides::variable(self.name)
+    }
+
+    /// The values that it takes, in words.
+    pub fn expected(&self) -> String {
+        (self.expected)()
+    }
+
+    /// Its value in `parameters`, as a profile spells it.
+    pub fn value(&self, parameters: &Parameters) -> String {
+        (self.get)(parameters)
+    }
+
+    /// Its value when no layer sets it.
+    pub fn default_value(&self) -> String {
+        self.value(&Parameters::default())
+    }
+}
+
+impl Settings {
+    /// Sets a parameter from text such as `64KiB`, or says why not.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
+        let parameter = Parameter::named(name)?;
+        let mut parsed = Parameters::default();
+        (parameter.set)(&mut parsed, value.trim()).ok_or_else(|| {
+            let (name, expected) = (parameter.name, parameter.expected());
+            Error::new(format!("{name} cannot be {}; expected {expected}", quote(value)))
+        })?;
+        self.0.insert(parameter.name, parameter.value(&parsed));
+        Ok(())
+    }
+
+    /// The value of a parameter that is set, as a profile spells it.
+    pub fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str)
+    }
+
+    /// Names and values, by name.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.0.iter().map(|(name, value)| (*name, value.as_str()))
+    }
+
+    /// Whether nothing is set.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub(crate) fn apply(&self, parameters: &mut Parameters) {
+        for parameter in Parameter::ALL {
+            if let Some(value) = self.get(parameter.name) {
+                (parameter.set)(parameters, value).expect("checked when it was set");
+            }
+        }
+    }
+}
+
+impl Parameters {
+    pub(crate) fn max_smp_bytes(&self, collective: Collective) -> usize {
+        match collective {
+            Collective::Bcast => self.max_smp_bcast_bytes,
+            Collective::Reduce => self.max_smp_reduce_bytes,
+            Collective::Allreduce => self.max_smp_allreduce_bytes,
+            _ => UNLIMITED,
+        }
+    }
+}

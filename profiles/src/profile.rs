@@ -1,0 +1,145 @@
+//! One profile, as plain data.
+
+use std::collections::BTreeMap;
+use std::fs::Permissions;
+use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use collsel_algorithms::{Bytes, Collective, Name, Shape};
+
+use crate::document::Document;
+use crate::{Error, Match, Settings, write};
+
+/// The content of one profile file. docs/profiles.md describes the format.
+///
+/// Algorithm names are well formed but not resolved: a profile may name the MPI library's own.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Profile {
+    /// A name for the device, for people.
+    pub device: String,
+    /// The devices that it is for.
+    pub matches: Match,
+    /// How it was made.
+    pub measured: Measured,
+    /// Parameters for every layout.
+    pub parameters: Settings,
+    /// Rules for every layout, which apply where the nearest layout's do not.
+    pub rules: Rules,
+    /// The measured layouts.
+    pub layouts: Vec<LayoutRules>,
+}
+
+/// The record of a tuning run. It never affects a choice.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Measured {
+    /// The day of the run.
+    pub date: Option<String>,
+    /// The command line.
+    pub command: Option<String>,
+    /// What the ranks were bound to.
+    pub binding: Option<String>,
+    /// The exact CPU model.
+    pub cpu: Option<String>,
+    /// The exact MPI version.
+    pub mpi: Option<String>,
+    /// Ranks outnumbered cores, so the timings say little about a real job.
+    pub oversubscribed: bool,
+}
+
+/// What a profile says about one layout.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LayoutRules {
+    /// Nodes, and ranks per node.
+    pub shape: Shape,
+    /// Parameters that override the profile's own.
+    pub parameters: Settings,
+    /// The rules.
+    pub rules: Rules,
+}
+
+/// Each collective's rules, by ascending size.
+pub type Rules = BTreeMap<Collective, Vec<Rule>>;
+
+/// One algorithm, for the sizes from here to the next rule.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// The smallest block that the rule covers.
+    pub from: Bytes,
+    /// What runs.
+    pub algorithm: Name,
+    /// The measured gain over `native`. It is written with two decimals.
+    pub speedup: Option<f64>,
+}
+
+impl Profile {
+    /// The version of the format that this release writes, and the newest that it reads.
+    pub const VERSION: usize = 1;
+
+    /// The largest file that is read.
+    pub const MAX_BYTES: usize = 1 << 20;
+
+    /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Ok(Document::load(path.as_ref())?.profile)
+    }
+
+    /// Reads YAML text. `origin` names it in messages.
+    pub fn parse(text: &str, origin: &str) -> Result<Self, Error> {
+        Ok(Document::parse(text, origin)?.profile)
+    }
+
+    /// The text of the file, one rule a line.
+    pub fn to_yaml(&self) -> String {
+        write::Yaml(self).to_string()
+    }
+
+    /// Replaces the file in one step, and only with a profile that reads back.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let (path, text) = (path.as_ref(), self.to_yaml());
+        let refuse = |cause: &str| Error::new(format!("cannot write the profile: {cause}"));
+        let saved = match Self::parse(&text, "") {
+            Ok(_) => replace(path, &text).map_err(|error| refuse(&error.to_string())),
+            Err(error) => Err(refuse(error.message())),
+        };
+        saved.map_err(|error| error.within(path.display()))
+    }
+
+    /// The measured layout that stands in for `shape`, if one is near enough.
+    ///
+    /// The distance is the sum of the absolute log2 ratios of nodes and of ranks per node, at most
+    /// 2. One node and several never stand in for each other. Of two equally near, the larger wins.
+    pub fn nearest(&self, shape: Shape) -> Option<&LayoutRules> {
+        // Two to the power of the distance. With a single division, equal distances are equal.
+        let ratio = |other: Shape| {
+            let product = |pick: fn(usize, usize) -> usize| {
+                pick(shape.nodes, other.nodes) as f64
+                    * pick(shape.ranks_per_node, other.ranks_per_node) as f64
+            };
+            product(usize::max) / product(usize::min)
+        };
+        self.layouts
+            .iter()
+            .filter(|layout| (layout.shape.nodes == 1) == (shape.nodes == 1))
+            .filter(|layout| ratio(layout.shape) <= 4.0)
+            .min_by(|a, b| ratio(a.shape).total_cmp(&ratio(b.shape)).then(b.shape.cmp(&a.shape)))
+    }
+}
+
+impl LayoutRules {
+    /// A layout about which nothing is said yet.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, parameters: Settings::default(), rules: Rules::new() }
+    }
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(Path::new("."));
+    // The umask decides who may read a profile, as for any other file.
+    let permissions = Permissions::from_mode(0o666);
+    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}

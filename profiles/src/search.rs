@@ -1,0 +1,125 @@
+//! Finds the profile for a device in a file, a folder or a search path of folders.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
+
+use crate::document::Document;
+use crate::error::quote;
+use crate::{Device, Error};
+
+/// The outcome of a search.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub document: Option<Document>,
+    /// Which profile loaded and why, or why none did.
+    pub reason: String,
+    pub warning: Option<String>,
+}
+
+/// Searches `place` for the profile that matches `device`, or that is called `name`.
+pub(crate) fn find(place: &Path, device: &Device, name: Option<&str>) -> Result<Found, Error> {
+    let mut entries: Vec<_> =
+        env::split_paths(place).filter(|path| path != Path::new("")).collect();
+    // A colon may be part of a name, such as a time of day.
+    if place.exists() || entries.is_empty() {
+        entries = vec![place.to_owned()];
+    }
+    if let [file] = entries.as_slice()
+        && !file.is_dir()
+    {
+        let document = Document::load(file)?;
+        return match name {
+            Some(name) => by_name(place, vec![document], name),
+            None => Ok(outright(document, device)),
+        };
+    }
+    let mut refused = Vec::new();
+    for entry in &entries {
+        let mut matching = Vec::new();
+        for file in files(entry)? {
+            let document = Document::load(&file)?;
+            let accepted = name.is_none() && document.profile.matches.accepts(device);
+            if accepted { &mut matching } else { &mut refused }.push(document);
+        }
+        if let Some(document) = most_specific(matching)? {
+            let reason =
+                format!("{}: the most specific match in {}", document.origin, entry.display());
+            return Ok(Found { document: Some(document), reason, warning: None });
+        }
+    }
+    match name {
+        Some(name) => by_name(place, refused, name),
+        None => Ok(nothing(place, &refused, device)),
+    }
+}
+
+/// The profiles directly in a folder, by name; a file stands for itself.
+pub(crate) fn files(place: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !place.is_dir() {
+        return Ok(vec![place.to_owned()]);
+    }
+    let list = || fs::read_dir(place)?.map(|entry| Ok(entry?.path())).collect();
+    let listed: io::Result<Vec<PathBuf>> = list();
+    let mut files = listed.map_err(|error| {
+        Error::new(format!("cannot list the folder: {error}")).within(place.display())
+    })?;
+    files.retain(|file| {
+        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        !name.starts_with('.')
+            && (name.ends_with(".yaml") || name.ends_with(".yml"))
+            && !file.is_dir()
+    });
+    files.sort();
+    Ok(files)
+}
+
+pub(crate) fn tie(first: &Document, second: &Document) -> Error {
+    let fault = format!("matches a device just as specifically as {}", first.origin);
+    Error::new(fault + "; narrow one `match`, or move one file away").within(&second.origin)
+}
+
+fn outright(document: Document, device: &Device) -> Found {
+    let origin = &document.origin;
+    let warning = document.profile.matches.mismatch(device).map(|mismatch| {
+        format!("{origin}: loaded, although {mismatch}; run `collsel tune` on this device")
+    });
+    let verdict = if warning.is_some() { "although it does not match" } else { "and it matches" };
+    let reason = format!("{origin}: named outright, {verdict} this device");
+    Found { document: Some(document), reason, warning }
+}
+
+fn most_specific(mut matching: Vec<Document>) -> Result<Option<Document>, Error> {
+    let specificity = |document: &Document| document.profile.matches.specificity();
+    matching.sort_by_key(specificity);
+    match matching.as_slice() {
+        [.., first, second] if specificity(first) == specificity(second) => Err(tie(first, second)),
+        _ => Ok(matching.pop()),
+    }
+}
+
+fn by_name(place: &Path, documents: Vec<Document>, name: &str) -> Result<Found, Error> {
+    let Some(document) = documents.iter().find(|d| d.profile.device.eq_ignore_ascii_case(name))
+    else {
+        let names = documents.iter().map(|document| document.profile.device.as_str());
+        let remedy = "give the `device` of a profile there";
+        return Err(Error::unknown("device", name, names, remedy).within(place.display()));
+    };
+    let reason = format!("{}: the profile of device {}", document.origin, quote(name));
+    Ok(Found { document: Some(document.clone()), reason, warning: None })
+}
+
+fn nothing(place: &Path, refused: &[Document], device: &Device) -> Found {
+    const MAX_SHOWN: usize = 3;
+    let mut why: Vec<_> = (refused.iter().take(MAX_SHOWN))
+        .filter_map(|d| Some(format!("{}: {}", d.origin, d.profile.matches.mismatch(device)?)))
+        .collect();
+    match refused.len() {
+        0 => why.push("there is no .yaml file".into()),
+        1..=MAX_SHOWN => {}
+        count => why.push(format!("and {} more", count - MAX_SHOWN)),
+    }
+    let reason =
+        format!("no profile in {} matches this device [{}]", place.display(), why.join("; "));
+    let warning = format!("{reason}; the shipped defaults apply until you run `collsel tune` here");
+    Found { document: None, reason, warning: Some(warning) }
+}

@@ -1,0 +1,209 @@
+//! All the layers together.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use collsel_algorithms::{Collective, Shape};
+use serde::{Deserialize, Serialize};
+
+use crate::document::Document;
+use crate::error::quote;
+use crate::overrides::{Demands, Environment, PROFILE_VARIABLE};
+use crate::search::{self, Found};
+use crate::{Device, DeviceClass, Error, Layer, Overrides, Parameter, Parameters, Profile};
+use crate::{Settings, Severity, Table};
+
+/// Every layer that has a say, strongest first: code, environment, the device's profile, the
+/// shipped default for its class, and the generic default.
+///
+/// One rank [assembles](Self::assemble) it and sends it to the others, so that all choose alike.
+#[derive(Clone, Debug)]
+pub struct Stack {
+    code: Demands,
+    environment: Demands,
+    profile: Option<Document>,
+    facts: Facts,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct Facts {
+    class: DeviceClass,
+    description: String,
+    warnings: Vec<String>,
+    trace: Option<String>,
+}
+
+/// A stack on its way to another rank.
+#[derive(Serialize, Deserialize)]
+struct Message {
+    code: Vec<(String, String)>,
+    environment: Vec<(String, String)>,
+    /// The origin and the text.
+    profile: Option<(String, String)>,
+    facts: Facts,
+}
+
+macro_rules! shipped {
+    ($file:literal) => {
+        LazyLock::new(|| {
+            Document::parse(include_str!(concat!("../devices/", $file)), $file)
+                .expect("shipped profiles pass lint")
+        })
+    };
+}
+
+static GENERIC: LazyLock<Document> = shipped!("generic.yaml");
+static SHARED_MEMORY: LazyLock<Document> = shipped!("shared-memory.yaml");
+static TCP: LazyLock<Document> = shipped!("tcp.yaml");
+static RDMA: LazyLock<Document> = shipped!("rdma.yaml");
+
+impl Stack {
+    /// Reads the variables in `environment`, then finds and checks the profile for `device`.
+    pub fn assemble(
+        overrides: &Overrides,
+        environment: impl IntoIterator<Item = (String, String)>,
+        device: &Device,
+    ) -> Result<Self, Error> {
+        let variables = environment.into_iter().filter(|_| !overrides.ignore_environment);
+        let Environment { profile, trace, demands, mut warnings } = Environment::read(variables)?;
+        let place = overrides.profile.as_deref().or(profile.as_deref().map(Path::new));
+        let found = match (place, overrides.device.as_deref()) {
+            (Some(place), name) => search::find(place, device, name)?,
+            (None, Some(name)) => {
+                let remedy = format!("name its folder, for instance in {PROFILE_VARIABLE}");
+                return Err(Error::new(format!("no profile of device {}; {remedy}", quote(name))));
+            }
+            (None, None) => Found {
+                reason: format!("the shipped defaults: {PROFILE_VARIABLE} names no profile"),
+                ..Found::default()
+            },
+        };
+        warnings.extend(found.warning);
+        if let Some(document) = &found.document {
+            warnings.extend(resolve_all(document)?);
+        }
+        Ok(Self {
+            code: overrides.demands.clone(),
+            environment: demands,
+            profile: found.document,
+            facts: Facts { class: device.class, description: found.reason, warnings, trace },
+        })
+    }
+
+    /// What the user should hear once: a profile for another device, a misspelt variable.
+    pub fn warnings(&self) -> &[String] {
+        &self.facts.warnings
+    }
+
+    /// Which profile loaded and why, on one line.
+    pub fn describe(&self) -> String {
+        self.facts.description.clone()
+    }
+
+    /// The profile that loaded.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.profile.as_ref().map(|document| &document.profile)
+    }
+
+    /// The file that `COLLSEL_TRACE` names.
+    pub fn trace_path(&self) -> Option<&Path> {
+        self.facts.trace.as_deref().map(Path::new)
+    }
+
+    /// The stack as a message for the other ranks.
+    pub fn encode(&self) -> Vec<u8> {
+        let message = Message {
+            code: self.code.pairs(),
+            environment: self.environment.pairs(),
+            profile: self.profile.as_ref().map(|d| (d.origin.clone(), d.text.clone())),
+            facts: self.facts.clone(),
+        };
+        serde_yaml::to_string(&message).expect("any text can be written").into_bytes()
+    }
+
+    /// The stack that was [encoded](Self::encode). Reads no file and no variable.
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        let Message { code, environment, profile, facts } =
+            serde_yaml::from_slice(bytes).map_err(|error| {
+                Error::new(format!(
+                    "unreadable settings from another rank ({error}); run one build everywhere"
+                ))
+            })?;
+        let demands = |pairs: Vec<(String, String)>| {
+            let mut demands = Demands::default();
+            pairs.iter().try_for_each(|(name, value)| demands.set(name, value)).map(|()| demands)
+        };
+        let profile = profile.map(|(origin, text)| Document::parse(&text, &origin)).transpose()?;
+        Ok(Self { code: demands(code)?, environment: demands(environment)?, profile, facts })
+    }
+
+    /// The parameters for a communicator of this shape.
+    pub fn parameters(&self, shape: Shape) -> Parameters {
+        let mut parameters = Parameters::default();
+        for (_, settings) in self.settings(shape).iter().rev() {
+            settings.apply(&mut parameters);
+        }
+        parameters
+    }
+
+    /// The rules for a communicator of this shape.
+    pub fn table(&self, shape: Shape) -> Table {
+        let mut table = Table::empty();
+        for (layer, document) in self.documents(shape) {
+            if let Some(layout) = document.profile.nearest(shape) {
+                table.push(layer, document, Some(layout.shape));
+            }
+            table.push(layer, document, None);
+        }
+        let (parameters, settings) = (self.parameters(shape), self.settings(shape));
+        for collective in Collective::ALL {
+            let column = table.column(collective);
+            column.code = self.code.forced.get(&collective).cloned();
+            column.environment = self.environment.forced.get(&collective).cloned();
+            column.smp_cap =
+                Parameter::smp_cap(collective).filter(|_| shape.nodes > 1).and_then(|cap| {
+                    let (layer, _) =
+                        settings.iter().find(|(_, set)| set.get(cap.name).is_some())?;
+                    Some((parameters.max_smp_bytes(collective), *layer))
+                });
+        }
+        table
+    }
+
+    /// The layers that are files, strongest first.
+    fn documents(&self, shape: Shape) -> impl Iterator<Item = (Layer, &Document)> {
+        // Inside one node the network plays no part, whatever the cluster has.
+        let class: &Document = match self.facts.class {
+            _ if shape.nodes == 1 => &SHARED_MEMORY,
+            DeviceClass::Rdma => &RDMA,
+            DeviceClass::Tcp | DeviceClass::SharedMemory => &TCP,
+        };
+        let profile = self.profile.iter().map(|document| (Layer::Profile, document));
+        profile.chain([(Layer::Class, class), (Layer::Generic, &*GENERIC)])
+    }
+
+    /// What each layer sets, strongest first.
+    fn settings(&self, shape: Shape) -> Vec<(Layer, &Settings)> {
+        let mut all = vec![
+            (Layer::Code, &self.code.settings),
+            (Layer::Environment, &self.environment.settings),
+        ];
+        for (layer, Document { profile, .. }) in self.documents(shape) {
+            all.extend(profile.nearest(shape).map(|layout| (layer, &layout.parameters)));
+            all.push((layer, &profile.parameters));
+        }
+        all
+    }
+}
+
+/// Loading is all or nothing: refuses an unknown name on any layout. Gives the first warning.
+fn resolve_all(document: &Document) -> Result<Option<String>, Error> {
+    let mut warning = None;
+    for finding in document.rules().filter_map(|placed| placed.resolve().err()) {
+        if finding.severity == Severity::Error {
+            return Err(finding.problem);
+        }
+        warning.get_or_insert_with(|| finding.problem.to_string());
+    }
+    Ok(warning)
+}

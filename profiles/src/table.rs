@@ -1,0 +1,156 @@
+//! The lookup: from a collective and a size to an algorithm, for one shape of communicator.
+
+use std::sync::Arc;
+
+use collsel_algorithms::{Algorithm, Bytes, Collective, Shape, Situation};
+
+use crate::document::Document;
+use crate::source::RulePlace;
+use crate::{Error, Layer, Source};
+
+/// Every layer's rules for one shape of communicator.
+#[derive(Clone, Debug)]
+pub struct Table {
+    columns: [Column; Collective::ALL.len()],
+}
+
+/// The answer of a [`Table`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Choice {
+    /// What runs.
+    pub algorithm: Algorithm,
+    /// The layer and rule that chose it.
+    pub source: Source,
+    /// Stronger rules that were unfit or capped, each with the reason.
+    pub passed_over: Vec<(Source, String)>,
+}
+
+/// What the layers say about one collective.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Column {
+    pub code: Option<Algorithm>,
+    pub environment: Option<Algorithm>,
+    /// `max_smp_*_bytes`, and the strongest layer that sets it.
+    pub smp_cap: Option<(usize, Layer)>,
+    /// Lists of rules, strongest first, each by ascending size.
+    lists: Vec<Vec<Entry>>,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    from_bytes: usize,
+    /// Or why it cannot run.
+    algorithm: Result<Algorithm, String>,
+    source: Source,
+}
+
+impl Table {
+    /// Sets or clears the code layer's forced algorithm.
+    pub fn force(&mut self, collective: Collective, algorithm: Option<Algorithm>) {
+        self.column(collective).code = algorithm;
+    }
+
+    /// The algorithm for a call whose block is `bytes` long.
+    ///
+    /// A rule that is unfit or capped yields to the next layer, and in the end to
+    /// [`Algorithm::fallback`]. A forced algorithm never yields: if it is unfit, that is the error.
+    pub fn choose(
+        &self,
+        collective: Collective,
+        bytes: usize,
+        situation: &Situation,
+    ) -> Result<Choice, Error> {
+        let column = &self.columns[collective as usize];
+        let source = |layer| Source { layer, collective, rule: None };
+        let mut passed_over = Vec::new();
+        let forced = [(Layer::Code, &column.code), (Layer::Environment, &column.environment)];
+        if let Some((layer, Some(algorithm))) = forced.into_iter().find(|(_, a)| a.is_some()) {
+            check_forced(algorithm, &source(layer), situation)?;
+            return Ok(Choice { algorithm: algorithm.clone(), source: source(layer), passed_over });
+        }
+        for list in &column.lists {
+            let covering = list.partition_point(|entry| entry.from_bytes <= bytes);
+            let Some(entry) = list[..covering].last() else { continue };
+            let source = entry.source.clone();
+            match column.admit(entry, bytes, situation) {
+                Ok(algorithm) => return Ok(Choice { algorithm, source, passed_over }),
+                Err(reason) => passed_over.push((source, reason)),
+            }
+        }
+        let algorithm = Algorithm::fallback(collective);
+        Ok(Choice { algorithm, source: source(Layer::Fallback), passed_over })
+    }
+
+    pub(crate) fn empty() -> Self {
+        Self { columns: Default::default() }
+    }
+
+    pub(crate) fn column(&mut self, collective: Collective) -> &mut Column {
+        &mut self.columns[collective as usize]
+    }
+
+    /// Adds a document's rules for the layout `shape`, or for every layout, as the weakest so far.
+    pub(crate) fn push(&mut self, layer: Layer, document: &Document, shape: Option<Shape>) {
+        let file: Arc<str> = document.origin.as_str().into();
+        let rules: Vec<_> = document.rules().filter(|placed| placed.shape == shape).collect();
+        for list in rules.chunk_by(|a, b| a.collective == b.collective) {
+            let collective = list[0].collective;
+            let entries = list.iter().map(|placed| {
+                let from_bytes = placed.rule.from.0;
+                let place = RulePlace { file: file.clone(), line: placed.line, shape, from_bytes };
+                Entry {
+                    from_bytes,
+                    algorithm: placed.resolve().map_err(|found| found.problem.message().into()),
+                    source: Source { layer, collective, rule: Some(place) },
+                }
+            });
+            self.column(collective).lists.push(entries.collect());
+        }
+    }
+}
+
+impl Column {
+    /// The entry's algorithm, or why this call passes over it.
+    fn admit(
+        &self,
+        entry: &Entry,
+        bytes: usize,
+        situation: &Situation,
+    ) -> Result<Algorithm, String> {
+        let algorithm = entry.algorithm.clone()?;
+        if let Some((cap_bytes, layer)) = self.smp_cap
+            && algorithm.is_smp()
+            && bytes > cap_bytes
+            && layer <= entry.source.layer
+        {
+            let (collective, cap) = (entry.source.collective, Bytes(cap_bytes));
+            return Err(format!(
+                "{algorithm} is capped by max_smp_{collective}_bytes = {cap} ({layer})"
+            ));
+        }
+        algorithm.fits(situation).map_err(|unfit| format!("{algorithm} does not fit: {unfit}"))?;
+        Ok(algorithm)
+    }
+}
+
+fn check_forced(
+    algorithm: &Algorithm,
+    source: &Source,
+    situation: &Situation,
+) -> Result<(), Error> {
+    let collective = source.collective;
+    let reason = match algorithm.collective() {
+        other if other != collective => format!("it is for {other}"),
+        _ => match algorithm.fits(situation) {
+            Ok(()) => return Ok(()),
+            Err(unfit) => unfit.to_string(),
+        },
+    };
+    let error = Error::new(format!(
+        "the forced {collective} algorithm {algorithm} does not fit: {reason}; force another, or none"
+    ));
+    Err(match source.layer {
+        Layer::Environment => error.within(crate::overrides::variable(collective.name())),
+        _ => error,
+    })
+}
