@@ -1,0 +1,118 @@
+//! `collsel explain`.
+
+use std::env;
+use std::path::PathBuf;
+
+use clap::value_parser;
+use collsel_algorithms::{Bytes, Collective, Layout, Operation, Shape, Situation};
+use collsel_profiles::{Device, DeviceClass, Overrides, Stack};
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::table::{FormatArg, Table};
+
+/// The choice is made on a model of the layout, whose cost grows with its ranks.
+const MAX_RANKS: u64 = 1 << 22;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  collsel explain -c bcast --bytes 64KiB --nodes 4 --ranks-per-node 2 --profile tuned
+
+COLLSEL_* variables count, as they do in a job. Rules that were passed over are listed on stderr.")]
+pub struct Args {
+    /// The collective, such as allreduce
+    #[arg(short, long)]
+    collective: Collective,
+    /// One rank's block, such as 4096 or 64KiB
+    #[arg(long, value_name = "SIZE", default_value = "0", allow_negative_numbers = true)]
+    bytes: Bytes,
+    /// Nodes in the communicator
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_RANKS))]
+    nodes: u64,
+    /// The most ranks on one node
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_RANKS))]
+    ranks_per_node: u64,
+    /// A profile, or a search path of folders [default: $COLLSEL_PROFILE]
+    #[arg(long, value_name = "PATH")]
+    profile: Option<PathBuf>,
+    /// Instead of this machine: a class (shared-memory, tcp, rdma), or the `device` of a profile
+    #[arg(long)]
+    device: Option<String>,
+    /// What a reduction combines
+    #[arg(long, value_enum, default_value = "float", ignore_case = true)]
+    operation: Reduction,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Reduction {
+    /// One of MPI's operations on floating-point numbers
+    Float,
+    /// One of MPI's operations on integers
+    Integer,
+    /// A program's own commutative closure
+    Commutative,
+    /// A program's own closure, applied in rank order
+    Ordered,
+}
+
+pub fn run(args: Args) -> Outcome {
+    if args.nodes * args.ranks_per_node > MAX_RANKS {
+        let shape = format!("{}x{}", args.nodes, args.ranks_per_node);
+        return Err(Failure::bad_input(format!(
+            "layout {shape} exceeds the limit of {MAX_RANKS} ranks"
+        )));
+    }
+    let shape = Shape { nodes: args.nodes as usize, ranks_per_node: args.ranks_per_node as usize };
+    let stack = stack(&args)?;
+    stack.warnings().iter().for_each(output::warn);
+
+    let (parameters, Bytes(bytes)) = (stack.parameters(shape), args.bytes);
+    let reduction = if args.collective.reduces() { args.operation } else { Reduction::Integer };
+    let situation = Situation {
+        layout: &Layout::uniform(shape),
+        operation: Operation {
+            commutative: reduction != Reduction::Ordered,
+            exact: reduction == Reduction::Integer,
+        },
+        reproducible: parameters.reproducible,
+        native: matches!(reduction, Reduction::Float | Reduction::Integer)
+            && bytes <= parameters.max_message_bytes,
+    };
+    let choice = stack.table(shape).choose(args.collective, bytes, &situation)?;
+
+    for (source, reason) in &choice.passed_over {
+        output::note("passed over", format!("{source}: {reason}"));
+    }
+    if stack.profile().is_some_and(|p| !p.layouts.is_empty() && p.nearest(shape).is_none()) {
+        output::note("note", format!("the profile has no layout near {shape}; tune one"));
+    }
+    let mut table = Table::new(&["algorithm", "source"]);
+    table.row([choice.algorithm.to_string(), choice.source.to_string()]);
+    table.print(args.output.format)
+}
+
+fn stack(args: &Args) -> Outcome<Stack> {
+    let mut device = Device {
+        cpu: String::new(),
+        network: String::new(),
+        mpi: String::new(),
+        class: DeviceClass::Tcp,
+    };
+    let mut overrides = Overrides::default();
+    if let Some(path) = &args.profile {
+        overrides = overrides.profile(path);
+    }
+    if let Some(name) = &args.device {
+        match name.parse::<DeviceClass>() {
+            Ok(class) => device.class = class,
+            Err(_) => overrides = overrides.device(name),
+        }
+    }
+    // Unlike `env::vars`, this does not panic over some other program's variable.
+    let variables = env::vars_os()
+        .map(|(key, value)| (key.to_string_lossy().into(), value.to_string_lossy().into()));
+    Ok(Stack::assemble(&overrides, variables, &device)?)
+}

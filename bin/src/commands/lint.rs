@@ -1,0 +1,60 @@
+//! `collsel lint`.
+
+use std::path::PathBuf;
+
+use collsel_profiles::{Finding, Severity};
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+use crate::table::{Format, FormatArg, Table};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  collsel lint tuned/profile.yaml
+
+Exit status: 0 if it would load, 1 if it has errors, 2 if there is nothing to check.")]
+pub struct Args {
+    /// A profile, or a folder of profiles
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let lint = collsel_profiles::lint(&args.path)?;
+    match args.output.format {
+        Format::Text => output::print(lint.findings.iter().map(line).collect::<String>())?,
+        Format::Csv => table(&lint.findings).print(Format::Csv)?,
+    }
+    let (errors, warnings) = (lint.count(Severity::Error), lint.count(Severity::Warning));
+    let [files, errors_text, warnings_text] =
+        [(lint.files, "profile"), (errors, "error"), (warnings, "warning")]
+            .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+    let summary = format!("{errors_text} and {warnings_text} in {files}");
+    if errors > 0 || (args.strict && warnings > 0) {
+        return Err(Failure::work(summary));
+    }
+    output::note("ok", summary);
+    Ok(())
+}
+
+/// The form that editors and CI logs turn into a link.
+fn line(Finding { severity, problem }: &Finding) -> String {
+    let line = problem.line().map(|line| format!(":{line}")).unwrap_or_default();
+    let text = format!("{}{line}: {severity}: {}", problem.origin(), problem.message());
+    output::printable(&text) + "\n"
+}
+
+fn table(findings: &[Finding]) -> Table {
+    let mut table = Table::new(&["file", "line", "severity", "message"]);
+    for Finding { severity, problem } in findings {
+        let line = problem.line().map(|line| line.to_string()).unwrap_or_default();
+        table.row([problem.origin(), &line, &severity.to_string(), problem.message()]);
+    }
+    table
+}

@@ -1,0 +1,52 @@
+//! The `collsel` command: arguments, printing and exit statuses. The logic lives in the libraries.
+
+mod commands;
+mod failure;
+mod output;
+mod table;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{algorithms, completions, explain, lint, params};
+
+/// Makes MPI collectives fast on the machine at hand.
+#[derive(Parser)]
+#[command(name = "collsel", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  mpirun -n 8 collsel tune -o tuned
+  COLLSEL_PROFILE=tuned mpirun -n 8 ./app
+
+Exit status: 0 fine, 1 the work or a check failed, 2 bad usage or input.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show the algorithm that a call gets, and the layer and rule behind it
+    Explain(explain::Args),
+    /// Check a profile, or a folder of them
+    Lint(lint::Args),
+    /// List the catalog of algorithms
+    Algorithms(algorithms::Args),
+    /// List the parameters, with their defaults and variables
+    Params(params::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Explain(args) => explain::run(args),
+        Command::Lint(args) => lint::run(args),
+        Command::Algorithms(args) => algorithms::run(args),
+        Command::Params(args) => params::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
+    };
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
