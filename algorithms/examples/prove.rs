@@ -1,0 +1,117 @@
+//! Proves the whole catalog, or one collective or algorithm of it, on every core:
+//!
+//! ```text
+//! cargo run --release -p collsel-algorithms --example prove [-- COLLECTIVE [ALGORITHM]]
+//! ```
+
+use std::collections::{BTreeMap, HashSet};
+use std::process::ExitCode;
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use collsel_algorithms::checker::{self, sweep};
+use collsel_algorithms::{Algorithm, Collective};
+
+/// What became of one catalog entry.
+#[derive(Default)]
+struct Tally {
+    variants: HashSet<Algorithm>,
+    proved: usize,
+    faults: usize,
+    time: Duration,
+    first_fault: Option<Box<sweep::Failure>>,
+}
+
+fn main() -> ExitCode {
+    let (collectives, entry) = match arguments() {
+        Ok(selection) => selection,
+        Err(error) => {
+            eprintln!("prove: {error}");
+            return ExitCode::from(2);
+        }
+    };
+    let (mut algorithms, mut proved, mut faults) = (0, 0, survey_faults());
+    println!(
+        "{:<21} {:<28} {:>8} {:>9} {:>7} {:>8}",
+        "collective", "algorithm", "variants", "proved", "faults", "seconds"
+    );
+    for collective in collectives {
+        for (name, tally) in prove_all(collective, entry.as_deref()) {
+            let (variants, seconds) = (tally.variants.len(), tally.time.as_secs_f64());
+            println!(
+                "{collective:<21} {name:<28} {variants:>8} {:>9} {:>7} {seconds:>8.1}",
+                tally.proved, tally.faults
+            );
+            if let Some(failure) = tally.first_fault {
+                eprintln!("fault: {failure}");
+            }
+            algorithms += 1;
+            proved += tally.proved;
+            faults += tally.faults;
+        }
+    }
+    println!("{algorithms} algorithms, {proved} cases proved, {faults} faults");
+    if faults == 0 && proved > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn arguments() -> Result<(Vec<Collective>, Option<String>), Box<dyn std::error::Error>> {
+    match &std::env::args().skip(1).collect::<Vec<_>>()[..] {
+        [] => Ok((Collective::ALL.to_vec(), None)),
+        [collective] => Ok((vec![collective.parse()?], None)),
+        [collective, algorithm] => {
+            let collective = collective.parse()?;
+            let algorithm = Algorithm::parse(collective, algorithm)?;
+            if algorithm.is_native() {
+                return Err(
+                    format!("\"{algorithm}\" has no schedule; name another algorithm").into()
+                );
+            }
+            Ok((vec![collective], Some(algorithm.name().head().to_owned())))
+        }
+        _ => Err("too many arguments; usage: prove [COLLECTIVE [ALGORITHM]]".into()),
+    }
+}
+
+fn survey_faults() -> usize {
+    let mut faults = 0;
+    for layout in sweep::rank_counts().flat_map(sweep::layouts) {
+        for record_bytes in [8, 16 * layout.size()] {
+            if let Err(fault) = checker::prove_survey(&layout, record_bytes) {
+                eprintln!("fault: survey of {record_bytes} bytes on {layout}: {fault}");
+                faults += 1;
+            }
+        }
+    }
+    faults
+}
+
+/// Small rank counts go first, so that an entry's first fault is an easy one to read.
+fn prove_all(collective: Collective, entry: Option<&str>) -> BTreeMap<String, Tally> {
+    let subjects = sweep::rank_counts()
+        .flat_map(|ranks| sweep::subjects(collective, ranks))
+        .filter(|subject| entry.is_none_or(|entry| subject.algorithm.name().head() == entry));
+    let queue = Mutex::new(subjects);
+    let next = || queue.lock().unwrap().next();
+    let tallies = Mutex::new(BTreeMap::<String, Tally>::new());
+    let work = || {
+        while let Some(subject) = next() {
+            let (start, cases) = (Instant::now(), subject.cases());
+            let failures: Vec<_> =
+                cases.iter().filter_map(|case| subject.prove(case).err()).collect();
+            let mut tallies = tallies.lock().unwrap();
+            let tally = tallies.entry(subject.algorithm.name().head().to_owned()).or_default();
+            tally.variants.insert(subject.algorithm);
+            tally.proved += cases.len() - failures.len();
+            tally.faults += failures.len();
+            tally.time += start.elapsed();
+            tally.first_fault = tally.first_fault.take().or(failures.into_iter().next());
+        }
+    };
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(work);
+        }
+    });
+    tallies.into_inner().unwrap()
+}
