@@ -12,6 +12,7 @@
 
 mod algorithm;
 mod allreduce;
+mod alltoall;
 mod barrier;
 mod bcast;
 mod builder;
@@ -22,6 +23,7 @@ pub mod catalog;
 pub mod checker;
 mod collective;
 pub mod cost;
+mod gatherv;
 mod layout;
 mod name;
 mod patterns;

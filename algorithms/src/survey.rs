@@ -1,6 +1,7 @@
 //! The exchange of counts that precedes an algorithm which relays blocks of private sizes.
 
 use crate::builder::Builder;
+use crate::patterns::{Blocks, allgather};
 use crate::schedule::{Buffer, Span};
 use crate::{Layout, Rank, Schedule};
 
@@ -14,10 +15,9 @@ pub fn survey(layout: &Layout, rank: Rank, record_bytes: usize) -> Schedule {
         b.within_node(|b| {
             let own = Span::start_of(Buffer::Input, record_bytes);
             let all = Span::start_of(Buffer::Output, b.size() * record_bytes);
-            let record = |member| all.part(member * record_bytes, record_bytes);
-            b.multicast(b.others(), own);
-            b.others().for_each(|member| b.recv(member, record(member)));
-            b.copy(own, record(b.rank()));
+            let records = Blocks::even(b, all);
+            b.copy(own, records.get(b.rank()));
+            allgather::multicast(b, records, None);
         });
     })
 }

@@ -12,6 +12,7 @@ pub(super) const ENTRY: Entry = Entry {
         Parameter::SEGMENT,
     ],
     cost: Cost { rounds: "(n+1) lg p", bytes: "m lg p" },
+    races: &["", "segment=32KiB", "reduce=knomial,bcast=knomial"],
     ..Entry::new("reduce_bcast", build)
 };
 

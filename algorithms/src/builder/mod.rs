@@ -8,7 +8,7 @@ mod segments;
 mod span;
 mod strands;
 
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 use draft::Draft;
 pub(crate) use segments::{Segment, Segments};
@@ -32,7 +32,9 @@ pub(crate) struct Builder<'a> {
     /// Whether the steps being written make up a phase of several passes.
     repeating: bool,
     draft: &'a mut Draft,
-    /// The forked strands, the events, and the end of the scratch in use.
+    /// Where the scratch begins that nothing running at this point may be using.
+    scratch_free: &'a Cell<usize>,
+    /// The forked strands, the events, and the most scratch ever in use.
     schedule: &'a mut Schedule,
 }
 
@@ -54,6 +56,7 @@ impl<'a> Builder<'a> {
             lanes: 0..LANES,
             repeating: false,
             draft: &mut draft,
+            scratch_free: &Cell::new(0),
             schedule: &mut schedule,
         };
         write(&mut b);
@@ -117,6 +120,13 @@ impl<'a> Builder<'a> {
         self.within(size, self.before(root), |index| (index + root) % size, body)
     }
 
+    /// Runs `body` among the `radix` members that differ only in the digit worth `power`.
+    pub fn within_digit(&mut self, power: usize, radix: usize, body: impl FnOnce(&mut Builder)) {
+        let digit = self.me / power % radix;
+        let first = self.me - digit * power;
+        self.within(radix, digit, |digit| first + digit * power, body);
+    }
+
     pub fn within_team<R>(&mut self, team: &Team, body: impl FnOnce(&mut Builder) -> R) -> R {
         self.within(team.size(), team.me, |member| team.rank(member), body)
     }
@@ -135,9 +145,18 @@ impl<'a> Builder<'a> {
         }
         let common = self.element_bytes.trailing_zeros().min(CACHE_LINE_BYTES.ilog2());
         let alignment = self.element_bytes * (CACHE_LINE_BYTES >> common);
-        let offset = self.schedule.scratch_bytes.next_multiple_of(alignment);
-        self.schedule.scratch_bytes = offset + bytes;
+        let offset = self.scratch_free.get().next_multiple_of(alignment);
+        self.scratch_free.set(offset + bytes);
+        self.schedule.scratch_bytes = self.schedule.scratch_bytes.max(offset + bytes);
         Span { buffer: Buffer::Scratch, offset, bytes, advance: 0 }
+    }
+
+    /// Runs `body`, ends the round, and frees the scratch that `body` took.
+    pub fn reusing_scratch(&mut self, body: impl FnOnce(&mut Builder)) {
+        let free = self.scratch_free.get();
+        body(self);
+        self.wait();
+        self.scratch_free.set(free);
     }
 
     pub fn send(&mut self, to: usize, data: Span) {

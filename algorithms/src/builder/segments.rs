@@ -17,7 +17,8 @@ pub(crate) struct Segments {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
     of: Segments,
-    index: isize,
+    /// Wraps round below 0.
+    index: usize,
     /// How many segments further on each later pass is; 0 outside the steady range.
     stride: usize,
 }
@@ -37,8 +38,8 @@ impl Segment {
     /// This segment of a span as long as the message. Of an empty span, it is empty.
     pub fn of(self, whole: Span) -> Span {
         let Segments { segment_bytes, .. } = self.of;
-        match usize::try_from(self.index).map(|index| index * segment_bytes) {
-            Ok(offset) if offset < whole.bytes => Span {
+        match self.index.checked_mul(segment_bytes) {
+            Some(offset) if offset < whole.bytes => Span {
                 advance: whole.advance + (self.stride * segment_bytes) as isize,
                 ..whole.part(offset, segment_bytes.min(whole.bytes - offset))
             },
@@ -51,17 +52,18 @@ impl Segment {
         Call::new(self.of(call.input), self.of(call.output), call.root)
     }
 
-    /// The segment that is `distance` further on.
-    pub fn shifted(self, distance: isize) -> Self {
-        Self { index: self.index + distance, ..self }
+    /// The segment that is `distance` before this one.
+    pub fn behind(self, distance: usize) -> Self {
+        Self { index: self.index.wrapping_sub(distance), ..self }
     }
 
-    /// This segment, or the last if it lies beyond that.
-    pub fn or_last(self) -> Self {
-        Self { index: self.index.min(self.of.count() as isize - 1), ..self }
+    /// The segment that has number `index` when this one has [`Self::index`].
+    pub fn at(self, index: usize) -> Self {
+        Self { index, ..self }
     }
 
-    pub fn index(self) -> isize {
+    /// Its number; in the steady range, that in the first pass.
+    pub fn index(self) -> usize {
         self.index
     }
 }
@@ -108,23 +110,18 @@ impl Builder<'_> {
         mut body: impl FnMut(&mut Builder, Segment),
     ) {
         self.wait();
-        let scratch_start = self.schedule.scratch_bytes;
-        let mut scratch_end = scratch_start;
         let mut pass = 0;
         while pass < passes {
             let loops = pass == steady.start && steady.len() > 1 && !self.repeating;
-            let index = (pass * stride) as isize;
+            let index = pass * stride;
             let segment = Segment { of: segments, index, stride: if loops { stride } else { 0 } };
-            self.schedule.scratch_bytes = scratch_start;
             let draft = self.aside(|b| {
                 b.repeating |= loops;
-                body(b, segment);
+                b.reusing_scratch(|b| body(b, segment));
             });
-            scratch_end = scratch_end.max(self.schedule.scratch_bytes);
             let draft = if loops { draft.repeated(steady.len()) } else { draft };
             self.draft.then(draft, self.schedule);
             pass = if loops { steady.end } else { pass + 1 };
         }
-        self.schedule.scratch_bytes = scratch_end;
     }
 }

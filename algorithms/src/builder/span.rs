@@ -15,6 +15,14 @@ impl Span {
         Self { offset: self.offset + offset, bytes, ..self }
     }
 
+    /// Parts of the given lengths, back to back.
+    pub(crate) fn split(self, lengths: impl Iterator<Item = usize>) -> impl Iterator<Item = Self> {
+        lengths.scan(0, move |end, bytes| {
+            *end += bytes;
+            Some(self.part(*end - bytes, bytes))
+        })
+    }
+
     /// Whether the two share a byte.
     pub(crate) fn meets(self, other: Self) -> bool {
         let end = (self.offset + self.bytes).min(other.offset + other.bytes);

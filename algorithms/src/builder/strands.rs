@@ -15,6 +15,8 @@ impl Builder<'_> {
         let mut all = Draft::default();
         for part in 0..parts {
             let draft = self.aside(|b| body(&mut b.share(part, parts), part));
+            // What one part has freed, it may still be using while another runs.
+            self.scratch_free.set(self.schedule.scratch_bytes);
             if forks { all.beside(draft, self.schedule) } else { all.then(draft, self.schedule) }
         }
         self.draft.then(all, self.schedule);

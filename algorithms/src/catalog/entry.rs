@@ -24,6 +24,8 @@ pub struct Entry {
     pub cost: Cost,
     /// The settings that are worth racing, each as it would stand between the brackets.
     pub(crate) races: &'static [&'static str],
+    /// Whether it holds the vectors of many ranks at once, and so is raced only on short ones.
+    pub(crate) hoards: bool,
     pub(crate) relays: bool,
     pub(crate) build: Build,
 }
@@ -46,7 +48,7 @@ pub enum Family {
 ///
 /// `p` is the number of ranks, on `N` nodes of `c`; `m` the bytes of the vector or of a block; `n`
 /// the number of segments; `k` the radix or other count; `lg` the logarithm to base 2, and `log`
-/// to base `k`.
+/// to base `k`. A formula that starts with `≤` is a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cost {
     /// The longest chain of rounds in which each waits for the one before.
@@ -77,6 +79,7 @@ impl Entry {
             parameters: &[],
             cost: Cost { rounds: "", bytes: "" },
             races: &[""],
+            hoards: false,
             relays: false,
             build,
         }

@@ -21,6 +21,8 @@ pub fn entries(collective: Collective) -> &'static [Entry] {
         Collective::Bcast => crate::bcast::ENTRIES,
         Collective::Reduce => crate::reduce::ENTRIES,
         Collective::Allreduce => crate::allreduce::ENTRIES,
+        Collective::Alltoall => crate::alltoall::ENTRIES,
+        Collective::Gatherv => crate::gatherv::ENTRIES,
         _ => &[Entry::NATIVE],
     }
 }

@@ -60,6 +60,9 @@ impl Parameter {
         kind: Kind::Segment { per_rank: true },
     };
 
+    pub(crate) const LEADERS: Self =
+        Self::count("leaders", 2, "how many ranks of each node use the network");
+
     pub(crate) const fn radix(default: usize) -> Self {
         let help = "the factor by which each round widens the reach";
         Self { name: "radix", help, kind: Kind::Count { default, least: 2 } }

@@ -8,12 +8,16 @@ use crate::{Algorithm, Collective, Layout, Name, Problem, Schedule};
 /// Up to this many ranks, many algorithms coincide and comparing their schedules is cheap.
 const FEW_RANKS: usize = 8;
 
+/// Keeps a race from taking memory in proportion to all the ranks' vectors together.
+const MAX_HOARD_BYTES: usize = 1 << 20;
+
 /// The algorithms that may be the fastest for blocks of `bytes`, without `native` or transport
 /// settings. Of several that come to the same schedules on a few ranks, only the first is listed.
 pub fn candidates(collective: Collective, layout: &Layout, bytes: usize) -> Vec<Algorithm> {
     let settings = entries(collective)
         .iter()
         .filter(|entry| suits(entry, layout) && has_work(entry, layout))
+        .filter(|entry| !entry.hoards || bytes.saturating_mul(layout.size()) <= MAX_HOARD_BYTES)
         .flat_map(|entry| entry.races.iter().map(|setting| format!("{}({setting})", entry.name)));
     let mut all: Vec<Algorithm> = settings
         .map(|name| Algorithm::parse(collective, &name).expect("races are in the catalog"))

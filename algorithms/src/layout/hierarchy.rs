@@ -67,11 +67,6 @@ impl Hierarchy {
         self.tiers.iter().filter(|tier| tier.divides()).map(|tier| tier.team(rank, root)).collect()
     }
 
-    /// The team of the outermost level's leaders, if `rank` is one and there are several.
-    pub fn top_team(&self, rank: Rank, root: Rank) -> Option<Team<'_>> {
-        self.tiers[0].team(rank, root)
-    }
-
     /// The ranks of each innermost domain.
     pub fn innermost(&self) -> &[Vec<Rank>] {
         &self.ranks().leaders

@@ -1,6 +1,6 @@
 //! Data and signals that flow down a tree, or up it.
 
-use super::Tree;
+use super::{Tree, combine};
 use crate::builder::Builder;
 use crate::call::Call;
 use crate::schedule::Span;
@@ -15,7 +15,7 @@ pub(crate) enum Delivery {
 }
 
 impl Delivery {
-    pub fn send(self, b: &mut Builder, to: impl IntoIterator<Item = usize>, data: Span) {
+    fn send(self, b: &mut Builder, to: impl IntoIterator<Item = usize>, data: Span) {
         match self {
             Self::Separate => to.into_iter().for_each(|to| b.send(to, data)),
             Self::Shared => b.multicast(to, data),
@@ -38,7 +38,7 @@ impl Tree {
             if let Some(parent) = self.parent {
                 b.recv(parent, segment.of(data));
             }
-            let arrived = segment.shifted(-(lag as isize)).of(data);
+            let arrived = segment.behind(lag).of(data);
             for batch in self.batches.iter().rev().filter(|batch| !batch.is_empty()) {
                 delivery.send(b, batch.iter().copied(), arrived);
                 b.wait();
@@ -53,7 +53,7 @@ impl Tree {
         let lag = self.lag();
         b.for_segments(b.segments(sum, segment_bytes), lag, |b, segment| {
             if let Some(parent) = self.parent {
-                b.send(parent, segment.shifted(-(lag as isize)).of(sum));
+                b.send(parent, segment.behind(lag).of(sum));
             }
             let mut so_far = call.input;
             for child in self.children() {
@@ -65,6 +65,38 @@ impl Tree {
         if self.parent.is_none() {
             b.copy(sum, call.output);
         }
+    }
+
+    /// Reduces to the root of a tree that is in order, taking each batch in one round.
+    pub fn fan_in(&self, b: &mut Builder, call: Call) {
+        let sum = if self.is_leaf() { call.input } else { call.workspace(b) };
+        let mut so_far = call.input;
+        for batch in self.batches.iter().filter(|batch| !batch.is_empty()) {
+            let mut members = [batch, &[b.rank()][..]].concat();
+            members.sort_unstable();
+            let me = members.partition_point(|&member| member < b.rank());
+            b.within(members.len(), me, |index| members[index], |b| combine(b, so_far, sum));
+            so_far = sum;
+        }
+        match self.parent {
+            Some(parent) => b.send(parent, sum),
+            None => b.copy(sum, call.output),
+        }
+    }
+
+    /// Takes each segment `up` the tree, and broadcasts it while the next goes up.
+    pub fn allreduce(
+        &self,
+        b: &mut Builder,
+        call: Call,
+        segment_bytes: usize,
+        up: impl Fn(&mut Builder, Call),
+        delivery: Delivery,
+    ) {
+        let down = |b: &mut Builder, call: Call| self.bcast(b, call.output, 0, delivery);
+        let stages = [&up as &dyn Fn(&mut Builder, Call), &down].map(Some);
+        let segments = b.segments(call.input, segment_bytes);
+        b.pipeline(segments, &stages, |b, stage, segment| stage(b, segment.of_call(call)));
     }
 
     /// Tells the root that every member has arrived.

@@ -1,7 +1,22 @@
 //! The pieces that algorithms are made of.
 
+pub(crate) mod allgather;
+mod blocks;
+mod butterfly;
+mod circulant;
+mod combine;
 mod flow;
+mod fold;
+pub(crate) mod levels;
+mod packing;
+pub(crate) mod reduce_scatter;
 mod tree;
 
+pub(crate) use blocks::Blocks;
+pub(crate) use butterfly::{Butterfly, exchange_all};
+pub(crate) use circulant::{Circulant, skips};
+pub(crate) use combine::combine;
 pub(crate) use flow::Delivery;
+pub(crate) use fold::Fold;
+pub(crate) use packing::{Parcel, Runs};
 pub(crate) use tree::{Tree, powers};

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::builder::Builder;
+use crate::layout::Team;
 
 /// A member's neighbours in a tree.
 ///
@@ -85,6 +86,12 @@ impl Tree {
         tree.renamed(|member| (member + root) % size)
     }
 
+    /// Member 0 above a complete binary tree of the others.
+    pub fn hanging_binary(b: &Builder) -> Self {
+        let me = b.rank();
+        Self::new((me > 0).then_some(me / 2), (2 * me).max(1)..b.size().min(2 * me + 2))
+    }
+
     /// One of two binary trees under the root, such that no member has children in both.
     pub fn twin(b: &Builder, root: usize, second: bool) -> Self {
         let (me, size) = (b.before(root), b.size());
@@ -109,11 +116,46 @@ impl Tree {
         Self::new(Some(parent), left.into_iter().chain(right).map(member))
     }
 
-    pub fn new(parent: Option<usize>, children: impl IntoIterator<Item = usize>) -> Self {
+    /// One tree over all levels of the layout: `between_nodes` joins the nodes' leaders, and
+    /// k-nomial trees join those inside a node. In order if its parts are and the domains are.
+    pub fn layered(
+        b: &mut Builder,
+        root: usize,
+        radix: usize,
+        between_nodes: fn(&Builder, usize) -> Self,
+    ) -> Self {
+        let mut tree = Self::default();
+        for team in b.layout().every_level().teams(b.rank(), root).iter().rev().flatten() {
+            let layer = Self::in_team(b, team, |b| match team.spans_nodes {
+                true => between_nodes(b, team.head),
+                false => Self::knomial(b, team.head, radix),
+            });
+            tree.parent = layer.parent;
+            tree.batches.extend(layer.batches);
+        }
+        tree
+    }
+
+    /// The tree that `shape` gives a subgroup (see [`Builder::within`]), in the present group.
+    pub fn among(
+        b: &mut Builder,
+        size: usize,
+        me: usize,
+        member: impl Fn(usize) -> usize,
+        shape: impl FnOnce(&Builder) -> Self,
+    ) -> Self {
+        b.within(size, me, &member, |b| shape(b)).renamed(&member)
+    }
+
+    pub fn in_team(b: &mut Builder, team: &Team, shape: impl FnOnce(&Builder) -> Self) -> Self {
+        Self::among(b, team.size(), team.me, |member| team.rank(member), shape)
+    }
+
+    fn new(parent: Option<usize>, children: impl IntoIterator<Item = usize>) -> Self {
         Self { parent, batches: vec![children.into_iter().collect()] }
     }
 
-    pub fn children(&self) -> impl Iterator<Item = usize> {
+    pub fn children(&self) -> impl DoubleEndedIterator<Item = usize> {
         self.batches.iter().flatten().copied()
     }
 
@@ -122,7 +164,7 @@ impl Tree {
     }
 
     /// The same tree with other numbers for its members.
-    pub fn renamed(mut self, name: impl Fn(usize) -> usize) -> Self {
+    fn renamed(mut self, name: impl Fn(usize) -> usize) -> Self {
         let members = self.parent.iter_mut().chain(self.batches.iter_mut().flatten());
         members.for_each(|member| *member = name(*member));
         self

@@ -1,0 +1,8 @@
+//! Alltoall: every rank has a block for every rank.
+
+mod bruck;
+mod pairwise;
+
+use crate::catalog::Entry;
+
+pub(crate) const ENTRIES: &[Entry] = &[Entry::NATIVE, pairwise::ENTRY, bruck::ENTRY];

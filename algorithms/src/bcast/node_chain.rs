@@ -1,0 +1,20 @@
+//! One pipeline through the whole layout: a chain of node leaders, each with a tree below it.
+//!
+//! Whatever the placement, each node receives the vector once and sends it once, so a long
+//! broadcast takes little more than one message's time on the wire.
+
+use crate::prelude::*;
+
+pub(super) const ENTRY: Entry = Entry {
+    family: Family::Hierarchical,
+    idea: "segments flow along a chain of nodes and fan out inside each",
+    parameters: &[Parameter::radix(4), Parameter::SEGMENT],
+    cost: Cost { rounds: "≤ n(1 + log c) + N", bytes: "m(1 + log c)" },
+    races: &["segment=8KiB", "segment=32KiB", "segment=128KiB"],
+    ..Entry::new("node_chain", build)
+};
+
+fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
+    let tree = Tree::layered(b, call.root, arguments.radix(), |b, root| Tree::chains(b, root, 1));
+    tree.bcast(b, call.output, arguments.segment_bytes(), Delivery::Shared);
+}

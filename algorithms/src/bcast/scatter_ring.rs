@@ -1,0 +1,31 @@
+//! A binomial scatter and a ring allgather (van de Geijn; Barnett et al., 1994).
+//!
+//! No rank is sent a block that passed through it in the scatter.
+
+use crate::prelude::*;
+
+pub(super) const ENTRY: Entry = Entry {
+    idea: "scatter blocks down a binomial tree, then pass them round a ring",
+    cost: Cost { rounds: "≤ lg p + p - 1", bytes: "2m(p-1)/p" },
+    ..Entry::new("scatter_ring", build)
+};
+
+fn build(b: &mut Builder, call: Call, _: &Arguments) {
+    b.rooted_at(call.root, |b| {
+        let (blocks, size) = (Blocks::even(b, call.output), b.size());
+        let subtree = |top: usize| match top {
+            0 => 0..size,
+            _ => top..size.min(top + (1 << top.trailing_zeros())),
+        };
+        let tree = Tree::knomial(b, 0, 2);
+        if let Some(parent) = tree.parent {
+            b.recv(parent, blocks.range(subtree(b.rank())));
+            b.wait();
+        }
+        for child in tree.children().rev() {
+            b.send(child, blocks.range(subtree(child)));
+            b.wait();
+        }
+        allgather::ring_of_missing(b, blocks, |rank, block| subtree(rank).contains(&block));
+    });
+}

@@ -1,0 +1,74 @@
+//! Blocks that lie apart but travel as one message.
+
+use crate::builder::Builder;
+use crate::schedule::{Span, Strided};
+
+/// The first `run_bytes` of every `period_bytes` of a span; the last run may be cut short.
+#[derive(Clone, Copy)]
+pub(crate) struct Runs {
+    pub within: Span,
+    pub run_bytes: usize,
+    pub period_bytes: usize,
+}
+
+/// A message that is on its way to a list of spans.
+#[must_use = "the blocks reach their places only when it is opened"]
+pub(crate) struct Parcel(Vec<(Span, Span)>);
+
+impl Runs {
+    pub fn bytes(self) -> usize {
+        let periods = self.within.bytes / self.period_bytes;
+        periods * self.run_bytes + self.run_bytes.min(self.within.bytes % self.period_bytes)
+    }
+
+    /// Copies the runs to `packed`, back to back.
+    pub fn pack(self, b: &mut Builder, packed: Span) {
+        for (run, place, blocks) in self.copies(packed) {
+            b.copy_strided(run, place, blocks);
+        }
+    }
+
+    /// Fills the runs from `packed`.
+    pub fn unpack(self, b: &mut Builder, packed: Span) {
+        for (run, place, Strided { count, from_stride, into_stride }) in self.copies(packed) {
+            let back = Strided { count, from_stride: into_stride, into_stride: from_stride };
+            b.copy_strided(place, run, back);
+        }
+    }
+
+    /// The copies that pack: one for the whole runs, and one for a short last one.
+    fn copies(self, packed: Span) -> impl Iterator<Item = (Span, Span, Strided)> {
+        let Self { within, run_bytes, period_bytes } = self;
+        let (whole, short_bytes) = (self.bytes() / run_bytes, self.bytes() % run_bytes);
+        let (from_stride, into_stride) = (period_bytes as isize, run_bytes as isize);
+        [(0, whole, run_bytes), (whole, 1, short_bytes)]
+            .into_iter()
+            .filter(|&(_, count, bytes)| count * bytes > 0)
+            .map(move |(first, count, bytes)| {
+                let run = within.part(first * period_bytes, bytes);
+                let place = packed.part(first * run_bytes, bytes);
+                (run, place, Strided { count, from_stride, into_stride })
+            })
+    }
+}
+
+impl Parcel {
+    /// Starts receiving one message for all of `blocks`: straight into them if they lie back to
+    /// back, and otherwise into scratch.
+    pub fn recv(b: &mut Builder, from: usize, blocks: impl IntoIterator<Item = Span>) -> Self {
+        let blocks: Vec<Span> = blocks.into_iter().filter(|block| block.bytes > 0).collect();
+        let bytes = blocks.iter().map(|block| block.bytes).sum();
+        let adjoin = blocks.windows(2).all(|pair| pair[0].offset + pair[0].bytes == pair[1].offset);
+        let packed = match blocks.first() {
+            Some(&first) if adjoin => Span { bytes, ..first },
+            _ => b.scratch(bytes),
+        };
+        b.recv(from, packed);
+        Self(packed.split(blocks.iter().map(|block| block.bytes)).zip(blocks.clone()).collect())
+    }
+
+    /// Puts the blocks in their places, once the round has ended.
+    pub fn open(self, b: &mut Builder) {
+        self.0.into_iter().for_each(|(packed, block)| b.copy(packed, block));
+    }
+}

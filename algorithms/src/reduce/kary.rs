@@ -1,0 +1,17 @@
+//! A pipeline up the complete binary or k-ary tree.
+
+use crate::prelude::*;
+
+pub(super) const ENTRY: Entry = Entry {
+    idea: "segments flow up a tree with k children to a rank",
+    restrictions: Restrictions::order(Order::Shuffled),
+    parameters: &[Parameter::radix(2), Parameter::SEGMENT],
+    cost: Cost { rounds: "≤ k(n - 1 + log p)", bytes: "k m" },
+    races: &["segment=32KiB"],
+    ..Entry::new("kary", build)
+};
+
+fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
+    let tree = Tree::kary(b, call.root, arguments.radix());
+    tree.reduce(b, call, arguments.segment_bytes());
+}
