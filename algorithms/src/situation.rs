@@ -137,6 +137,7 @@ impl fmt::Display for Restrictions {
             Order::ByNode | Order::ByDomain => {
                 Some("commutative operations, unless ranks are placed in order; not reproducible")
             }
+            Order::Ranks if self.native => Some("its reductions are not reproducible"),
             Order::Ranks => Some("not reproducible"),
             Order::Folded => Some("reproducible only on a power of two of ranks"),
             Order::Canonical => None,

@@ -14,7 +14,7 @@ pub(super) const ENTRY: Entry = Entry {
             .called("release", "the bcast at each level inside a node"),
         Parameter::SEGMENT,
     ],
-    cost: Cost { rounds: "(n+1) lg c + lg N", bytes: "m lg p" },
+    cost: Cost { rounds: "(n-1) max(lg N, lg c) + lg N + 2 lg c", bytes: "m lg p" },
     races: &[
         "release=shared_tree",
         "network=rabenseifner,release=shared_tree,segment=64KiB",

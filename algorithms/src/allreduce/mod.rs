@@ -2,6 +2,7 @@
 
 mod circulant;
 mod double_tree;
+mod dual_root;
 mod hierarchical;
 mod linear;
 mod multi_leader;
@@ -26,6 +27,7 @@ pub(crate) const ENTRIES: &[Entry] = &[
     rabenseifner::ENTRY,
     linear::ENTRY,
     recursive_multiplying::ENTRY,
+    dual_root::ENTRY,
     ring::ENTRY,
     circulant::ENTRY,
     double_tree::ENTRY,

@@ -11,7 +11,7 @@ pub(super) const ENTRY: Entry = Entry {
         Parameter::LEADERS,
         Parameter::network(Collective::Allreduce, "recursive_doubling"),
     ],
-    cost: Cost { rounds: "≤ c + lg N", bytes: "≤ m(c + lg N)/k" },
+    cost: Cost { rounds: "≤ c + lg N", bytes: "m(c + k - 2 + lg N)/k" },
     races: &["", "network=ring", "leaders=8,network=rabenseifner"],
     ..Entry::new("multi_leader", build)
 };

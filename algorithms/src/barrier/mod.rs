@@ -15,8 +15,8 @@ use crate::catalog::Entry;
 pub(crate) const ENTRIES: &[Entry] = &[
     Entry::NATIVE,
     dissemination::ENTRY,
-    recursive_doubling::ENTRY,
     linear::ENTRY,
+    recursive_doubling::ENTRY,
     knomial::ENTRY,
     double_ring::ENTRY,
     shared_direct::ENTRY,

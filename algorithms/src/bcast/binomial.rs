@@ -5,7 +5,7 @@ use crate::prelude::*;
 pub(super) const ENTRY: Entry = Entry {
     idea: "every rank that has the data sends it on, farthest first",
     parameters: &[Parameter::SEGMENT],
-    cost: Cost { rounds: "n lg p", bytes: "m lg p" },
+    cost: Cost { rounds: "n - 1 + lg p", bytes: "m lg p" },
     races: &["", "segment=32KiB"],
     ..Entry::new("binomial", build)
 };

@@ -10,7 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
         Parameter::node(Collective::Bcast, "binomial"),
         Parameter::SEGMENT,
     ],
-    cost: Cost { rounds: "n lg N + lg c", bytes: "m lg p" },
+    cost: Cost { rounds: "(n-1) max(lg N, lg c) + lg p", bytes: "m lg p" },
     races: &[
         "",
         "node=shared_tree",

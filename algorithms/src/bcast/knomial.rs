@@ -5,7 +5,7 @@ use crate::prelude::*;
 pub(super) const ENTRY: Entry = Entry {
     idea: "every rank that has the data sends it to k-1 more",
     parameters: &[Parameter::radix(4), Parameter::SEGMENT],
-    cost: Cost { rounds: "n log p", bytes: "m(k-1) log p" },
+    cost: Cost { rounds: "n - 1 + log p", bytes: "m(k-1) log p" },
     races: &["", "radix=8"],
     ..Entry::new("knomial", build)
 };

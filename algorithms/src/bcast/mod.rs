@@ -1,5 +1,6 @@
 //! Bcast: every rank gets the root's vector.
 
+mod bine;
 mod binomial;
 mod chain;
 mod circulant;
@@ -30,6 +31,7 @@ pub(crate) const ENTRIES: &[Entry] = &[
     scatter_ring::ENTRY,
     scatter_doubling::ENTRY,
     circulant::ENTRY,
+    bine::ENTRY,
     shared_tree::ENTRY,
     smp::ENTRY,
     hierarchical::ENTRY,

@@ -7,7 +7,7 @@ pub(super) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "scatter to k leaders, broadcast along their lanes, share on each node",
     parameters: &[Parameter::LEADERS, Parameter::network(Collective::Bcast, "binomial")],
-    cost: Cost { rounds: "lg N + 2", bytes: "≤ m(lg N + 1)/k" },
+    cost: Cost { rounds: "lg N + 2", bytes: "m + m lg N / k" },
     races: &["", "leaders=4,network=scatter_ring"],
     ..Entry::new("multi_leader", build)
 };

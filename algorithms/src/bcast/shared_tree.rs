@@ -7,7 +7,7 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "write once, and let k-1 ranks read",
     restrictions: Restrictions::NONE.on_one_node(),
     parameters: &[Parameter::radix(16), Parameter::SEGMENT],
-    cost: Cost { rounds: "n log p", bytes: "m log p" },
+    cost: Cost { rounds: "n - 1 + log p", bytes: "m log p" },
     races: &["", "radix=4", "radix=256", "radix=4,segment=32KiB"],
     ..Entry::new("shared_tree", build)
 };

@@ -32,10 +32,12 @@ impl Builder<'_> {
     ) {
         let count = stages.len();
         if segments.count() < 2 || !self.can_fork(count) {
+            // With one segment no rank forks, so the stages need no lanes of their own.
+            let shares = if segments.count() < 2 { 1 } else { count };
             return self.for_segments(segments, 0, |b, segment| {
                 for (index, stage) in stages.iter().enumerate() {
                     if let Some(stage) = stage {
-                        body(&mut b.share(index, count), stage, segment);
+                        body(&mut b.share(index % shares, shares), stage, segment);
                         b.wait();
                     }
                 }

@@ -2,6 +2,9 @@
 //!
 //! Each collective has a folder with a file for each algorithm, and a list of their [`Entry`]s.
 //! The list starts with `native` and the fallback; after that, the more general come first.
+//!
+//! A new algorithm is a file like `allreduce/ring.rs` and its name in that list. From there it is
+//! listed, raced and proved, and its stated restrictions and cost are held against its schedules.
 
 mod entry;
 mod parameter;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{Entry, Family, Kind, Parameter, Value, entries};
-use crate::{Algorithm, Collective, Layout, Name, Problem, Schedule};
+use crate::{Algorithm, Case, Collective, Layout, Name, Schedule};
 
 /// Up to this many ranks, many algorithms coincide and comparing their schedules is cheap.
 const FEW_RANKS: usize = 8;
@@ -26,9 +26,12 @@ pub fn candidates(collective: Collective, layout: &Layout, bytes: usize) -> Vec<
     if layout.size() <= FEW_RANKS && !collective.varies() {
         let mut seen = Vec::new();
         all.retain(|algorithm| {
-            let schedules = schedules(algorithm, layout, bytes);
-            let is_new = !seen.contains(&schedules);
-            seen.push(schedules);
+            // A rule serves every placement of its shape, so one that follows the layout is never
+            // the same as one that does not.
+            let follows_layout = is_placed(algorithm.entry());
+            let conduct = (follows_layout, schedules(algorithm, layout, bytes));
+            let is_new = !seen.contains(&conduct);
+            seen.push(conduct);
             is_new
         });
     }
@@ -42,10 +45,12 @@ pub fn variants(collective: Collective, layout: &Layout) -> Vec<Algorithm> {
     for (index, entry) in entries(collective).iter().enumerate() {
         if suits(entry, layout) {
             let plain = Algorithm::with_defaults(collective, index);
-            all.extend([plain.clone(), awkward(&plain)]);
+            let awkward = awkward(&plain);
+            all.extend([plain.clone(), awkward.clone()]);
             for parameter in entry.parameters {
+                let base = if nests(parameter) { &awkward } else { &plain };
                 let values = corner_values(parameter);
-                all.extend(values.iter().map(|value| with(&plain, parameter, value)));
+                all.extend(values.iter().map(|value| with(base, parameter, value)));
             }
         }
     }
@@ -58,11 +63,16 @@ fn suits(entry: &Entry, layout: &Layout) -> bool {
     entry.family != Family::Native && (!entry.restrictions.one_node || layout.shape().nodes == 1)
 }
 
+/// Whether the entry's schedules depend on where the ranks are.
+fn is_placed(entry: &Entry) -> bool {
+    entry.family != Family::Flat && !entry.restrictions.one_node
+}
+
 /// Whether the layout has the structure that the entry is meant to exploit.
 fn has_work(entry: &Entry, layout: &Layout) -> bool {
     match entry.family {
         Family::Hierarchical => layout.every_level().teams(0, 0).len() > 1,
-        Family::Smp if !entry.restrictions.one_node => layout.nodes_only().teams(0, 0).len() > 1,
+        Family::Smp if is_placed(entry) => layout.nodes_only().teams(0, 0).len() > 1,
         _ => true,
     }
 }
@@ -82,9 +92,8 @@ fn segments_split(algorithm: &Algorithm, layout: &Layout, ranks: usize, bytes: u
 fn schedules(algorithm: &Algorithm, layout: &Layout, bytes: usize) -> Vec<Schedule> {
     let collective = algorithm.collective();
     let last = if collective.is_rooted() { layout.size() - 1 } else { 0 };
-    let problems = [0, last].map(|root| Problem { root, ..Problem::even(collective, bytes) });
-    let each = |problem| (0..layout.size()).map(move |r| algorithm.schedule(layout, r, problem));
-    problems.iter().flat_map(each).collect()
+    let cases = [0, last].map(|root| Case { root, ..Case::even(collective, bytes) });
+    cases.iter().flat_map(|case| case.schedules(algorithm, layout)).collect()
 }
 
 fn corner_values(parameter: &Parameter) -> Vec<Name> {
@@ -101,7 +110,6 @@ fn corner_values(parameter: &Parameter) -> Vec<Name> {
 /// `plain` with every parameter off its default at once, and segments within segments.
 fn awkward(plain: &Algorithm) -> Algorithm {
     plain.arguments().iter().fold(plain.clone(), |algorithm, (parameter, value)| {
-        let nests = |p: &Parameter| matches!(p.kind, Kind::Algorithm { .. });
         let value = match value {
             Value::Size(_) if plain.entry().parameters.iter().any(nests) => Name::word(12),
             Value::Size(_) => Name::word(4),
@@ -110,6 +118,10 @@ fn awkward(plain: &Algorithm) -> Algorithm {
         };
         with(&algorithm, parameter, &value)
     })
+}
+
+fn nests(parameter: &Parameter) -> bool {
+    matches!(parameter.kind, Kind::Algorithm { .. })
 }
 
 fn with(algorithm: &Algorithm, parameter: &Parameter, value: &Name) -> Algorithm {

@@ -121,14 +121,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_tables_for_17_ranks_are_the_published_ones() {
+    fn the_tables_for_17_ranks_have_their_known_values() {
         let skips = skips(17);
         assert_eq!(skips, [1, 2, 3, 5, 9, 17]);
         assert_eq!(receives(&skips, 9), [-3, -4, -2, -5, 4].map(Some));
         assert_eq!(receives(&skips, 4), [-3, -4, 0, -2, -1].map(Some));
     }
 
-    /// The checker cannot reach large rank counts, so these are the paper's conditions.
+    /// The checker cannot reach large rank counts, so this holds the tables themselves.
     #[test]
     fn every_member_gets_each_segment_once_from_one_that_has_it() {
         for size in (2..600).chain([1023, 1025, 4097, 10_000]) {

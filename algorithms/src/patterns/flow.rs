@@ -32,16 +32,20 @@ impl Delivery {
 
 impl Tree {
     /// Broadcasts `data`. A member passes one segment on while it receives the next.
+    ///
+    /// A lone segment goes to one batch at a time, so that the largest subtree can start first.
     pub fn bcast(&self, b: &mut Builder, data: Span, segment_bytes: usize, delivery: Delivery) {
-        let lag = self.lag();
-        b.for_segments(b.segments(data, segment_bytes), lag, |b, segment| {
+        let (segments, lag) = (b.segments(data, segment_bytes), self.lag());
+        b.for_segments(segments, lag, |b, segment| {
             if let Some(parent) = self.parent {
                 b.recv(parent, segment.of(data));
             }
             let arrived = segment.behind(lag).of(data);
             for batch in self.batches.iter().rev().filter(|batch| !batch.is_empty()) {
                 delivery.send(b, batch.iter().copied(), arrived);
-                b.wait();
+                if segments.count() == 1 {
+                    b.wait();
+                }
             }
         });
     }

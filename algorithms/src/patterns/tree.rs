@@ -86,6 +86,22 @@ impl Tree {
         tree.renamed(|member| (member + root) % size)
     }
 
+    /// The Bine tree of a power of two of members: a binomial tree over their distances from the
+    /// root in base -2, where an edge flips all of the lowest digits.
+    pub fn bine(b: &Builder, root: usize) -> Self {
+        let digits = b.size().ilog2();
+        let negative_digits = (usize::MAX / 3 * 2) % b.size();
+        let code = ((b.before(root) + negative_digits) % b.size()) ^ negative_digits;
+        let flipped = |lowest: u32| {
+            let code = code ^ ((1 << lowest) - 1);
+            (root + (code ^ negative_digits) + b.size() - negative_digits) % b.size()
+        };
+        let alike =
+            if code == 0 { digits + 1 } else { code.trailing_zeros().max(code.trailing_ones()) };
+        let batches = (1..alike).map(|lowest| vec![flipped(lowest)]).collect();
+        Self { parent: (code != 0).then(|| flipped(alike)), batches }
+    }
+
     /// Member 0 above a complete binary tree of the others.
     pub fn hanging_binary(b: &Builder) -> Self {
         let me = b.rank();

@@ -11,7 +11,7 @@ pub(super) const ENTRY: Entry = Entry {
         Parameter::node(Collective::Reduce, "binomial"),
         Parameter::SEGMENT,
     ],
-    cost: Cost { rounds: "n lg c + lg N", bytes: "m lg p" },
+    cost: Cost { rounds: "(n-1) max(lg N, lg c) + lg p", bytes: "m lg p" },
     races: &[
         "",
         "segment=32KiB",

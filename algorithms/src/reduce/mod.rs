@@ -2,6 +2,7 @@
 //!
 //! Other ranks have no output, unless an enclosing algorithm lends them one as working space.
 
+mod bine;
 mod binomial;
 mod chain;
 mod chains;
@@ -35,6 +36,7 @@ pub(crate) const ENTRIES: &[Entry] = &[
     double_tree::ENTRY,
     ring::ENTRY,
     circulant::ENTRY,
+    bine::ENTRY,
     shared_tree::ENTRY,
     shared_sliced::ENTRY,
     smp::ENTRY,

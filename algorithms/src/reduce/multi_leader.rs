@@ -7,7 +7,7 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "reduce slices at k leaders, reduce along their lanes, gather",
     restrictions: Restrictions::order(Order::Shuffled),
     parameters: &[Parameter::LEADERS, Parameter::network(Collective::Reduce, "binomial")],
-    cost: Cost { rounds: "≤ c + lg N", bytes: "≤ m(c + lg N)/k" },
+    cost: Cost { rounds: "≤ c + lg N", bytes: "m(c + k - 2 + lg N)/k" },
     races: &["", "leaders=4,network=rabenseifner"],
     ..Entry::new("multi_leader", build)
 };

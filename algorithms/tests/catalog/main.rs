@@ -1,0 +1,18 @@
+//! The catalog from outside: names, layouts, restrictions, costs and the shape of schedules.
+
+mod costs;
+mod formula;
+mod layouts;
+mod names;
+mod schedules;
+mod selection;
+
+use collsel_algorithms::{Algorithm, Collective, Layout};
+
+fn algorithm(collective: Collective, name: &str) -> Algorithm {
+    Algorithm::parse(collective, name).unwrap()
+}
+
+fn layout(text: &str) -> Layout {
+    text.parse().unwrap()
+}
