@@ -12,6 +12,8 @@ pub(crate) struct Node {
 pub(crate) enum Value {
     Empty,
     Text(String),
+    /// Text in a word processor's quotes.
+    Misquoted,
     List(Vec<Node>),
     /// Normalised keys in the order of the file, repeats included. A value has its key's line.
     Map(Vec<(String, Node)>),
@@ -26,6 +28,10 @@ impl Node {
         match &self.value {
             Value::Text(text) => Ok(text),
             Value::Empty => Err(self.fault(format!("{} has no value; give it one", quote(key)))),
+            Value::Misquoted => Err(self.fault(format!(
+                "the value of {} is in typographic quotes; use plain ones",
+                quote(key)
+            ))),
             _ => Err(self.fault(format!("{} takes one value, not several", quote(key)))),
         }
     }

@@ -60,14 +60,14 @@ parameters! {
     packet_bytes: usize = 32 * KIB, Size(256..=MIB);
     /// The most that is put into one packet. Less lets the receiver start sooner.
     fragment_bytes: usize = 32 * KIB, Size(256..=UNLIMITED);
-    /// Packets in each rank's pool.
+    /// Packets in each rank's pool, besides its reserve.
     pool_packets: usize = 48, Count(1..=4096);
     /// Packets that never leave their rank, so that it can always send.
     reserve_packets: usize = 2, Count(1..=4096);
     /// The most packets in flight to one peer.
     window_packets: usize = 8, Count(1..=UNLIMITED);
-    /// The message size that decides whether a used packet goes back to its owner or stays with
-    /// the receiver.
+    /// From this message size a used packet goes back to its owner; below, it stays with the
+    /// receiver.
     return_to_owner_bytes: usize = 0, Size(0..=UNLIMITED);
     /// How much one peer may send ahead, in messages that no receive awaits yet.
     unmatched_bytes: usize = 256 * KIB, Size(0..=UNLIMITED);

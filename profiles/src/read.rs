@@ -137,7 +137,7 @@ impl Reader {
         all: &mut Rules,
     ) -> Result<(), Error> {
         let nodes = match node.value {
-            Value::Text(_) => std::slice::from_ref(node),
+            Value::Text(_) | Value::Misquoted => std::slice::from_ref(node),
             _ => node.list(collective.name())?,
         };
         let (mut rules, mut sizes) = (Vec::<Rule>::new(), HashSet::new());
@@ -145,7 +145,7 @@ impl Reader {
             let Some(rule) = self.rule(node) else { continue };
             let (from, key) = (rule.from, (shape, collective, rule.from.0));
             if !sizes.insert(from.0) {
-                let what = format!("a {collective} rule from {from}");
+                let what = format!("the {collective} rule from {from}");
                 self.error(node, repeated(what, self.lines[&key]));
                 continue;
             }
@@ -179,18 +179,16 @@ impl Reader {
         let name = |node: &Node| {
             node.text("algorithm")?.parse().map_err(|error| Error::new(error).on_line(node.line))
         };
-        if let Value::Text(_) = node.value {
+        if let Value::Text(_) | Value::Misquoted = node.value {
             return Some(Rule { from: Bytes(0), algorithm: self.keep(name(node))?, speedup: None });
         }
+        self.keep(check_commas(node))?;
         let (mut from, mut speedup, faults) = (Bytes(0), None, self.findings.len());
         self.entries(node, "a rule", |_, key, node| {
             match key {
                 "algorithm" => {}
                 "from" => from = node.text(key)?.parse().map_err(Error::new)?,
                 "speedup" => speedup = Some(parse_speedup(node.text(key)?)?),
-                _ if key.contains('=') => {
-                    return Err(Error::new("a comma cuts the algorithm short; put it in quotes"));
-                }
                 _ => return Err(unknown_key(key, KEYS)),
             }
             Ok(())
@@ -250,6 +248,22 @@ fn check_version(root: &Node) -> Result<(), Error> {
              upgrade collsel or tune again"
         ))),
         _ => Err(version.fault(format!("version cannot be {}; write {CURRENT}", quote(text)))),
+    }
+}
+
+/// Between braces a comma ends a value, and what follows it becomes a key with no value.
+fn check_commas(rule: &Node) -> Result<(), Error> {
+    let is_remnant = |(key, node): &(String, Node)| {
+        matches!(node.value, Value::Empty)
+            && (key.contains('=') || key.starts_with(|c: char| c.is_ascii_digit()))
+    };
+    match rule.map("a rule")?.windows(2).find(|pair| is_remnant(&pair[1])) {
+        Some([(key, node), _]) => Err(node.fault(format!(
+            "a comma cuts the value of `{}` short; put an algorithm in quotes, \
+             and write numbers like 1024 or 1.5",
+            key.escape_debug()
+        ))),
+        _ => Ok(()),
     }
 }
 

@@ -26,15 +26,8 @@ pub(crate) fn normalize(key: &str) -> String {
 }
 
 pub(crate) fn parse(text: &str) -> Result<Node, Error> {
-    let deepen = |depth: usize, byte| match byte {
-        b'[' | b'{' => (depth < MAX_OPEN_BRACKETS).then_some(depth + 1),
-        b']' | b'}' => Some(depth.saturating_sub(1)),
-        _ => Some(depth),
-    };
-    if text.bytes().try_fold(0, deepen).is_none() {
-        let message = format!("more than {MAX_OPEN_BRACKETS} brackets are open at once");
-        return Err(Error::new(message + "; a profile needs at most 5"));
-    }
+    check_depth(text)?;
+    check_pasting(text)?;
     let line_ends = text.match_indices(['\n', '\r']).map(|(offset, _)| offset);
     let input = Input {
         text,
@@ -44,6 +37,36 @@ pub(crate) fn parse(text: &str) -> Result<Node, Error> {
     };
     let seed = Seed { input: &input, as_typed: false };
     seed.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|e| input.explain(&e))
+}
+
+fn check_depth(text: &str) -> Result<(), Error> {
+    let deepen = |depth: usize, byte| match byte {
+        b'[' | b'{' => (depth < MAX_OPEN_BRACKETS).then_some(depth + 1),
+        b']' | b'}' => Some(depth.saturating_sub(1)),
+        _ => Some(depth),
+    };
+    if text.bytes().try_fold(0, deepen).is_none() {
+        let message = format!("more than {MAX_OPEN_BRACKETS} brackets are open at once");
+        return Err(Error::new(message + "; a profile needs at most 5"));
+    }
+    Ok(())
+}
+
+/// Names what copying from a page leaves behind. To YAML a no-break space is a letter, so one in
+/// the indentation would move its key to another level without a word.
+fn check_pasting(text: &str) -> Result<(), Error> {
+    for (line, content) in (1..).zip(text.lines()) {
+        let code = content.split(['#', '"', '\'']).next().unwrap_or_default();
+        let fault = if code.starts_with("```") {
+            "a Markdown fence is not YAML; delete the line"
+        } else if code.contains('\u{a0}') {
+            "YAML does not take a no-break space (U+00A0) for a space; type it again"
+        } else {
+            continue;
+        };
+        return Err(Error::new(fault).on_line(line));
+    }
+    Ok(())
 }
 
 struct Input<'a> {
@@ -128,6 +151,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
         if whole.as_bytes().as_ptr_range().contains(&text.as_ptr()) {
             let offset = text.as_ptr().addr() - whole.as_ptr().addr();
             line.set(1 + line_ends.partition_point(|&end| end < offset));
+            // To YAML these are letters, and a pattern that holds them would never match.
+            if text.starts_with(['\u{2018}', '\u{201c}', '\u{201e}']) {
+                return self.node(None, Value::Misquoted);
+            }
         }
         self.visit_str(text)
     }

@@ -108,6 +108,9 @@ fn stack(args: &Args) -> Outcome<Stack> {
     if let Some(name) = &args.device {
         match name.parse::<DeviceClass>() {
             Ok(class) => device.class = class,
+            Err(error) if args.profile.is_none() && env::var_os("COLLSEL_PROFILE").is_none() => {
+                return Err(error.into());
+            }
             Err(_) => overrides = overrides.device(name),
         }
     }

@@ -1,0 +1,54 @@
+//! Profiles, through the public API.
+
+mod format;
+mod layers;
+mod lint;
+mod matching;
+mod reference;
+
+use std::fs;
+use std::path::PathBuf;
+
+use collsel_profiles::{Device, DeviceClass, Error, Overrides, Stack};
+use tempfile::TempDir;
+
+const VERSION_1: &str = include_str!("fixtures/version-1.yaml");
+
+fn milan() -> Device {
+    Device {
+        cpu: "AMD EPYC 7763 64-Core Processor".into(),
+        network: "mlx5_0".into(),
+        mpi: "Open MPI 4.1.4".into(),
+        class: DeviceClass::Rdma,
+    }
+}
+
+fn assemble(overrides: &Overrides, variables: &[(&str, &str)]) -> Result<Stack, Error> {
+    let variables = variables.iter().map(|&(key, value)| (key.into(), value.into()));
+    Stack::assemble(overrides, variables, &milan())
+}
+
+/// A scratch folder.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// A message with this folder left out of its paths.
+    fn shorten(&self, message: impl ToString) -> String {
+        message.to_string().replace(self.path("").to_str().unwrap(), "")
+    }
+}
