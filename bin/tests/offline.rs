@@ -60,19 +60,24 @@ impl Folder {
 
 fn finish(command: &mut Command) -> Run {
     let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code().unwrap(), stdout, stderr }
 }
 
 #[test]
 fn explain_names_the_layer_and_the_rule() {
     let folder = Folder::new();
-    let run = folder.run("explain -c BCAST --bytes 2m --nodes 4 --ranks-per-node 3 --profile site.yaml");
+    let run =
+        folder.run("explain -c BCAST --bytes 2m --nodes 4 --ranks-per-node 3 --profile site.yaml");
     let table = "algorithm  source\nchain      profile: site.yaml:10 (layout 4x2 from 1MiB)\n";
     assert_eq!((run.status, &*run.stdout, &*run.stderr), (0, table, ""));
 
     let run = folder.run(&format!("{EXPLAIN} -c bcast --bytes 4097 --profile ."));
-    assert_eq!(run.stdout, "algorithm,source\nbinomial,profile: ./site.yaml:4 (any layout from 0)\n");
+    assert_eq!(
+        run.stdout,
+        "algorithm,source\nbinomial,profile: ./site.yaml:4 (any layout from 0)\n"
+    );
     assert!(run.stderr.contains("smp is capped by max_smp_bcast_bytes = 4KiB"), "{run:?}");
 }
 
@@ -81,14 +86,18 @@ fn explain_reads_the_environment_as_a_job_does() {
     let folder = Folder::new();
     let mut command = folder.command(&format!("{EXPLAIN} -c bcast --bytes 4097"));
     command.env("COLLSEL_PROFILE", "site.yaml").env("OTHER", OsStr::from_bytes(b"\xff"));
-    assert!(finish(command.env("COLLSEL_MAX_SMP_BCAST_BYTES", "8k")).stdout.contains("\nsmp,profile"));
+    assert!(
+        finish(command.env("COLLSEL_MAX_SMP_BCAST_BYTES", "8k")).stdout.contains("\nsmp,profile")
+    );
     assert!(finish(command.env("COLLSEL_BCAST", "Chain")).stdout.contains("\nchain,environment"));
 }
 
 #[test]
 fn explain_follows_the_operation() {
     let folder = Folder::new();
-    let run = |operation| folder.run(&format!("{EXPLAIN} -c allreduce --profile site.yaml --operation {operation}"));
+    let run = |operation| {
+        folder.run(&format!("{EXPLAIN} -c allreduce --profile site.yaml --operation {operation}"))
+    };
     assert!(run("float").stdout.contains("\nring,"));
     assert!(run("ordered").stderr.contains("ring does not fit"));
 }
@@ -109,7 +118,10 @@ fn bad_input_gets_one_message_and_status_2() {
     let folder = Folder::new();
     folder.write("typo.yaml", &SITE.replace("ring", "rng"));
     let cases = [
-        (format!("{EXPLAIN} -c bcast --profile typo.yaml"), "typo.yaml:11: unknown allreduce algorithm \"rng\""),
+        (
+            format!("{EXPLAIN} -c bcast --profile typo.yaml"),
+            "typo.yaml:11: unknown allreduce algorithm \"rng\"",
+        ),
         (format!("{EXPLAIN} -c bcast --profile gone.yaml"), "gone.yaml: cannot read the profile"),
         (format!("{EXPLAIN} -c bcast --bytes -4"), "bad size \"-4\""),
         (format!("{EXPLAIN} -c bcats"), "did you mean \"bcast\"?"),
@@ -122,7 +134,10 @@ fn bad_input_gets_one_message_and_status_2() {
     for (line, expected) in cases {
         let run = folder.run(&line);
         assert_eq!((run.status, &*run.stdout), (2, ""), "{line}");
-        assert!(run.stderr.contains(expected) && run.stderr.matches("error:").count() == 1, "{run:?}");
+        assert!(
+            run.stderr.contains(expected) && run.stderr.matches("error:").count() == 1,
+            "{run:?}"
+        );
     }
 }
 
@@ -134,7 +149,8 @@ fn lint_fails_on_errors_and_on_request_on_warnings() {
     assert_eq!([folder.run("lint .").status, folder.run("lint . --strict").status], [0, 1]);
     folder.write("site.yaml", &SITE.replace("ring", "rng"));
     let run = folder.run("lint site.yaml");
-    let finding = "site.yaml:11: error: unknown allreduce algorithm \"rng\"; did you mean \"ring\"?\n";
+    let finding =
+        "site.yaml:11: error: unknown allreduce algorithm \"rng\"; did you mean \"ring\"?\n";
     assert_eq!((run.status, &*run.stdout), (1, finding));
 }
 
@@ -161,7 +177,12 @@ fn the_listings_are_complete() {
     assert_eq!(lines, 1 + catalog::entries(Collective::Bcast).len());
 
     assert_eq!(folder.run("params --format csv").stdout.lines().count(), 1 + Parameter::ALL.len());
-    assert!(folder.run("params Max-SMP-bcast-bytes").stdout.starts_with("max_smp_bcast_bytes = unlimited\n"));
+    assert!(
+        folder
+            .run("params Max-SMP-bcast-bytes")
+            .stdout
+            .starts_with("max_smp_bcast_bytes = unlimited\n")
+    );
     assert!(folder.run("completions bash").stdout.contains("--ranks-per-node"));
 }
 
@@ -188,6 +209,9 @@ fn a_closed_pipe_is_fine_and_a_full_disk_is_not() {
         assert_eq!((run.status, &*run.stderr), (0, ""));
         let full = fs::File::options().write(true).open("/dev/full").unwrap();
         let run = finish(folder.command(line).stdout(Stdio::from(full)));
-        assert!(run.status == 1 && run.stderr.starts_with("error: cannot write the output"), "{run:?}");
+        assert!(
+            run.status == 1 && run.stderr.starts_with("error: cannot write the output"),
+            "{run:?}"
+        );
     }
 }

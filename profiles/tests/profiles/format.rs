@@ -11,7 +11,11 @@ use crate::{Folder, VERSION_1};
 
 fn version_1() -> Profile {
     let text = |text: &str| Some(text.to_owned());
-    let rule = |from, name: &str, speedup| Rule { from: Bytes(from), algorithm: name.parse().unwrap(), speedup };
+    let rule = |from, name: &str, speedup| Rule {
+        from: Bytes(from),
+        algorithm: name.parse().unwrap(),
+        speedup,
+    };
     let mut layout = LayoutRules::new(Shape { nodes: 4, ranks_per_node: 2 });
     layout.parameters.set("single_copy", "split").unwrap();
     let nested = "hierarchical(network=chain(segment=32KiB),node=binomial)";
@@ -71,14 +75,22 @@ fn version_1_reads_the_same_however_it_was_saved() {
     let wide = [utf16(&marked, u16::to_le_bytes), utf16(&marked, u16::to_be_bytes)];
     let folder = Folder::new();
     for (index, bytes) in texts.map(String::into_bytes).into_iter().chain(wide).enumerate() {
-        assert_eq!(Profile::load(folder.write("p.yaml", bytes)), Ok(version_1()), "variant {index}");
+        assert_eq!(
+            Profile::load(folder.write("p.yaml", bytes)),
+            Ok(version_1()),
+            "variant {index}"
+        );
     }
 }
 
 #[test]
 fn each_fault_is_named_with_its_line() {
     let faults = [
-        ("version: 1", "version: 2\nnovelty: [1]", "p.yaml:2: version 2 is newer than this collsel"),
+        (
+            "version: 1",
+            "version: 2\nnovelty: [1]",
+            "p.yaml:2: version 2 is newer than this collsel",
+        ),
         ("version: 1", "version: one", "p.yaml:2: version cannot be \"one\"; write 1"),
         ("version: 1", "", "p.yaml:3: no version; a profile begins with `version: 1`"),
         ("layouts:", "layout:", "p.yaml:16: unknown key \"layout\"; did you mean \"layouts\"?"),
@@ -90,7 +102,11 @@ fn each_fault_is_named_with_its_line() {
         ("nodes: 4", "nodes: 0", "p.yaml:17: nodes cannot be \"0\"; expected a whole number"),
         ("nodes: 4", "node: 4", "p.yaml:17: unknown key \"node\"; did you mean \"nodes\"?"),
         ("    ranks_per_node: 2\n", "", "p.yaml:17: a layout has no `ranks_per_node`"),
-        ("allreduce", "alreduce", "p.yaml:24: unknown key \"alreduce\"; did you mean \"allreduce\""),
+        (
+            "allreduce",
+            "alreduce",
+            "p.yaml:24: unknown key \"alreduce\"; did you mean \"allreduce\"",
+        ),
         ("1MiB", "-1", "p.yaml:26: bad size \"-1\""),
         ("1MiB", "0k", "p.yaml:26: the allreduce rule from 0 is already on line 25"),
         ("1MiB", "1,024", "p.yaml:26: a comma cuts the value of `from` short"),
@@ -104,7 +120,11 @@ fn each_fault_is_named_with_its_line() {
         ("# Every", "```yaml\n#", "p.yaml:1: a Markdown fence is not YAML"),
         ("    parameters", "\u{a0}parameters", "p.yaml:19: YAML does not take a no-break space"),
         ("rules:", "---\nrules:", "p.yaml: a second document follows"),
-        ("\"mlx5*\"", "\u{201c}mlx5*\u{201d}", "p.yaml:4: the value of \"network\" is in typographic quotes"),
+        (
+            "\"mlx5*\"",
+            "\u{201c}mlx5*\u{201d}",
+            "p.yaml:4: the value of \"network\" is in typographic quotes",
+        ),
     ];
     for ending in ["\n", "\r\n"] {
         for (old, new, expected) in faults {
@@ -126,7 +146,10 @@ fn files_that_are_no_profile_are_refused() {
         ("# to do\n".into(), "p.yaml: the file is empty"),
         ("collective,bytes\nbcast,8\n".into(), "p.yaml:1: no version"),
         (b"version: 1\ndevice: caf\xe9\n".into(), "p.yaml:2: not valid UTF-8"),
-        (utf16(VERSION_1, u16::to_le_bytes), "p.yaml: not text, or UTF-16 without a byte-order mark"),
+        (
+            utf16(VERSION_1, u16::to_le_bytes),
+            "p.yaml: not text, or UTF-16 without a byte-order mark",
+        ),
         (vec![b'#'; Profile::MAX_BYTES + 1], "p.yaml: larger than 1MiB"),
         (vec![b'['; Profile::MAX_BYTES], "p.yaml: more than 256 brackets"),
         (bomb.into(), "p.yaml: too many values once aliases are expanded"),
@@ -162,7 +185,10 @@ fn a_profile_that_would_not_load_does_not_replace_a_good_one() {
     profile.save(&path).unwrap();
     profile.layouts.push(profile.layouts[0].clone());
     let message = folder.shorten(profile.save(&path).unwrap_err());
-    assert!(message.starts_with("profile.yaml: cannot write the profile: layout 4x2 is"), "{message}");
+    assert!(
+        message.starts_with("profile.yaml: cannot write the profile: layout 4x2 is"),
+        "{message}"
+    );
     assert_eq!(Profile::load(&path), Ok(version_1()));
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
 }

@@ -74,11 +74,18 @@ fn the_cap_holds_above_its_size_on_several_nodes() {
 
 #[test]
 fn a_forced_algorithm_is_never_swapped() {
-    let variables = [("COLLSEL_BCAST", "SMP"), ("COLLSEL_MAX_SMP_BCAST_BYTES", "0"), ("COLLSEL_ALLREDUCE", "native")];
+    let variables = [
+        ("COLLSEL_BCAST", "SMP"),
+        ("COLLSEL_MAX_SMP_BCAST_BYTES", "0"),
+        ("COLLSEL_ALLREDUCE", "native"),
+    ];
     let stack = site(Overrides::default(), &variables);
     assert_eq!(bcast(&stack, "4x2", 1 << 20).algorithm, forced("smp"));
     let message = ordered_allreduce(&stack).unwrap_err().to_string();
-    assert!(message.starts_with("COLLSEL_ALLREDUCE: the forced allreduce algorithm native does not fit"));
+    assert!(
+        message
+            .starts_with("COLLSEL_ALLREDUCE: the forced allreduce algorithm native does not fit")
+    );
 }
 
 #[test]
@@ -120,8 +127,10 @@ fn each_layer_sets_only_what_it_changes() {
 
 #[test]
 fn the_nearest_layout_stands_in() {
-    let layouts = [(1, 8), (4, 2), (16, 2), (3, 48)].map(|(n, r)| format!("- {{nodes: {n}, ranks_per_node: {r}}}\n"));
-    let profile = Profile::parse(&format!("version: 1\nlayouts:\n{}", layouts.concat()), "").unwrap();
+    let layouts = [(1, 8), (4, 2), (16, 2), (3, 48)]
+        .map(|(n, r)| format!("- {{nodes: {n}, ranks_per_node: {r}}}\n"));
+    let profile =
+        Profile::parse(&format!("version: 1\nlayouts:\n{}", layouts.concat()), "").unwrap();
     let cases = [
         ("1x2", "1x8"),
         ("1x1", ""),
@@ -135,14 +144,16 @@ fn the_nearest_layout_stands_in() {
         ("4x16", "3x48"),
     ];
     for (shape, expected) in cases {
-        let nearest = profile.nearest(shape.parse().unwrap()).map(|layout| layout.shape.to_string());
+        let nearest =
+            profile.nearest(shape.parse().unwrap()).map(|layout| layout.shape.to_string());
         assert_eq!(nearest.unwrap_or_default(), expected, "{shape}");
     }
 }
 
 #[test]
 fn variables_are_checked() {
-    let refusal = |key, value| assemble(&Overrides::default(), &[(key, value)]).unwrap_err().to_string();
+    let refusal =
+        |key, value| assemble(&Overrides::default(), &[(key, value)]).unwrap_err().to_string();
     assert_eq!(
         refusal("COLLSEL_ALLREDUCE", "rng"),
         "COLLSEL_ALLREDUCE: unknown allreduce algorithm \"rng\"; did you mean \"ring\"?"
@@ -151,7 +162,8 @@ fn variables_are_checked() {
         refusal("COLLSEL_PACKET_BYTES", "2M"),
         "COLLSEL_PACKET_BYTES: packet_bytes cannot be \"2M\"; expected a size from 256 to 1MiB"
     );
-    let variables = [("COLLSEL_PROFIL", "x"), ("COLLSEL_TEST_X", "1"), ("COLLSEL_BCAST", ""), ("HOME", "/")];
+    let variables =
+        [("COLLSEL_PROFIL", "x"), ("COLLSEL_TEST_X", "1"), ("COLLSEL_BCAST", ""), ("HOME", "/")];
     assert_eq!(
         assemble(&Overrides::default(), &variables).unwrap().warnings(),
         ["ignoring unknown variable COLLSEL_PROFIL; did you mean COLLSEL_PROFILE?"]

@@ -9,7 +9,8 @@ use crate::Folder;
 
 fn assert_findings(folder: &Folder, expected: &[&str]) {
     let findings = lint(folder.path("")).unwrap().findings;
-    let found: Vec<_> = findings.iter().map(|f| folder.shorten(format!("{} {}", f.severity, f.problem))).collect();
+    let found: Vec<_> =
+        findings.iter().map(|f| folder.shorten(format!("{} {}", f.severity, f.problem))).collect();
     assert_eq!(found.len(), expected.len(), "{found:#?}");
     for (found, expected) in found.iter().zip(expected) {
         assert!(found.starts_with(expected), "{found}");
@@ -60,7 +61,8 @@ layouts:
 fn a_folder_is_checked_for_ties() {
     let folder = Folder::new();
     assert!(lint(folder.path("")).unwrap_err().message().starts_with("no .yaml file"));
-    for (file, patterns) in [("a", "cpu: AMD*"), ("b", "cpu: ARM*"), ("c", "cpu: amd*"), ("d", "")] {
+    for (file, patterns) in [("a", "cpu: AMD*"), ("b", "cpu: ARM*"), ("c", "cpu: amd*"), ("d", "")]
+    {
         folder.write(&format!("{file}.yaml"), format!("version: 1\nmatch: {{{patterns}}}"));
     }
     folder.write("e.yaml", "");

@@ -14,13 +14,18 @@ fn add(folder: &Folder, file: &str, patterns: &str) {
 /// The device of the profile that loads and any warnings, or the error.
 fn search(folder: &Folder, places: &[&str]) -> String {
     let path = std::env::join_paths(places.iter().map(|place| folder.path(place))).unwrap();
-    folder.shorten(match assemble(&Overrides::default(), &[("COLLSEL_PROFILE", path.to_str().unwrap())]) {
-        Ok(stack) => {
-            let device = stack.profile().map_or("none", |profile| &profile.device);
-            format!("{device}{}", stack.warnings().iter().map(|w| format!(" ! {w}")).collect::<String>())
-        }
-        Err(error) => error.to_string(),
-    })
+    folder.shorten(
+        match assemble(&Overrides::default(), &[("COLLSEL_PROFILE", path.to_str().unwrap())]) {
+            Ok(stack) => {
+                let device = stack.profile().map_or("none", |profile| &profile.device);
+                format!(
+                    "{device}{}",
+                    stack.warnings().iter().map(|w| format!(" ! {w}")).collect::<String>()
+                )
+            }
+            Err(error) => error.to_string(),
+        },
+    )
 }
 
 #[test]
@@ -29,7 +34,9 @@ fn the_most_specific_profile_of_a_folder_loads() {
     add(&folder, "site/intel.yaml", "cpu: Intel*, network: mlx5_0, mpi: Open MPI 4.1.4");
     folder.write("site/measurements.csv", "collective,nodes\n");
     folder.write("site/._intel.yaml", [0, 5, 22, 7]);
-    assert!(search(&folder, &["site"]).starts_with("none ! no profile in site matches this device"));
+    assert!(
+        search(&folder, &["site"]).starts_with("none ! no profile in site matches this device")
+    );
     let ladder = [
         ("any", "cpu: '*'"),
         ("amd", "cpu: amd*"),
@@ -43,7 +50,10 @@ fn the_most_specific_profile_of_a_folder_loads() {
     }
     add(&folder, "site/twin.yaml", "cpu: A*, network: m*");
     let message = search(&folder, &["site"]);
-    assert!(message.starts_with("site/two.yml: matches a device just as specifically as site/twin.yaml"));
+    assert!(
+        message
+            .starts_with("site/two.yml: matches a device just as specifically as site/twin.yaml")
+    );
 }
 
 #[test]
@@ -70,9 +80,13 @@ fn a_named_profile_loads_whatever_it_matches() {
         "old ! site/old.yaml: loaded, although it is for mpi \"MPICH*\" (here it is \"Open MPI 4.1.4\"); \
          run `collsel tune` on this device"
     );
-    let named = |name| assemble(&Overrides::default().profile(folder.path("site")).device(name), &[]);
+    let named =
+        |name| assemble(&Overrides::default().profile(folder.path("site")).device(name), &[]);
     assert_eq!(named("OLD").unwrap().profile().unwrap().device, "old");
-    assert_eq!(named("olde").unwrap_err().message(), "unknown device \"olde\"; did you mean \"old\"?");
+    assert_eq!(
+        named("olde").unwrap_err().message(),
+        "unknown device \"olde\"; did you mean \"old\"?"
+    );
 }
 
 #[test]

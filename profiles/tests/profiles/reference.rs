@@ -23,7 +23,8 @@ its name in capitals (`COLLSEL_MAX_SMP_BCAST_BYTES=64KiB`), or in code with `Opt
 "
     );
     for p in Parameter::ALL {
-        page += &format!("| `{}` | {} | {} | {} |\n", p.name, p.default_value(), p.expected(), p.help);
+        page +=
+            &format!("| `{}` | {} | {} | {} |\n", p.name, p.default_value(), p.expected(), p.help);
     }
     page
 }
