@@ -7,8 +7,8 @@ use collsel_algorithms::{Layout, Operation, Shape, Situation};
 use crate::document::{Document, PlacedRule, read_text};
 use crate::{Error, Finding, Severity, search};
 
-/// Restrictions are checked on a model of the layout, whose cost grows with its ranks.
-const MAX_MODELLED_RANKS: usize = 1 << 16;
+/// Restrictions are checked on models of the layouts, up to this many ranks in one file.
+const MAX_MODELLED_RANKS: usize = 1 << 20;
 
 /// The result of [`lint`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,11 +60,14 @@ pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
 
 fn check_rules(document: &Document) -> Vec<Finding> {
     let rules: Vec<_> = document.rules().collect();
-    let small =
-        |shape: &Shape| shape.nodes.saturating_mul(shape.ranks_per_node) <= MAX_MODELLED_RANKS;
+    let mut ranks_left = MAX_MODELLED_RANKS;
+    let mut model = |shape: Shape| {
+        ranks_left = ranks_left.checked_sub(shape.nodes.checked_mul(shape.ranks_per_node)?)?;
+        Some(Layout::uniform(shape))
+    };
     let mut findings = Vec::new();
     for rules in rules.chunk_by(|a, b| a.shape == b.shape) {
-        let layout = rules[0].shape.filter(small).map(Layout::uniform);
+        let layout = rules[0].shape.and_then(&mut model);
         findings.extend(rules.iter().filter_map(|rule| check_rule(rule, layout.as_ref()).err()));
     }
     findings
