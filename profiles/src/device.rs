@@ -13,7 +13,7 @@ use crate::yaml::normalize;
 const MODEL_SEPARATOR: &str = " + ";
 
 /// What a profile is matched against.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Device {
     /// The CPU model; on mixed CPUs the distinct models, sorted and joined by `" + "`.
     pub cpu: String,

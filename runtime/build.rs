@@ -1,0 +1,16 @@
+//! Puts the chosen MPI's library folder ahead of hwloc's, and notes which family it is.
+
+fn main() {
+    println!("cargo::rustc-check-cfg=cfg(open_mpi)");
+    println!("cargo::rerun-if-changed=build.rs");
+    // rsmpi's own build script explains a missing MPI. Like that script, this one does not rerun
+    // when `MPICC` changes, so that the two always describe the same library.
+    let Ok(mpi) = build_probe_mpi::probe() else { return };
+    for folder in &mpi.lib_paths {
+        println!("cargo::rustc-link-search=native={}", folder.display());
+    }
+    let header = mpi.include_paths.iter().find_map(|dir| std::fs::read(dir.join("mpi.h")).ok());
+    if header.is_some_and(|text| String::from_utf8_lossy(&text).contains("#define OPEN_MPI")) {
+        println!("cargo::rustc-cfg=open_mpi");
+    }
+}

@@ -1,0 +1,199 @@
+//! Checks a rank's arguments against each other, so that no schedule can leave its buffers.
+
+use std::ops::Range;
+
+use collsel_algorithms::{Block, Collective, Extent, Problem, Rank};
+
+/// A call's arguments, in elements. A buffer that is in place has no length.
+pub struct Description<'a> {
+    pub collective: Collective,
+    pub root: Rank,
+    pub rank: Rank,
+    pub size: usize,
+    pub element_bytes: usize,
+    pub input: Option<usize>,
+    pub output: Option<usize>,
+    /// The blocks of the input and of the output, where they vary.
+    pub blocks: [&'a [Range<usize>]; 2],
+}
+
+/// A value, or the reason why the arguments give none.
+type Checked<T> = Result<T, String>;
+
+impl Description<'_> {
+    /// The problem that the arguments pose.
+    #[inline(always)]
+    pub fn problem(&self) -> Checked<Problem> {
+        use Collective::*;
+
+        let Self { collective, root, .. } = *self;
+        if root >= self.size {
+            return Err(no_such_root(root, self.size));
+        }
+        let extent = if collective.varies() {
+            self.varying()?
+        } else {
+            Extent::Even(self.block()? * self.element_bytes)
+        };
+        let in_place = match collective {
+            Barrier | Bcast => false,
+            Scatter | Scatterv => self.output.is_none(),
+            Reduce => self.input.is_none() && self.is_root(),
+            _ => self.input.is_none(),
+        };
+        let element_bytes = if collective.reduces() { self.element_bytes } else { 1 };
+        Ok(Problem { collective, extent, element_bytes, root, in_place })
+    }
+
+    /// The length of a block, where all have the same.
+    #[inline(always)]
+    fn block(&self) -> Checked<usize> {
+        use Collective::*;
+
+        Ok(match self.collective {
+            Barrier => 0,
+            Reduce if !self.is_root() => required("input", self.input.or(self.output))?,
+            Gather if !self.is_root() => required("input", self.input)?,
+            Scatter if !self.is_root() => required("output", self.output)?,
+            Allgather | Gather => fits("input", self.input, self.share("output", self.output)?)?,
+            Scatter => fits("output", self.output, self.share("input", self.input)?)?,
+            Alltoall => {
+                fits("input", self.input, required("output", self.output)?)?;
+                self.share("output", self.output)?
+            }
+            ReduceScatterBlock if self.input.is_none() => self.share("output", self.output)?,
+            ReduceScatterBlock => {
+                required("output", self.output)?;
+                fits("output", self.output, self.share("input", self.input)?)?
+            }
+            _ => fits("input", self.input, required("output", self.output)?)?,
+        })
+    }
+
+    fn varying(&self) -> Checked<Extent> {
+        use Collective::*;
+
+        let [send, receive] = self.blocks;
+        let own = |length: usize| vec![Block { offset: 0, bytes: length * self.element_bytes }];
+        let (send, recv) = match self.collective {
+            Gatherv if !self.is_root() => (own(required("input", self.input)?), vec![]),
+            Scatterv if !self.is_root() => (vec![], own(required("output", self.output)?)),
+            Allgatherv | Gatherv => {
+                let blocks = self.received_blocks()?;
+                (own(fits("input", self.input, receive[self.rank].len())?), blocks)
+            }
+            Scatterv => {
+                let blocks = self.blocks_in("input", self.input, send)?;
+                (blocks, own(fits("output", self.output, send[self.rank].len())?))
+            }
+            ReduceScatter => {
+                let (name, whole) = if self.input.is_some() {
+                    ("input", self.input)
+                } else {
+                    ("output", self.output)
+                };
+                let blocks = self.blocks_in(name, whole, send)?;
+                fits(name, whole, send[self.size - 1].end)?;
+                if self.input.is_some() {
+                    fits("output", Some(required("output", self.output)?), send[self.rank].len())?;
+                }
+                (blocks, own(send[self.rank].len()))
+            }
+            _ if self.input.is_none() => (self.received_blocks()?, self.received_blocks()?),
+            _ => {
+                let blocks = (self.blocks_in("input", self.input, send)?, self.received_blocks()?);
+                fits(
+                    "block for this rank itself",
+                    Some(send[self.rank].len()),
+                    receive[self.rank].len(),
+                )?;
+                blocks
+            }
+        };
+        Ok(Extent::Varying { send, recv, node_counts: Vec::new() })
+    }
+
+    /// The output's blocks, which must not overlap.
+    fn received_blocks(&self) -> Checked<Vec<Block>> {
+        let blocks = self.blocks_in("output", self.output, self.blocks[1])?;
+        let mut ranges: Vec<_> = self.blocks[1].iter().filter(|range| !range.is_empty()).collect();
+        ranges.sort_unstable_by_key(|range| range.start);
+        match ranges.windows(2).find(|pair| pair[0].end > pair[1].start) {
+            Some(pair) => {
+                Err(format!("the output's blocks {:?} and {:?} overlap", pair[0], pair[1]))
+            }
+            None => Ok(blocks),
+        }
+    }
+
+    /// One block for each rank, all inside a buffer.
+    fn blocks_in(
+        &self,
+        name: &str,
+        length: Option<usize>,
+        ranges: &[Range<usize>],
+    ) -> Checked<Vec<Block>> {
+        let length = required(name, length)?;
+        if ranges.len() != self.size {
+            return Err(format!(
+                "the {name} has {} blocks, but there are {} ranks",
+                ranges.len(),
+                self.size
+            ));
+        }
+        let block = |(rank, range): (Rank, &Range<usize>)| {
+            if range.start > range.end || range.end > length {
+                return Err(format!(
+                    "block {range:?}, of rank {rank}, is not within the {name}'s {length} elements"
+                ));
+            }
+            Ok(Block {
+                offset: range.start * self.element_bytes,
+                bytes: range.len() * self.element_bytes,
+            })
+        };
+        ranges.iter().enumerate().map(block).collect()
+    }
+
+    /// Each rank's part of a buffer that has a block for every rank.
+    #[inline]
+    fn share(&self, name: &str, length: Option<usize>) -> Checked<usize> {
+        let length = required(name, length)?;
+        if length % self.size != 0 {
+            return Err(format!(
+                "the {name} has {length} elements, which {} ranks cannot share evenly",
+                self.size
+            ));
+        }
+        Ok(length / self.size)
+    }
+
+    #[inline]
+    fn is_root(&self) -> bool {
+        self.rank == self.root
+    }
+}
+
+#[inline]
+fn required(name: &str, length: Option<usize>) -> Checked<usize> {
+    length.ok_or_else(|| format!("this rank's {name} cannot be in place"))
+}
+
+/// Passes on `needed`, if the buffer has that length or is in place.
+#[inline]
+fn fits(name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
+    match length {
+        Some(length) if length != needed => Err(wrong_length(name, length, needed)),
+        _ => Ok(needed),
+    }
+}
+
+#[cold]
+fn wrong_length(name: &str, length: usize, needed: usize) -> String {
+    format!("the {name} has {length} elements, but the other arguments call for {needed}")
+}
+
+#[cold]
+fn no_such_root(root: Rank, size: usize) -> String {
+    format!("the root is {root}, but the ranks go from 0 to {}", size - 1)
+}

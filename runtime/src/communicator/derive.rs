@@ -1,0 +1,75 @@
+//! Communicators made from communicators.
+
+use std::sync::Arc;
+
+use collsel_profiles::Table;
+
+use super::Communicator;
+use crate::engine::{Agreement, Outcome};
+use crate::group::Group;
+use crate::op::BitOr;
+use crate::tag::Tag;
+use crate::{Request, Result};
+
+/// Derived communicators.
+///
+/// They share their parent's shared memory and progress, and use up no MPI communicator, so their
+/// calls are never `native`. A rank can be in 4,096 at once, or fewer where the MPI library has
+/// under 2^20 tags; beyond that, deriving one is an [`Error`](crate::Error::ContextsExhausted).
+impl Communicator {
+    /// Collective: the same ranks and forced algorithms, with calls that never meet this one's.
+    pub fn dup(&self) -> Result<Self> {
+        self.derive(self.group.clone(), self.table.borrow().clone())?.wait()
+    }
+
+    /// Collective: starts a [`dup`](Self::dup). Both communicators' calls may go on meanwhile.
+    pub fn idup(&self) -> Result<Request<'static, Result<Self>>> {
+        self.require_nonblocking("`idup`")?;
+        self.derive(self.group.clone(), self.table.borrow().clone())
+    }
+
+    /// Collective: the ranks that give the same `color`, ordered by `key` and then by rank. A rank
+    /// with no color joins none.
+    ///
+    /// ```
+    /// collsel::testing::run("2+2", |comm| {
+    ///     let column = comm.split(Some(comm.rank() % 2), 0).unwrap().unwrap();
+    ///     assert_eq!((column.rank(), column.size()), (comm.rank() / 2, 2));
+    /// });
+    /// ```
+    pub fn split(&self, color: Option<usize>, key: i64) -> Result<Option<Self>> {
+        let own = [color.is_some().into(), color.unwrap_or(0) as i64, key];
+        let mut wishes = vec![[0_i64; 3]; self.size()];
+        wishes[self.rank()] = own;
+        self.allreduce_in_place(wishes.as_flattened_mut(), BitOr)?;
+        if color.is_none() {
+            return Ok(None);
+        }
+        let mut ranks: Vec<_> =
+            (0..self.size()).filter(|&rank| wishes[rank][..2] == own[..2]).collect();
+        ranks.sort_by_key(|&rank| wishes[rank][2]);
+        let group = self.group.subset(&ranks);
+        let table = self.runtime.stack.table(group.layout.shape());
+        self.derive(Arc::new(group), Arc::new(table))?.wait().map(Some)
+    }
+
+    /// Starts the agreement among the members of `group`.
+    fn derive(
+        &self,
+        group: Arc<Group>,
+        table: Arc<Table>,
+    ) -> Result<Request<'static, Result<Self>>> {
+        let outcome = Outcome::default();
+        let agreement = Agreement::new(group.clone(), self.context, outcome.clone());
+        let job = self
+            .runtime
+            .lock
+            .acquire()?
+            .submit(Some(Tag::agreement(self.context)), Box::new(agreement));
+        let membership = self.membership.clone();
+        Ok(self.request(job, move || {
+            let context = outcome.get().expect("a finished agreement").clone()?;
+            Ok(Self::assemble(membership, group, context, table))
+        }))
+    }
+}

@@ -1,0 +1,28 @@
+//! What the runtime has done, for tests and for diagnosis.
+
+/// Counts on one rank since the runtime was made, over all its communicators.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counters {
+    /// Packets sent.
+    pub packets: u64,
+    /// Packets taken from another rank's pool.
+    pub steals: u64,
+    /// Tries at stealing that found the other pool empty, so that the rank had to retry.
+    pub failed_steals: u64,
+    /// Fragments that went through the ring because no packet was to be had.
+    pub fragments_without_packet: u64,
+    /// Times that a receiver's credit for unmatched messages had run out, so that this rank asked
+    /// before it sent.
+    pub asks: u64,
+    /// The most that one peer's unmatched messages have taken here.
+    pub most_unmatched_bytes: usize,
+    /// Single copies out of another rank's memory.
+    pub gets: u64,
+    /// Single copies into another rank's memory.
+    pub puts: u64,
+    /// Single copies that waited because `single_copy_transfers` were in flight.
+    pub deferred_copies: u64,
+    /// Rules that were passed over in planning a call, as unfit or capped.
+    pub rules_passed_over: u64,
+}

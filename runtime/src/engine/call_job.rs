@@ -1,0 +1,124 @@
+//! A collective as a job of the engine.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use collsel_algorithms::Extent;
+
+use super::execution::Frame;
+use super::{Arguments, Execution, Job, Method, Plan, Planned, Progress, Resources};
+use crate::group::Group;
+use crate::network::Ticket;
+use crate::tag::Tag;
+
+/// One call, from its start to its end.
+pub struct CallJob {
+    planned: Arc<Planned>,
+    arguments: Arguments,
+    group: Arc<Group>,
+    tag: Tag,
+    /// Whether a native call must not block.
+    polled: bool,
+    stage: Stage,
+    execution: Execution,
+    started: Option<Instant>,
+}
+
+// SAFETY: calls take only buffers that are `Send` and operations that are `Sync`.
+unsafe impl Send for CallJob {}
+
+enum Stage {
+    Queued,
+    Native(Option<Ticket>),
+    /// Exchanging this rank's counts, which come first, for those of its node.
+    Surveying(Frame, [Vec<usize>; 2]),
+    /// Running the plan that followed from the survey, or else the cached one.
+    Running(Frame, Option<Plan>),
+}
+
+impl CallJob {
+    /// # Safety
+    /// `planned` serves `arguments` on `group`, and they stay valid until the job is done.
+    pub unsafe fn new(
+        planned: Arc<Planned>,
+        arguments: Arguments,
+        group: Arc<Group>,
+        tag: Tag,
+        polled: bool,
+    ) -> Self {
+        let (stage, execution) = (Stage::Queued, Execution::default());
+        Self { planned, arguments, group, tag, polled, stage, execution, started: None }
+    }
+
+    fn begin(&mut self, resources: &mut Resources) -> Stage {
+        self.started = (resources.trace.is_some() && self.group.rank == 0).then(Instant::now);
+        self.execution = resources.executions.pop().unwrap_or_default();
+        match &self.planned.method {
+            Method::Native => Stage::Native(None),
+            Method::Direct(plan) => {
+                Stage::Running(self.execution.begin(plan, &self.arguments, self.tag), None)
+            }
+            Method::Surveyed(survey) => {
+                let layout = &self.group.layout;
+                let own = self.arguments.problem.counts();
+                let mut all =
+                    vec![0; own.len() * layout.node_ranks(layout.node_of(self.group.rank)).len()];
+                let (input, output) = (own.as_ptr().cast(), all.as_mut_ptr().cast());
+                let arguments = Arguments { input, output, ..self.arguments.clone() };
+                Stage::Surveying(self.execution.begin(survey, &arguments, self.tag), [own, all])
+            }
+        }
+    }
+
+    /// Takes a step of the current stage.
+    fn step(&mut self, resources: &mut Resources) -> Progress {
+        let wires = &mut resources.wires;
+        // SAFETY: each plan is run on the frame that was begun for it, and `new`'s caller keeps
+        // the arguments valid.
+        unsafe {
+            match (&mut self.stage, &self.planned.method) {
+                (Stage::Native(ticket), _) => {
+                    wires.follow(ticket, |net| net.native(&self.arguments, self.polled))
+                }
+                (Stage::Running(frame, Some(plan)), _) => self.execution.step(plan, frame, wires),
+                (Stage::Running(frame, None), Method::Direct(plan))
+                | (Stage::Surveying(frame, _), Method::Surveyed(plan)) => {
+                    self.execution.step(plan, frame, wires)
+                }
+                _ => unreachable!("a stage that does not belong to the method"),
+            }
+        }
+    }
+}
+
+impl Job for CallJob {
+    fn poll(&mut self, resources: &mut Resources) -> Progress {
+        if matches!(self.stage, Stage::Queued) {
+            self.stage = self.begin(resources);
+        }
+        let progress = self.step(resources);
+        if progress != Progress::Done {
+            return progress;
+        }
+        let problem = &mut self.arguments.problem;
+        if let (Stage::Surveying(_, [_, all]), Extent::Varying { node_counts, .. }) =
+            (&mut self.stage, &mut problem.extent)
+        {
+            *node_counts = std::mem::take(all);
+            let plan = Plan::of(&self.planned.algorithm, problem, &self.group, &resources.wires);
+            self.stage =
+                Stage::Running(self.execution.begin(&plan, &self.arguments, self.tag), Some(plan));
+            return Progress::Moved;
+        }
+        if let (Some(trace), Some(started)) = (&mut resources.trace, self.started) {
+            trace.record(
+                &self.planned.algorithm,
+                self.group.layout.shape(),
+                problem.bytes(),
+                started.elapsed(),
+            );
+        }
+        resources.recycle(std::mem::take(&mut self.execution));
+        Progress::Done
+    }
+}

@@ -1,0 +1,87 @@
+//! The transport between nodes, and what set-up needs before anything else works.
+
+pub mod mpi;
+
+use collsel_algorithms::Rank;
+
+use crate::engine::Arguments;
+use crate::tag::Tag;
+
+/// Names a transfer until [`Network::test`] has found it done.
+pub type Ticket = usize;
+
+/// What carries messages between the ranks of a runtime: MPI, or mailboxes between threads.
+///
+/// A failure panics, which ends the job by way of [`Network::abort`].
+pub trait Network: Send {
+    fn rank(&self) -> Rank;
+
+    fn size(&self) -> usize;
+
+    /// A label that the ranks of one node share.
+    fn node(&self) -> usize;
+
+    /// The largest tag that a message may have.
+    fn tag_upper_bound(&self) -> usize;
+
+    /// Collective: every rank's `bytes` on rank 0, and nothing elsewhere.
+    fn gather(&mut self, bytes: Vec<u8>) -> Vec<Vec<u8>>;
+
+    /// Collective: rank 0's `bytes`.
+    fn broadcast(&mut self, bytes: Vec<u8>) -> Vec<u8>;
+
+    /// Collective: the least of all ranks' values.
+    fn least(&mut self, value: i64) -> i64;
+
+    /// Starts a send of at most `max_message_bytes`.
+    ///
+    /// # Safety
+    /// `data` stays valid for `bytes` until the transfer is done.
+    unsafe fn send(&mut self, to: Rank, tag: Tag, data: *const u8, bytes: usize) -> Ticket;
+
+    /// Starts a receive of exactly `bytes`.
+    ///
+    /// # Safety
+    /// `into` stays valid for `bytes` until the transfer is done.
+    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, bytes: usize) -> Ticket;
+
+    /// Whether there is an MPI library to take [`Network::native`] calls.
+    fn has_native(&self) -> bool;
+
+    /// Calls the MPI library's own collective. A `polled` one may return a ticket.
+    ///
+    /// # Safety
+    /// The arguments describe a call that `native` fits, and stay valid until it is done.
+    unsafe fn native(&mut self, arguments: &Arguments, polled: bool) -> Option<Ticket>;
+
+    fn test(&mut self, ticket: Ticket) -> bool;
+
+    /// Lets messages move that are not collsel's, or not this call's.
+    fn progress(&mut self);
+
+    /// Whether a transfer is in flight that moves only as fast as it is polled.
+    fn needs_polling(&self) -> bool;
+
+    /// Hears, again and again, that this rank is in a long wait.
+    fn stalled(&mut self, _stall: Stall) {}
+
+    /// Ends the job. If it returns, no rank touches this one's memory any more.
+    fn abort(&mut self);
+
+    /// False once the program has finalised MPI.
+    fn is_open(&self) -> bool {
+        true
+    }
+
+    /// Gives back the library's resources. No other call follows.
+    fn close(&mut self) {}
+}
+
+/// What tells a long wait from a deadlock.
+#[derive(Clone, Copy)]
+pub struct Stall {
+    /// A number that changes whenever this rank gets anything done.
+    pub activity: u64,
+    /// Whether something other than a message can end the wait: a thread or a poll function.
+    pub open_ended: bool,
+}

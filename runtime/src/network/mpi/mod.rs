@@ -1,0 +1,54 @@
+//! Every call to the MPI library. Calls use the `PMPI_` names, so that a library that takes over
+//! the `MPI_` ones can run on top of this one, and every return code is checked.
+
+use std::ffi::{CStr, c_int};
+use std::mem::MaybeUninit;
+
+use mpi::ffi;
+
+/// Makes a call, and panics with the library's message if it fails.
+macro_rules! checked {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::network::mpi::check(stringify!($function), ::mpi::ffi::$function($($argument),*))
+    };
+}
+
+mod library;
+mod native;
+mod transport;
+mod types;
+
+pub use library::mpi_library;
+pub use transport::Mpi;
+
+#[inline]
+fn check(function: &str, code: c_int) {
+    if code != 0 {
+        fail(function, code);
+    }
+}
+
+#[cold]
+fn fail(function: &str, code: c_int) -> ! {
+    let mut text = [0_u8; ffi::MPI_MAX_ERROR_STRING as usize + 1];
+    // SAFETY: the buffer has the length that MPI asks for. If this fails too, it stays empty.
+    unsafe { ffi::PMPI_Error_string(code, text.as_mut_ptr().cast(), &mut 0) };
+    let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
+    panic!("collsel: {function} failed with code {code}: {text}");
+}
+
+/// The value that `call` returns through a pointer.
+///
+/// # Safety
+/// `call` writes it, or panics.
+unsafe fn returned<T>(call: impl FnOnce(*mut T)) -> T {
+    let mut value = MaybeUninit::uninit();
+    call(value.as_mut_ptr());
+    // SAFETY: the caller says that it is written.
+    unsafe { value.assume_init() }
+}
+
+/// A count as MPI takes it. Callers keep within `max_message_bytes`.
+fn int(count: usize) -> c_int {
+    count.try_into().expect("a count that fits MPI's int")
+}

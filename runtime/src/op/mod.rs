@@ -1,0 +1,103 @@
+//! Reduction operations.
+//!
+//! | Operation | Types |
+//! |---|---|
+//! | [`Sum`], [`Product`] | integers (they wrap) and floats |
+//! | [`Min`], [`Max`] | integers and floats; a NaN wins |
+//! | [`LogicalAnd`], [`LogicalOr`], [`LogicalXor`] | integers; 0 is false, and true is 1 |
+//! | [`BitAnd`], [`BitOr`], [`BitXor`] | integers |
+//! | [`commutative`], [`ordered`] | any [`Element`], with your closure |
+
+mod builtin;
+mod kernel;
+
+pub use builtin::*;
+pub(crate) use kernel::{Builtin, Reduction, Scalar};
+
+use crate::Element;
+
+/// An associative way to combine two `T`. The types of this module implement it.
+pub trait Operation<T>: Sync + kernel::Sealed {
+    /// The erased form, which is valid while `self` stays where it is.
+    #[doc(hidden)]
+    fn reduction(&self) -> Reduction;
+}
+
+impl<O: kernel::Sealed> kernel::Sealed for &O {}
+
+impl<T, O: Operation<T>> Operation<T> for &O {
+    #[inline]
+    fn reduction(&self) -> Reduction {
+        (**self).reduction()
+    }
+}
+
+/// An operation whose operands may be taken in any order.
+///
+/// ```
+/// use collsel::{op, testing};
+///
+/// let gcd = op::commutative(|mut a: u32, mut b: u32| {
+///     while b != 0 {
+///         (a, b) = (b, a % b);
+///     }
+///     a
+/// });
+/// testing::run("3", |comm| {
+///     let mut value = [[12, 18, 30][comm.rank()]];
+///     comm.allreduce_in_place(&mut value, &gcd).unwrap();
+///     assert_eq!(value, [6]);
+/// });
+/// ```
+pub fn commutative<T: Element, F: Fn(T, T) -> T + Sync>(combine: F) -> Closure<F> {
+    Closure { combine, commutative: true }
+}
+
+/// An operation that gets the lower ranks' value on the left and the higher ranks' on the right.
+///
+/// ```
+/// use collsel::{op, testing};
+///
+/// // Composes maps of the form x -> a * x + b.
+/// let then = op::ordered(|[a, b]: [i64; 2], [c, d]: [i64; 2]| [c * a, c * b + d]);
+/// testing::run("ABA", |comm| {
+///     let mut map = [[2, comm.rank() as i64]];
+///     comm.allreduce_in_place(&mut map, &then).unwrap();
+///     assert_eq!(map, [[8, 4]]);
+/// });
+/// ```
+pub fn ordered<T: Element, F: Fn(T, T) -> T + Sync>(combine: F) -> Closure<F> {
+    Closure { combine, commutative: false }
+}
+
+/// A user's operation, made by [`commutative`] or [`ordered`].
+///
+/// The closure must not call collsel, and a panic in it ends the job.
+#[derive(Clone, Copy, Debug)]
+pub struct Closure<F> {
+    combine: F,
+    commutative: bool,
+}
+
+impl<F> kernel::Sealed for Closure<F> {}
+
+impl<T: Element, F: Fn(T, T) -> T + Sync> Operation<T> for Closure<F> {
+    #[inline]
+    fn reduction(&self) -> Reduction {
+        let traits = collsel_algorithms::Operation { commutative: self.commutative, exact: false };
+        Reduction::new(&self.combine, traits, None)
+    }
+}
+
+/// Stands in for the operation of a collective that only moves data.
+#[derive(Clone, Copy, Debug)]
+pub struct NoOperation;
+
+impl kernel::Sealed for NoOperation {}
+
+impl<T> Operation<T> for NoOperation {
+    #[inline]
+    fn reduction(&self) -> Reduction {
+        Reduction::NONE
+    }
+}

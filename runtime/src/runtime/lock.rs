@@ -1,0 +1,98 @@
+//! Who may use the engine: one thread with no lock, or any thread with one.
+
+use std::cell::{Cell, UnsafeCell};
+use std::ops::{Deref, DerefMut};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::engine::Engine;
+use crate::{Error, Result};
+
+thread_local! {
+    /// Whether this thread holds an engine. Its address names the thread.
+    static INSIDE: Cell<bool> = const { Cell::new(false) };
+}
+
+/// An engine, behind a mutex only if threads were declared.
+pub struct Lock {
+    engine: UnsafeCell<Engine>,
+    access: Access,
+    /// Set once the job has been aborted, which only a job of threads survives.
+    failed: Cell<bool>,
+}
+
+enum Access {
+    Thread(usize),
+    Shared(Mutex<()>),
+}
+
+// SAFETY: the cells are reached only through `acquire`, by the one thread or under the mutex.
+unsafe impl Sync for Lock {}
+
+/// The use of the engine. A panic while it is held ends the job, because buffers that are in
+/// flight are about to be freed and other ranks would wait for ever.
+pub struct Guard<'a> {
+    lock: &'a Lock,
+    _mutex: Option<MutexGuard<'a, ()>>,
+    /// The flag belongs to this thread.
+    _not_send: std::marker::PhantomData<*const ()>,
+}
+
+impl Lock {
+    pub fn new(engine: Engine, threads: bool) -> Self {
+        let access =
+            if threads { Access::Shared(Mutex::new(())) } else { Access::Thread(this_thread()) };
+        Self { engine: engine.into(), access, failed: false.into() }
+    }
+
+    #[inline]
+    pub fn acquire(&self) -> Result<Guard<'_>> {
+        assert!(!INSIDE.get(), "collsel: a reduction's closure must not call collsel");
+        let mutex = match &self.access {
+            Access::Thread(owner) if *owner == this_thread() => None,
+            Access::Thread(_) => {
+                return Err(Error::Undeclared {
+                    what: "a call from another thread",
+                    option: "threads",
+                });
+            }
+            Access::Shared(mutex) => Some(mutex.lock().unwrap_or_else(PoisonError::into_inner)),
+        };
+        INSIDE.set(true);
+        let guard = Guard { lock: self, _mutex: mutex, _not_send: std::marker::PhantomData };
+        assert!(!self.failed.get() || std::thread::panicking(), "collsel: the job has failed");
+        Ok(guard)
+    }
+}
+
+#[inline]
+fn this_thread() -> usize {
+    INSIDE.with(|inside| inside.as_ptr().addr())
+}
+
+impl Deref for Guard<'_> {
+    type Target = Engine;
+
+    #[inline]
+    fn deref(&self) -> &Engine {
+        // SAFETY: there is one guard at a time: see `acquire`.
+        unsafe { &*self.lock.engine.get() }
+    }
+}
+
+impl DerefMut for Guard<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Engine {
+        // SAFETY: as above.
+        unsafe { &mut *self.lock.engine.get() }
+    }
+}
+
+impl Drop for Guard<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if std::thread::panicking() && !self.lock.failed.replace(true) {
+            self.abort();
+        }
+        INSIDE.set(false);
+    }
+}

@@ -1,0 +1,46 @@
+//! The cache line that rings, pools and flags are made of.
+
+use std::cell::UnsafeCell;
+use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+/// The size of a [`Line`].
+pub const LINE_BYTES: usize = 64;
+
+/// The size of a line's leading word.
+pub const WORD_BYTES: usize = 8;
+
+/// An atomic word with room for a payload behind it.
+#[repr(C, align(64))]
+pub struct Line {
+    word: AtomicU64,
+    payload: UnsafeCell<[MaybeUninit<u8>; LINE_BYTES - WORD_BYTES]>,
+}
+
+// SAFETY: the payload is touched only by the side that the word's protocol gives it to.
+unsafe impl Sync for Line {}
+
+/// An atomic word. The protocols are written against this so that tests can model-check them.
+pub trait Word: 'static {
+    fn load(&self, order: Ordering) -> u64;
+    fn store(&self, value: u64, order: Ordering);
+    /// Replaces `old` by `new`, acquiring and releasing, and says whether `old` was there.
+    fn replace(&self, old: u64, new: u64) -> bool;
+}
+
+impl Word for Line {
+    #[inline]
+    fn load(&self, order: Ordering) -> u64 {
+        self.word.load(order)
+    }
+
+    #[inline]
+    fn store(&self, value: u64, order: Ordering) {
+        self.word.store(value, order);
+    }
+
+    #[inline]
+    fn replace(&self, old: u64, new: u64) -> bool {
+        self.word.compare_exchange(old, new, Ordering::AcqRel, Ordering::Relaxed).is_ok()
+    }
+}

@@ -1,0 +1,122 @@
+//! The transport inside a node.
+//!
+//! Every ordered pair of ranks has a [`ring`] of cache lines, which carries small messages and
+//! announces larger ones. Those go through [`pool`]ed packets ([`stream`]) or are copied once by
+//! the kernel ([`single_copy`]). A peer is named by its index among the node's ranks.
+
+mod handshake;
+mod line;
+mod link;
+mod message;
+#[cfg(test)]
+mod model;
+mod pool;
+mod probe;
+mod ring;
+mod segment;
+mod single_copy;
+mod stack;
+mod stream;
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Release;
+
+use collsel_algorithms::Rank;
+use collsel_profiles::Parameters;
+
+pub use handshake::{Handshake, Member};
+pub use probe::Probe;
+pub use segment::{Geometry, Segment};
+pub use single_copy::{Fetching, Offering};
+pub use stream::{Cut, MAX_STREAMED_ELEMENT_BYTES, Receiving, Sending};
+
+use crate::Counters;
+use crate::engine::Progress;
+use line::Word;
+use link::Link;
+use pool::Pools;
+use segment::Flag;
+
+/// One rank's end of its node's shared memory.
+pub struct SharedMemory {
+    links: Box<[Link]>,
+    pools: Pools,
+    segment: Arc<Segment>,
+    members: Vec<Member>,
+    index: usize,
+    parameters: Parameters,
+    single_copy: bool,
+    copies_in_flight: usize,
+    counters: Counters,
+    sweep: u64,
+    stalled: bool,
+    /// Whether something moved that no transfer counts as its own progress.
+    stirred: bool,
+}
+
+impl SharedMemory {
+    /// The end of number `index` of `members`, which are in rank order.
+    pub fn new(
+        segment: Segment,
+        members: Vec<Member>,
+        index: usize,
+        parameters: &Parameters,
+        single_copy: bool,
+    ) -> Self {
+        let segment = Arc::new(segment);
+        Self {
+            links: (0..members.len()).map(|peer| Link::new(&segment, index, peer)).collect(),
+            pools: Pools::new(segment.clone(), index, parameters.reserve_packets),
+            segment,
+            members,
+            index,
+            parameters: parameters.clone(),
+            single_copy,
+            copies_in_flight: 0,
+            counters: Counters::default(),
+            sweep: 0,
+            stalled: false,
+            stirred: false,
+        }
+    }
+
+    /// The peer that is `rank` of the runtime, if that is on this node.
+    pub fn peer(&self, rank: Rank) -> Option<usize> {
+        self.members.binary_search_by_key(&rank, |member| member.rank).ok()
+    }
+
+    /// Notes that every transfer has had a turn, and says whether anything else moved.
+    #[inline]
+    pub fn end_sweep(&mut self) -> bool {
+        self.sweep += 1;
+        self.stalled = false;
+        std::mem::take(&mut self.stirred)
+    }
+
+    /// Makes the next sweep check that the peers that it waits for are still there.
+    pub fn note_stall(&mut self) {
+        self.stalled = true;
+    }
+
+    /// Tells the peers that this rank will send nothing more.
+    pub fn leave(&self) {
+        self.segment.flag(self.index, Flag::Left).store(1, Release);
+    }
+
+    pub fn probe(&self) -> Option<Probe> {
+        (self.index < 2).then(|| Probe::new(self.segment.clone(), self.index))
+    }
+
+    pub fn counters(&self) -> Counters {
+        Counters {
+            steals: self.pools.steals,
+            failed_steals: self.pools.failed_steals,
+            ..self.counters
+        }
+    }
+
+    #[cold]
+    fn mismatch(&self, peer: usize, bytes: usize) -> ! {
+        crate::engine::mismatch(self.members[peer].rank, bytes)
+    }
+}

@@ -1,0 +1,161 @@
+//! A queue of cache lines from one rank to another.
+//!
+//! A message takes one or more consecutive lines. Its first word, written last, is both the
+//! header and the flag, so a tiny message costs one cache line's trip. Each word has one writer:
+//! the sender writes the lines, and the receiver writes the receipt that frees them.
+//!
+//! A message that starts near the end runs on into spare lines instead of wrapping, and the lines
+//! that it would have wrapped into are skipped.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use super::line::Word;
+
+/// The low bits of a first word: 1 or 2 by the parity of the lap, or 0 for no message.
+const STAMP_BITS: u32 = 2;
+const STAMP_MASK: u64 = (1 << STAMP_BITS) - 1;
+const CONGESTED: u64 = 1 << 32;
+
+/// A count of lines since the ring was made. It wraps.
+pub type Position = u32;
+
+/// The shared part of a ring, which starts zeroed.
+pub struct Ring<W: Word> {
+    /// A power of two, and at least twice the longest message.
+    pub capacity: u32,
+    /// `capacity` lines, and as many spare ones as the longest message has.
+    pub lines: &'static [W],
+    /// How far the receiver has read, and whether it is congested.
+    pub receipt: &'static W,
+}
+
+impl<W: Word> Ring<W> {
+    #[inline]
+    fn index(&self, position: Position) -> usize {
+        (position & (self.capacity - 1)) as usize
+    }
+
+    #[inline]
+    fn stamp(&self, position: Position) -> u64 {
+        1 + u64::from(position & self.capacity != 0)
+    }
+}
+
+/// The sender's end.
+pub struct Writer<W: Word> {
+    pub ring: Ring<W>,
+    written: Position,
+    receipt: u64,
+    /// The lines whose first word might pass for a header: all but the headers of the last lap.
+    misleading: Box<[bool]>,
+}
+
+impl<W: Word> Writer<W> {
+    pub fn new(ring: Ring<W>) -> Self {
+        let misleading = vec![false; ring.capacity as usize].into();
+        Self { ring, written: 0, receipt: 0, misleading }
+    }
+
+    /// The index of the next message's first line, if there is room for `lines`.
+    #[inline]
+    pub fn reserve(&mut self, lines: u32) -> Option<usize> {
+        if !self.has_room(lines) {
+            self.refresh();
+        }
+        self.has_room(lines).then(|| self.ring.index(self.written))
+    }
+
+    /// Hands the reserved `lines` to the receiver, with a `header` of up to 62 bits.
+    #[inline]
+    pub fn publish(&mut self, header: u64, lines: u32) {
+        let (ring, start) = (&self.ring, self.written);
+        self.written = start.wrapping_add(lines);
+        // The receiver polls the next line as soon as it has read this message.
+        let next = ring.index(self.written);
+        if self.misleading[next] {
+            ring.lines[next].store(0, Relaxed);
+        }
+        ring.lines[ring.index(start)].store(header << STAMP_BITS | ring.stamp(start), Release);
+        for line in 0..lines {
+            self.misleading[ring.index(start.wrapping_add(line))] = line > 0;
+        }
+    }
+
+    /// Reads the receipt again, which costs a cache miss if it has changed.
+    #[inline]
+    pub fn refresh(&mut self) {
+        self.receipt = self.ring.receipt.load(Acquire);
+    }
+
+    /// The position after the last message.
+    pub fn written(&self) -> Position {
+        self.written
+    }
+
+    /// Whether the last receipt covers everything before `position`.
+    pub fn has_read(&self, position: Position) -> bool {
+        (self.receipt as Position).wrapping_sub(position) as i32 >= 0
+    }
+
+    /// Whether the last receipt said that the receiver holds too much that it did not ask for.
+    #[inline]
+    pub fn is_congested(&self) -> bool {
+        self.receipt & CONGESTED != 0
+    }
+
+    /// One line stays free, so that [`Self::publish`] may clear it.
+    #[inline]
+    fn has_room(&self, lines: u32) -> bool {
+        self.written.wrapping_sub(self.receipt as Position) + lines < self.ring.capacity
+    }
+}
+
+/// The receiver's end.
+pub struct Reader<W: Word> {
+    pub ring: Ring<W>,
+    read: Position,
+    reported: Position,
+    congested: bool,
+}
+
+impl<W: Word> Reader<W> {
+    pub fn new(ring: Ring<W>) -> Self {
+        Self { ring, read: 0, reported: 0, congested: false }
+    }
+
+    /// The header of the oldest message, and the index of its first line.
+    #[inline]
+    pub fn peek(&self) -> Option<(u64, usize)> {
+        let index = self.ring.index(self.read);
+        let word = self.ring.lines[index].load(Acquire);
+        (word & STAMP_MASK == self.ring.stamp(self.read)).then_some((word >> STAMP_BITS, index))
+    }
+
+    /// Frees the oldest message. The sender hears of it in batches, or at once if it is `urgent`.
+    #[inline]
+    pub fn release(&mut self, lines: u32, urgent: bool) {
+        self.read = self.read.wrapping_add(lines);
+        if urgent || self.read.wrapping_sub(self.reported) >= self.ring.capacity / 4 {
+            self.report();
+        }
+    }
+
+    /// The position of the oldest message.
+    pub fn read(&self) -> Position {
+        self.read
+    }
+
+    /// Tells the sender whether to ask before it sends more.
+    pub fn set_congested(&mut self, congested: bool) {
+        if std::mem::replace(&mut self.congested, congested) != congested {
+            self.report();
+        }
+    }
+
+    #[inline]
+    fn report(&mut self) {
+        self.reported = self.read;
+        let flag = if self.congested { CONGESTED } else { 0 };
+        self.ring.receipt.store(u64::from(self.read) | flag, Release);
+    }
+}

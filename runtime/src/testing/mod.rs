@@ -1,0 +1,92 @@
+//! Runs collective code under plain `cargo test`, with threads as ranks.
+//!
+//! There is no launcher, and MPI is not started. Ranks on one node use the real shared-memory
+//! transport. Between nodes no send is buffered, so code that would hang on some network hangs
+//! here too, and is caught. `native` fits no call, since there is no MPI library to take it.
+
+mod mailbox;
+mod world;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+
+use collsel_algorithms::Layout;
+
+use crate::setup::Host;
+use crate::{Communicator, Options};
+use mailbox::Mailbox;
+use world::{Bystander, World};
+
+/// Runs `body` on every rank of `layout`, and gives their results in rank order.
+///
+/// The layout is a count of ranks on one node (`"4"`), nodes times ranks per node (`"4x2"`), each
+/// node's count (`"3+1"`), or each rank's node (`"ABBA"`). Nonblocking calls are declared, and the
+/// environment is ignored.
+///
+/// ```
+/// let totals = collsel::testing::run("3+1", |comm| {
+///     let mut total = 0;
+///     comm.allreduce(comm.rank(), &mut total, collsel::op::Sum).unwrap();
+///     total
+/// });
+/// assert_eq!(totals, [6; 4]);
+/// ```
+///
+/// # Panics
+/// If a rank panics, or the ranks deadlock:
+///
+/// ```should_panic
+/// collsel::testing::run("2", |comm| comm.bcast(&mut [0_u8], 1 - comm.rank()));
+/// ```
+pub fn run<R: Send>(layout: &str, body: impl Fn(&Communicator) -> R + Sync) -> Vec<R> {
+    run_with(layout, Options::new().nonblocking().ignore_environment(), body)
+}
+
+/// Like [`run`], with `options` and nothing else.
+pub fn run_with<R: Send>(
+    layout: &str,
+    options: Options,
+    body: impl Fn(&Communicator) -> R + Sync,
+) -> Vec<R> {
+    run_on(&layout.parse().unwrap_or_else(|error| panic!("{error}")), options, body)
+}
+
+/// Like [`run_with`], on any layout: one with packages and caches, for instance.
+pub fn run_on<R: Send>(
+    layout: &Layout,
+    options: Options,
+    body: impl Fn(&Communicator) -> R + Sync,
+) -> Vec<R> {
+    let world = Arc::new(World::new(layout.size()));
+    let as_rank = |rank| {
+        let outcome = catch_unwind(AssertUnwindSafe(|| {
+            let network =
+                Mailbox { world: world.clone(), rank, node: layout.node_of(rank), rounds: 0 };
+            let host = Host { allows_threads: true, layout: Some(layout.clone()) };
+            body(
+                &Communicator::over(Box::new(network), host, &options)
+                    .unwrap_or_else(|error| panic!("{error}")),
+            )
+        }));
+        world.stop(rank, outcome.is_err());
+        outcome
+    };
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let spawn = |rank| {
+            std::thread::Builder::new()
+                .name(format!("rank {rank}"))
+                .spawn_scoped(scope, move || as_rank(rank))
+        };
+        let threads: Vec<_> =
+            (0..layout.size()).map(|rank| spawn(rank).expect("a thread for each rank")).collect();
+        threads.into_iter().map(|thread| thread.join().expect("panics are caught")).collect()
+    });
+
+    let (results, failures): (Vec<_>, Vec<_>) = outcomes.into_iter().partition(Result::is_ok);
+    if let Some(cause) =
+        failures.into_iter().filter_map(Result::err).min_by_key(|cause| cause.is::<Bystander>())
+    {
+        resume_unwind(cause);
+    }
+    results.into_iter().flatten().collect()
+}
