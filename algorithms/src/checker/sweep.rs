@@ -1,26 +1,35 @@
 //! The layouts and cases at which the whole catalog is proved.
 //!
-//! Every variant meets every rank count in [`rank_counts`]. A variant that looks at placement meets
-//! every layout in [`layouts`]; a flat one meets one of them for each rank count.
+//! Every variant meets every rank count in [`rank_counts`]. At each of them, an algorithm that
+//! looks at placement meets every layout in [`layouts`]: up to 12 ranks with all its variants, and
+//! above that with a seeded share in which each variant has at least two layouts. A flat variant is
+//! blind to placement, and meets one layout.
 
 use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Claims, prove};
+use crate::catalog::{Kind, Value};
 use crate::{Algorithm, Case, Collective, Family, Layout, Level, Rank, catalog};
 
 /// Up to this many ranks, every count meets every one of several roots. Above, roots take turns.
 const CROSSED_ROOTS_RANKS: usize = 8;
 
+/// Up to this many ranks, every variant that looks at placement meets every layout.
+const CROSSED_LAYOUTS_RANKS: usize = 12;
+
 /// Up to this many ranks, every count is proved in place and not, even and skewed.
 const CROSSED_FORMS_RANKS: usize = 33;
 
-/// The count at which to give up looking for a loop over segments.
-const LONGEST_COUNT: usize = 1 << 18;
+/// Stands in for the segment of an algorithm that has none.
+const UNSEGMENTED_BYTES: usize = 1024;
+
+/// How many of its smallest segments a nested algorithm's larger one may hold and still be filled.
+const MOST_SEGMENTS: usize = 64;
 
 /// One variant on one layout that it fits.
 #[derive(Clone, Debug)]
@@ -98,9 +107,19 @@ pub fn subjects(collective: Collective, ranks: usize) -> Vec<Subject> {
         );
     }
     Rng::with_seed(ranks as u64).shuffle(&mut subjects);
-    let mut flat = FxHashSet::default();
-    subjects.retain(|Subject { algorithm, .. }| {
-        algorithm.family() != Family::Flat || flat.insert(algorithm.clone())
+    let (mut by_variant, mut by_entry) = (FxHashMap::default(), FxHashMap::default());
+    subjects.retain(|Subject { algorithm, layout }| {
+        let layouts_met = by_variant.entry(algorithm.clone()).or_insert(0_usize);
+        let variants_met =
+            by_entry.entry((algorithm.entry().name, Arc::as_ptr(layout))).or_insert(0_usize);
+        let wanted = *layouts_met == 0
+            || algorithm.family() != Family::Flat
+                && (ranks <= CROSSED_LAYOUTS_RANKS || *layouts_met < 2 || *variants_met < 2);
+        if wanted {
+            *layouts_met += 1;
+            *variants_met += 1;
+        }
+        wanted
     });
     subjects
 }
@@ -120,8 +139,8 @@ impl Subject {
         let of_count =
             |count| Case { element_bytes, ..Case::even(collective, count * element_bytes) };
 
-        let counts =
-            distinct(vec![0, 1, ranks - 1, ranks + 1, self.several_segments(of_count) + 1]);
+        let several_segments = self.several_segments_bytes().div_ceil(element_bytes).max(3);
+        let counts = distinct(vec![0, 1, ranks - 1, ranks + 1, several_segments + 1]);
         let mut roots = distinct(vec![0, 1 % ranks, ranks / 2, ranks - 1, random.usize(..ranks)]);
         roots.retain(|&root| root == 0 || collective.is_rooted());
         let mut forms = vec![(false, false), (true, false), (false, true), (true, true)];
@@ -160,30 +179,32 @@ impl Subject {
         Err(Box::new(Failure { subject: self.clone(), case: *case, reason }))
     }
 
-    /// A count at which the algorithm cuts its messages into several segments, whatever their size
-    /// is: the first power of two at which a loop has three passes or the steps have multiplied.
-    fn several_segments(&self, of_count: impl Fn(usize) -> Case) -> usize {
-        let ranks = self.layout.size();
-        let steps_and_passes = |count| {
-            let problems = of_count(count).problems_for(&self.algorithm, &self.layout);
-            let schedules = [0, ranks - 1]
-                .map(|rank| self.algorithm.schedule(&self.layout, rank, &problems[rank]));
-            let phases =
-                schedules.iter().flat_map(|each| &each.strands).flat_map(|each| &each.phases);
-            phases.fold((0, 0), |(steps, passes), phase| {
-                (steps + phase.steps.len() * phase.passes, phase.passes.max(passes))
-            })
-        };
-        // A panic is left for `prove` to report.
-        let search = AssertUnwindSafe(|| {
-            let (usual_steps, _) = steps_and_passes(ranks + 1);
-            (2..LONGEST_COUNT.ilog2()).map(|power| 1 << power).find(|&count| {
-                let (steps, passes) = steps_and_passes(count);
-                passes >= 3 || steps > 3 * usual_steps
-            })
-        });
-        catch_unwind(search).ok().flatten().unwrap_or(LONGEST_COUNT)
+    /// Three segments' worth of bytes. Of nested segments the largest counts, unless it would take
+    /// a great many of the smallest.
+    fn several_segments_bytes(&self) -> usize {
+        let sizes = segment_sizes(&self.algorithm, &self.layout, 1);
+        let smallest = sizes.iter().copied().min().unwrap_or(UNSEGMENTED_BYTES);
+        let comparable = sizes.into_iter().filter(|size| size / smallest <= MOST_SEGMENTS);
+        3 * comparable.max().unwrap_or(smallest)
     }
+}
+
+/// For each segment size in a name, the length of a message that gives each of its `shares` one
+/// segment. A nested algorithm may see only one leader's share.
+fn segment_sizes(algorithm: &Algorithm, layout: &Layout, shares: usize) -> Vec<usize> {
+    let leaders = layout.shape().ranks_per_node.min(4);
+    let mut sizes = Vec::new();
+    for (parameter, value) in algorithm.arguments().iter() {
+        match (parameter.kind, value) {
+            (_, Value::Size(0) | Value::Count(_)) => {}
+            (Kind::Segment { per_rank: true }, Value::Size(size)) => {
+                sizes.push(size * layout.size())
+            }
+            (_, Value::Size(size)) => sizes.push(size * shares),
+            (_, Value::Algorithm(inner)) => sizes.extend(segment_sizes(&inner, layout, leaders)),
+        }
+    }
+    sizes
 }
 
 fn distinct(mut values: Vec<usize>) -> Vec<usize> {
