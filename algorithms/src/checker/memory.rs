@@ -149,7 +149,8 @@ impl<'a> Memory<'a> {
             (WrongOrder, ", which is not rank order".to_owned())
         } else if claims.canonical && !tree.canonical {
             (NotCanonical, ", which is not the canonical bracketing".to_owned())
-        } else if claims.same_tree && duty.element_bytes.is_some_and(|bytes| position % bytes != 0)
+        } else if claims.same_tree
+            && duty.element_bytes.is_some_and(|bytes| !position.is_multiple_of(bytes))
         {
             (DifferentTrees, ", but begins inside an element from another tree".to_owned())
         } else {
