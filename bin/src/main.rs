@@ -6,6 +6,7 @@ mod output;
 mod table;
 
 use std::process::ExitCode;
+use std::sync::LazyLock;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
@@ -13,11 +14,14 @@ use commands::{algorithms, completions, explain, lint, params};
 
 /// Makes MPI collectives fast on the machine at hand.
 #[derive(Parser)]
-#[command(name = "collsel", version, after_help = AFTER_HELP)]
+#[command(name = "collsel", version = VERSION.as_str(), after_help = AFTER_HELP)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
 }
+
+static VERSION: LazyLock<String> =
+    LazyLock::new(|| format!("{} for {}", env!("CARGO_PKG_VERSION"), collsel::mpi_library()));
 
 const AFTER_HELP: &str = "\
 Example:

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
 use collsel_algorithms::{Collective, catalog};
-use collsel_profiles::Parameter;
+use collsel_profiles::{Match, Parameter, Profile};
 use tempfile::TempDir;
 
 const SITE: &str = "\
@@ -100,6 +100,26 @@ fn explain_follows_the_operation() {
     };
     assert!(run("float").stdout.contains("\nring,"));
     assert!(run("ordered").stderr.contains("ring does not fit"));
+}
+
+#[test]
+fn explain_speaks_for_this_machine() {
+    let folder = Folder::new();
+    let mut profile = Profile::parse(SITE, "").unwrap();
+    profile.matches = Match::exactly(&collsel::detect_device());
+    folder.write("here.yaml", &profile.to_yaml());
+    let run = folder.run(&format!("{EXPLAIN} -c bcast --profile ."));
+    assert!(run.stdout.contains("\nsmp,profile: ./here.yaml"), "{run:?}");
+}
+
+#[test]
+fn the_version_names_the_mpi() {
+    let version = Folder::new().run("--version").stdout;
+    assert_eq!(
+        version,
+        format!("collsel {} for {}\n", env!("CARGO_PKG_VERSION"), collsel::mpi_library())
+    );
+    assert!(version.contains("MPI"), "{version}");
 }
 
 #[test]

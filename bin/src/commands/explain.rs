@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use collsel_algorithms::{Bytes, Collective, Layout, Operation, Shape, Situation};
-use collsel_profiles::{Device, DeviceClass, Overrides, Stack};
+use collsel_profiles::{DeviceClass, Overrides, Stack};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -95,12 +95,7 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn stack(args: &Args) -> Outcome<Stack> {
-    let mut device = Device {
-        cpu: String::new(),
-        network: String::new(),
-        mpi: String::new(),
-        class: DeviceClass::Tcp,
-    };
+    let mut device = collsel::detect_device();
     let mut overrides = Overrides::default();
     if let Some(path) = &args.profile {
         overrides = overrides.profile(path);
