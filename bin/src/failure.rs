@@ -26,6 +26,11 @@ impl Failure {
         Self { status: 2, message: Some(message.to_string()) }
     }
 
+    /// The same status, for a failure that has been reported already.
+    pub fn silent(self) -> Self {
+        Self { message: None, ..self }
+    }
+
     /// Prints the message, if it has one, and gives the exit status.
     pub fn report(&self) -> ExitCode {
         if let Some(message) = &self.message {
@@ -38,5 +43,17 @@ impl Failure {
 impl From<collsel_profiles::Error> for Failure {
     fn from(error: collsel_profiles::Error) -> Self {
         Self::bad_input(error)
+    }
+}
+
+impl From<collsel_tuner::Error> for Failure {
+    fn from(error: collsel_tuner::Error) -> Self {
+        if error.is_bad_input() { Self::bad_input(error) } else { Self::work(error) }
+    }
+}
+
+impl From<collsel::Error> for Failure {
+    fn from(error: collsel::Error) -> Self {
+        collsel_tuner::Error::from(error).into()
     }
 }

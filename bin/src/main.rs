@@ -2,7 +2,9 @@
 
 mod commands;
 mod failure;
+mod job;
 mod output;
+mod progress;
 mod table;
 
 use std::process::ExitCode;
@@ -10,7 +12,7 @@ use std::sync::LazyLock;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{algorithms, completions, explain, lint, params};
+use commands::{algorithms, bench, completions, explain, info, lint, params, tune, verify};
 
 /// Makes MPI collectives fast on the machine at hand.
 #[derive(Parser)]
@@ -32,6 +34,14 @@ Exit status: 0 fine, 1 the work or a check failed, 2 bad usage or input.";
 
 #[derive(Subcommand)]
 enum Command {
+    /// Race the algorithms on these ranks and write a profile (under mpirun or srun)
+    Tune(tune::Args),
+    /// Time the tuned collectives beside the MPI library's (under mpirun or srun)
+    Bench(bench::Args),
+    /// Check every algorithm's results on these ranks (under mpirun or srun)
+    Verify(verify::Args),
+    /// Show the device, the layout and the profile that would load (under mpirun or srun)
+    Info(info::Args),
     /// Show the algorithm that a call gets, and the layer and rule behind it
     Explain(explain::Args),
     /// Check a profile, or a folder of them
@@ -45,12 +55,20 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let outcome = Cli::try_parse().map_or_else(|error| job::refuse(&error), |cli| run(cli.command));
+    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command) -> failure::Outcome {
+    match command {
+        Command::Tune(args) => tune::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Verify(args) => verify::run(args),
+        Command::Info(args) => info::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Algorithms(args) => algorithms::run(args),
         Command::Params(args) => params::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
-    };
-    outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
+    }
 }

@@ -1,7 +1,11 @@
 //! One module for each command, with its `Args` and its `run`.
 
 pub mod algorithms;
+pub mod bench;
 pub mod completions;
 pub mod explain;
+pub mod info;
 pub mod lint;
 pub mod params;
+pub mod tune;
+pub mod verify;

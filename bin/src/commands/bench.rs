@@ -1,0 +1,112 @@
+//! `collsel bench`.
+
+use std::path::PathBuf;
+
+use clap::builder::RangedU64ValueParser;
+use collsel_algorithms::Name;
+use collsel_tuner::{Bench, Comparisons, Floor, Proximity};
+
+use super::tune::{Grid, size};
+use crate::failure::Outcome;
+use crate::progress::Progress;
+use crate::table::{Format, FormatArg, Table};
+use crate::{job, output};
+
+const MAX_CALLS: u64 = 1_000_000;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  mpirun -n 8 collsel bench --profile tuned -c allreduce -m 8:64KiB
+
+A time is the median, over calls, of the slowest rank's time; speedup is native_us / tuned_us.
+The table goes to stdout, and the summary to stderr.")]
+pub struct Args {
+    #[command(flatten)]
+    grid: Grid,
+    /// Timed calls for each side of a cell [default: 12 to 400, fewer for longer calls]
+    #[arg(short, long, value_name = "N", value_parser = calls())]
+    iterations: Option<usize>,
+    /// Calls that are dropped before each block of up to 10 timed ones [default: 1 to 3]
+    #[arg(short = 'x', long, value_name = "N", value_parser = calls())]
+    warm_up: Option<usize>,
+    /// A profile, or a search path of folders [default: $COLLSEL_PROFILE]
+    #[arg(long, value_name = "PATH")]
+    profile: Option<PathBuf>,
+    /// Time this algorithm instead of the profile's choices
+    #[arg(long, value_name = "NAME")]
+    algorithm: Option<Name>,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let bench = Bench {
+        collectives: args.grid.collectives,
+        sizes: args.grid.sizes,
+        iterations: args.iterations,
+        warm_up_calls: args.warm_up,
+        algorithm: args.algorithm,
+    };
+    job::run(|world| {
+        let comm = job::communicator(world, args.profile.as_deref())?;
+        let mut progress = Progress::new("bench");
+        let found =
+            bench.run(world, &comm, move |done, all, cell| progress.count(done, all, cell))?;
+        let Some(found) = found else { return Ok(()) };
+        table(&found, comm.machine().oversubscribed, args.output.format)?;
+        if bench.algorithm.is_none() {
+            output::note("profile", comm.stack().describe());
+        }
+        summarise(&found);
+        job::warn_if_oversubscribed(&comm, "these times show behaviour, not speed");
+        Ok(())
+    })
+}
+
+fn calls() -> RangedU64ValueParser<usize> {
+    (1..=MAX_CALLS).into()
+}
+
+fn table(found: &Comparisons, oversubscribed: bool, format: Format) -> Outcome {
+    let mut table = Table::new(&[
+        "collective",
+        "bytes",
+        "algorithm",
+        "tuned_us",
+        "native_us",
+        "hop_ns",
+        "speedup",
+        "cores",
+    ]);
+    for row in &found.cells {
+        table.row([
+            row.cell.collective.to_string(),
+            size(row.cell.bytes, format),
+            row.algorithm.to_string(),
+            format!("{:.3}", row.tuned_us),
+            format!("{:.3}", row.native_us),
+            row.hop_ns.map_or_else(String::new, |hop_ns| format!("{hop_ns:.0}")),
+            format!("{:.2}", row.speedup()),
+            if oversubscribed { "oversubscribed".into() } else { row.proximity.to_string() },
+        ]);
+    }
+    table.print(format)
+}
+
+fn summarise(found: &Comparisons) {
+    output::note("statistic", "the median, over calls, of the slowest rank's time");
+    for summary in found.summaries() {
+        let label = match summary.proximity {
+            Proximity::Unknown => "all cells".into(),
+            state => format!("{state} cores"),
+        };
+        let (speedup, cells, worst) = (summary.speedup, summary.cells, summary.worst);
+        let mean = format!("{speedup:.2}x native (geometric mean of {cells})");
+        output::note(&label, format!("{mean}; worst {:.2}x, {}", worst.speedup(), worst.cell));
+    }
+    if let Some(Floor { allreduce, exchange_us }) = &found.floor {
+        let exchange = format!("a bare exchange of one cache line takes {exchange_us:.3} us");
+        output::note("8-byte allreduce", format!("{:.3} us; {exchange}", allreduce.tuned_us));
+    }
+}

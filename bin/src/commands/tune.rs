@@ -1,0 +1,111 @@
+//! `collsel tune`.
+
+use std::env;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use collsel_algorithms::{Bytes, Collective, Shape};
+use collsel_tuner::{Budget, Sizes, Tune, Tuned, Tuning};
+
+use crate::failure::{Failure, Outcome};
+use crate::progress::Progress;
+use crate::table::{Format, FormatArg, Table};
+use crate::{job, output};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  mpirun -n 8 collsel tune -c bcast,allreduce -m 8:2M --budget 40s -o tuned
+
+Launch it as you launch your program, with nothing else running. A profile that is already in the
+folder keeps its other collectives and layouts. COLLSEL_* variables are ignored.")]
+pub struct Args {
+    #[command(flatten)]
+    grid: Grid,
+    /// The most time to take, everything included
+    #[arg(long, value_name = "TIME", default_value = "45s", allow_hyphen_values = true)]
+    budget: Budget,
+    /// The folder for profile.yaml and measurements.csv
+    #[arg(short, long, value_name = "DIR")]
+    output: PathBuf,
+    #[command(flatten)]
+    table: FormatArg,
+}
+
+/// The cells that `tune` and `bench` measure.
+#[derive(clap::Args)]
+pub struct Grid {
+    /// The collectives, such as bcast,allreduce [default: all]
+    #[arg(short, long, alias = "collective", value_name = "LIST", value_delimiter = ',')]
+    pub collectives: Vec<Collective>,
+    /// The sizes, in steps of 4x, or one size
+    #[arg(short = 'm', long, value_name = "MIN:MAX", default_value = "8:8MiB")]
+    pub sizes: Sizes,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (started, Budget(budget)) = (Instant::now(), args.budget);
+    let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let request = Tune {
+        collectives: args.grid.collectives,
+        sizes: args.grid.sizes,
+        started,
+        budget: args.budget,
+        folder: args.output,
+        command: format!("collsel {}", words.collect::<Vec<_>>().join(" ")),
+    };
+    job::run(|world| {
+        let tuning = Tuning::prepare(world, request)?;
+        let shape = tuning.communicator().layout().shape();
+        job::warn_if_oversubscribed(tuning.communicator(), "the profile is marked as unreliable");
+        let mut progress = Progress::new("tune");
+        let tuned = tuning.run(move |stage, cell| {
+            let (stage, left) = (stage.name(), budget.saturating_sub(started.elapsed()));
+            let message = format_args!("at most {:.0} s left, {stage} {cell}", left.as_secs_f64());
+            progress.update(started.elapsed().div_duration_f64(budget), message);
+        })?;
+        tuned.map_or(Ok(()), |tuned| report(&tuned, shape, started, args.table.format))
+    })
+}
+
+fn report(tuned: &Tuned, shape: Shape, started: Instant, format: Format) -> Outcome {
+    let Tuned { outcome, profile } = tuned;
+    let columns = ["collective", "nodes", "ranks_per_node", "from_bytes", "algorithm", "speedup"];
+    let mut table = Table::new(&columns);
+    for finding in &outcome.findings {
+        for winner in &finding.winners {
+            table.row([
+                finding.collective.to_string(),
+                shape.nodes.to_string(),
+                shape.ranks_per_node.to_string(),
+                size(winner.from_bytes, format),
+                winner.algorithm.to_string(),
+                winner.speedup.map_or_else(String::new, |speedup| format!("{speedup:.2}")),
+            ]);
+        }
+    }
+    table.print(format)?;
+    if !outcome.unmeasured.is_empty() {
+        let cells: Vec<_> = outcome.unmeasured.iter().map(ToString::to_string).collect();
+        output::warn(format!("not measured, for want of a larger --budget: {}", cells.join(", ")));
+    }
+    for (cell, algorithm) in &outcome.wrong {
+        output::warn(format!("{cell}: {algorithm} gave a wrong result, so no new rule uses it"));
+    }
+    let seconds = started.elapsed().as_secs_f64();
+    let folder = profile.parent().unwrap_or(profile).display();
+    let wrote = format!("wrote {} after {seconds:.1} s", profile.display());
+    output::note("tune", format!("{wrote}; programs load it with COLLSEL_PROFILE={folder}"));
+    if outcome.wrong.iter().any(|(_, algorithm)| !algorithm.is_native()) {
+        return Err(Failure::work("collsel gave wrong results; `collsel verify` shows the cases"));
+    }
+    Ok(())
+}
+
+/// A size with its unit for people, and in bytes for programs.
+pub fn size(bytes: usize, format: Format) -> String {
+    match format {
+        Format::Text => Bytes(bytes).to_string(),
+        Format::Csv => bytes.to_string(),
+    }
+}

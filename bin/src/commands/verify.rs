@@ -1,0 +1,70 @@
+//! `collsel verify`.
+
+use collsel_algorithms::Collective;
+use collsel_tuner::{Verdict, verify};
+
+use crate::failure::{Failure, Outcome};
+use crate::progress::Progress;
+use crate::table::{Format, FormatArg, Table};
+use crate::{job, output};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  mpirun -n 6 collsel verify -c reduce,allreduce
+
+The exit status is 1 if collsel gave a wrong result. A wrong result from the MPI library's own
+collective, `native`, is a warning.")]
+pub struct Args {
+    /// The collectives, such as bcast,allreduce [default: all]
+    #[arg(short, long, alias = "collective", value_name = "LIST", value_delimiter = ',')]
+    collectives: Vec<Collective>,
+    #[command(flatten)]
+    output: FormatArg,
+}
+
+pub fn run(args: Args) -> Outcome {
+    job::run(|world| {
+        let comm = job::communicator(world, None)?;
+        let (mut progress, speaks) = (Progress::new("verify"), comm.rank() == 0);
+        let verdicts = verify(&comm, &args.collectives, move |done, all, next| {
+            if speaks {
+                progress.count(done, all, format_args!("{} {next}", next.collective()));
+            }
+        })?;
+        let failed = verdicts.iter().filter(|verdict| !verdict.faults.is_empty());
+        let (native, own): (Vec<_>, Vec<_>) = failed.partition(|v| v.algorithm.is_native());
+        if speaks {
+            table(&verdicts, args.output.format)?;
+            for Verdict { algorithm, faults, .. } in native {
+                let warn =
+                    |fault| output::warn(format!("native {}: {fault}", algorithm.collective()));
+                faults.iter().for_each(warn);
+            }
+            let cases: usize = verdicts.iter().map(|verdict| verdict.cases).sum();
+            let wrong: usize = verdicts.iter().map(|verdict| verdict.faults.len()).sum();
+            let checked = format!("{cases} cases of {} algorithms", verdicts.len());
+            output::note("verify", format!("{checked} on {}; {wrong} wrong", comm.layout()));
+        }
+        match own.len() {
+            0 => Ok(()),
+            count => {
+                Err(Failure::work(format!("{count} of collsel's algorithms gave wrong results")))
+            }
+        }
+    })
+}
+
+fn table(verdicts: &[Verdict], format: Format) -> Outcome {
+    let mut table = Table::new(&["collective", "algorithm", "cases", "wrong", "first_fault"]);
+    for Verdict { algorithm, cases, faults } in verdicts {
+        table.row([
+            algorithm.collective().to_string(),
+            algorithm.to_string(),
+            cases.to_string(),
+            faults.len().to_string(),
+            faults.first().map_or_else(String::new, ToString::to_string),
+        ]);
+    }
+    table.print(format)
+}

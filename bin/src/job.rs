@@ -1,0 +1,64 @@
+//! Running under `mpirun` or `srun`: only rank 0 speaks, and MPI is always finalised.
+
+use std::{env, panic, process};
+
+use collsel::mpi::topology::SimpleCommunicator;
+use collsel::mpi::traits::Communicator as _;
+use collsel::{Communicator, Options, mpi};
+
+use crate::failure::{Failure, Outcome};
+use crate::output;
+
+/// Launchers set one of these for each rank.
+const RANK_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"];
+
+/// Runs `work` on this rank, between MPI's start and end.
+pub fn run(work: impl FnOnce(&SimpleCommunicator) -> Outcome) -> Outcome {
+    // Unwinding would finalise MPI on one rank, which waits for the others for ever.
+    let print = panic::take_hook();
+    panic::set_hook(Box::new(move |info| {
+        print(info);
+        process::abort();
+    }));
+    let universe = mpi::initialize().ok_or_else(|| Failure::work("MPI was already started"))?;
+    let world = universe.world();
+    // The message comes before the end of MPI: once any rank fails, a launcher may kill the rest.
+    work(&world).map_err(|failure| {
+        if world.rank() == 0 {
+            failure.report();
+        }
+        failure.silent()
+    })
+}
+
+/// Prints a usage error, or the help, once however many ranks there are.
+pub fn refuse(error: &clap::Error) -> Outcome {
+    if RANK_VARIABLES.iter().all(|name| env::var_os(name).is_none()) {
+        error.exit();
+    }
+    run(|world| {
+        if world.rank() == 0 {
+            error.print().map_err(Failure::work)?;
+        }
+        if error.use_stderr() { Err(Failure::bad_input(error).silent()) } else { Ok(()) }
+    })
+}
+
+/// The tuned communicator, with the profile that `--profile` names, if any.
+pub fn communicator(
+    world: &SimpleCommunicator,
+    profile: Option<&std::path::Path>,
+) -> Outcome<Communicator> {
+    let options = profile.into_iter().fold(Options::new(), |options, path| options.profile(path));
+    Ok(Communicator::with_options(world, options)?)
+}
+
+/// Warns, on rank 0, if times measured on these ranks mislead. `consequence` ends the sentence.
+pub fn warn_if_oversubscribed(comm: &Communicator, consequence: &str) {
+    if comm.rank() == 0 && comm.machine().oversubscribed {
+        output::warn(format!(
+            "oversubscribed: ranks outnumber their cores, so {consequence}; \
+             launch at most one rank per core"
+        ));
+    }
+}

@@ -1,0 +1,39 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why the work was refused, or failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The request cannot be met; the text has the remedy.
+    #[error("{0}")]
+    BadInput(String),
+    /// The work itself failed.
+    #[error("{0}")]
+    Failed(String),
+    /// A file could not be written in the course of the work.
+    #[error("{}: {source}", path.display())]
+    Write {
+        /// The file.
+        path: PathBuf,
+        /// The cause.
+        source: std::io::Error,
+    },
+    /// The runtime refused a call.
+    #[error(transparent)]
+    Runtime(#[from] collsel::Error),
+}
+
+impl Error {
+    /// Whether the user's input is at fault, rather than the work.
+    pub fn is_bad_input(&self) -> bool {
+        match self {
+            Self::BadInput(_) => true,
+            Self::Failed(_) | Self::Write { .. } => false,
+            Self::Runtime(error) => error.is_bad_input(),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The timer for real ranks. Rank 0 leads, and the others make the visits that it orders.
+
+mod buffers;
+mod clock;
+mod orders;
+mod stopwatch;
+
+use std::time::{Duration, Instant};
+
+use collsel::mpi::topology::SimpleCommunicator;
+use collsel::{Communicator, Options};
+use collsel_algorithms::{Algorithm, Collective};
+
+pub(crate) use orders::share;
+
+use crate::{Error, Result, Samples, Timer, Visit};
+use stopwatch::Stopwatch;
+
+/// A communicator for the harness's own messages, whose algorithms never change.
+///
+/// It is not the MPI library's, whose collectives can take milliseconds on shared cores.
+pub(crate) fn control(world: &SimpleCommunicator, command: &str) -> Result<Communicator> {
+    let options = [Collective::Barrier, Collective::Bcast, Collective::Allreduce]
+        .into_iter()
+        .map(Algorithm::fallback)
+        .fold(Options::new().ignore_environment().quiet(), Options::algorithm);
+    let control = Communicator::with_options(world, options)?;
+    if control.size() == 1 {
+        return Err(Error::BadInput(format!(
+            "{command} needs at least two ranks; start it as `mpirun -n 2 collsel {command} ...` \
+             or with `srun`, using the launcher of {}",
+            control.machine().device.mpi
+        )));
+    }
+    Ok(control)
+}
+
+/// Runs `work` on rank 0, with all ranks timing `subject` for it. Every rank gets its error; only
+/// rank 0 gets its value.
+pub(crate) fn lead<T>(
+    world: &SimpleCommunicator,
+    control: &Communicator,
+    subject: &Communicator,
+    started: Instant,
+    work: impl FnOnce(&mut dyn Timer) -> Result<T>,
+) -> Result<Option<T>> {
+    let mut stopwatch = Stopwatch::new(world, control, subject);
+    if control.rank() == 0 {
+        let outcome = work(&mut Leader { stopwatch, control, started });
+        let mut value = None;
+        share(control, || outcome.map(|found| value = Some(found)).map(|()| String::new()))?;
+        return Ok(value);
+    }
+    loop {
+        let order = share(control, || unreachable!("only rank 0 gives orders"))?;
+        if order.is_empty() {
+            return Ok(None);
+        }
+        // A visit fails on all ranks or none, and the next order says what follows from it.
+        stopwatch.visit(&orders::decode(&order).expect("all ranks run one program")).ok();
+    }
+}
+
+struct Leader<'a> {
+    stopwatch: Stopwatch<'a>,
+    control: &'a Communicator,
+    started: Instant,
+}
+
+impl Timer for Leader<'_> {
+    fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    fn rest(&mut self, duration: Duration) {
+        std::thread::sleep(duration);
+    }
+
+    fn visit(&mut self, visit: &Visit) -> Result<Samples> {
+        share(self.control, || Ok(orders::encode(visit)))?;
+        self.stopwatch.visit(visit)
+    }
+}

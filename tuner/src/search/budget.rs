@@ -1,0 +1,70 @@
+//! Cutting a visit to fit its share of the time.
+
+use std::time::Duration;
+
+use crate::{Cell, Contestant, Visit};
+
+/// The fewest calls that a contestant can make: one to warm up and one sample.
+pub(super) const MIN_CALLS: usize = 2;
+
+/// The most calls in a block, and the most blocks that a contestant gets in a visit.
+const MAX_BLOCK_CALLS: usize = 12;
+const MAX_ROUNDS: usize = 3;
+
+/// The calls that a newcomer should get; fewer newcomers are let in rather than go below it.
+const TRIAL_CALLS: usize = 5;
+
+/// How many newcomers a visit takes however dear the calls, so that every race moves on.
+const MIN_NEWCOMERS: usize = 4;
+
+/// How many contenders a visit takes when calls are dear, and when they are cheap.
+const CONTENDERS: (usize, usize) = (2, 6);
+
+/// The time for one visit, and what a call is expected to take of it.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub share: Duration,
+    pub call_cost: Duration,
+    /// What is left of the stage. Unlike the share, it is never exceeded on purpose.
+    pub left: Duration,
+}
+
+impl Allowance {
+    /// Whether there is time for the smallest visit that says anything.
+    pub fn suffices(self) -> bool {
+        self.calls_in(self.left) >= 2 * MIN_CALLS
+    }
+
+    pub fn contenders(self) -> usize {
+        (self.calls_in(self.share) / (2 * TRIAL_CALLS)).clamp(CONTENDERS.0, CONTENDERS.1)
+    }
+
+    /// How many newcomers can join a field of `others`.
+    pub fn newcomers(self, others: usize) -> usize {
+        (self.calls_in(self.share) / TRIAL_CALLS).saturating_sub(others).max(MIN_NEWCOMERS)
+    }
+
+    pub fn visit(self, cell: Cell, contestants: Vec<Contestant>) -> Visit {
+        let calls_each = self.calls_in(self.share) / contestants.len();
+        let rounds = (calls_each / TRIAL_CALLS).clamp(1, MAX_ROUNDS);
+        let block_calls = (calls_each / rounds).clamp(MIN_CALLS, MAX_BLOCK_CALLS);
+        let warm_up_calls = block_calls.div_ceil(4);
+        let expected = self.call_cost.mul_f64((contestants.len() * rounds * block_calls) as f64);
+        // The last block may start just short of the limit, and must still end in time.
+        let last_start = self.left.saturating_sub(self.call_cost.mul_f64(block_calls as f64));
+        let limit = (3 * expected.max(self.share)).min(last_start);
+        let timed_calls = block_calls - warm_up_calls;
+        Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit }
+    }
+
+    fn calls_in(self, time: Duration) -> usize {
+        time.div_duration_f64(self.call_cost) as usize
+    }
+}
+
+/// The cost of a call at `bytes`, from the cost at a size that was measured.
+pub(super) fn scale_cost(cost: Duration, measured_bytes: usize, bytes: usize) -> Duration {
+    /// About the size that takes as long to move as a call takes to start.
+    const LATENCY_BYTES: usize = 16 << 10;
+    cost.mul_f64((bytes + LATENCY_BYTES) as f64 / (measured_bytes + LATENCY_BYTES) as f64)
+}

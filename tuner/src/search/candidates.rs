@@ -1,0 +1,109 @@
+//! What is worth racing in a cell, and which candidates are the same thing under two names.
+
+use collsel_algorithms::{
+    Algorithm, Collective, CopyMode, Layout, Operation, Problem, Situation, Transport, catalog,
+    cost,
+};
+use collsel_profiles::{DeviceClass, Parameters};
+
+use crate::grid::{Cell, ELEMENT_BYTES};
+
+/// Below this, a system call costs more than the copy that it saves.
+const MIN_SINGLE_COPY_BYTES: usize = 16 << 10;
+
+/// The smallest fragment that is tried.
+const MIN_FRAGMENT_BYTES: usize = 2 << 10;
+
+/// A pipeline is full long before it has this many fragments.
+const MAX_FRAGMENTS: usize = 512;
+
+/// A few gigabits a second, through the kernel. It only orders candidates, so it need not be close.
+const ETHERNET: cost::Link = cost::Link { latency_us: 20.0, overhead_us: 5.0, us_per_byte: 3e-3 };
+
+/// The ranks that are being tuned, as far as they decide what can be raced.
+pub(crate) struct Course {
+    pub layout: Layout,
+    pub parameters: Parameters,
+    pub class: DeviceClass,
+    /// Whether some ranks talk through shared memory.
+    pub shared_memory: bool,
+    /// Whether the kernel copies between them.
+    pub single_copy: bool,
+}
+
+impl Course {
+    /// The algorithm to beat: native, where a profile may choose it.
+    pub(super) fn baseline(&self, collective: Collective) -> Algorithm {
+        Some(Algorithm::native(collective))
+            .filter(|native| self.admits(native))
+            .unwrap_or_else(|| Algorithm::fallback(collective))
+    }
+
+    /// The catalog's candidates that fit, without transport settings.
+    pub(super) fn algorithms(&self, cell: Cell) -> Vec<Algorithm> {
+        let mut algorithms = catalog::candidates(cell.collective, &self.layout, cell.bytes);
+        algorithms.retain(|algorithm| self.admits(algorithm));
+        algorithms
+    }
+
+    /// The transport settings that can make a difference at this size, the default first.
+    pub(super) fn transports(&self, bytes: usize) -> Vec<Transport> {
+        let mut transports = vec![Transport::default()];
+        if !self.shared_memory {
+            return transports;
+        }
+        if self.single_copy && bytes >= MIN_SINGLE_COPY_BYTES {
+            let copies = [CopyMode::Get, CopyMode::Split, CopyMode::Put];
+            transports.extend(copies.map(|copy| Transport { copy: Some(copy), ..transports[0] }));
+        }
+        let fragments = std::iter::successors(Some(MIN_FRAGMENT_BYTES), |size| Some(size * 2))
+            .take_while(|&size| size < bytes && size <= self.parameters.packet_bytes)
+            .filter(|&size| {
+                size != self.parameters.fragment_bytes && bytes / size <= MAX_FRAGMENTS
+            });
+        transports
+            .extend(fragments.map(|size| Transport { copy: None, fragment_bytes: Some(size) }));
+        transports
+    }
+
+    /// The cost model's guess.
+    pub(super) fn estimate_us(&self, algorithm: &Algorithm, cell: Cell) -> f64 {
+        let mut model = cost::Model::default();
+        if self.class == DeviceClass::Tcp {
+            model.between_nodes = ETHERNET;
+        }
+        model.estimate_us(algorithm, &self.layout, &problem(cell))
+    }
+
+    /// Whether two algorithms make every rank do the same in this cell.
+    pub(super) fn same(&self, a: &Algorithm, b: &Algorithm, cell: Cell) -> bool {
+        if a == b || a.is_native() || b.is_native() {
+            return a == b;
+        }
+        let problem = problem(cell);
+        let schedule =
+            |algorithm: &Algorithm, rank| algorithm.schedule(&self.layout, rank, &problem);
+        let transport = |algorithm: &Algorithm| {
+            let Transport { copy, fragment_bytes } = algorithm.transport();
+            (copy, fragment_bytes.unwrap_or(self.parameters.fragment_bytes).min(cell.bytes))
+        };
+        transport(a) == transport(b)
+            && (0..self.layout.size()).all(|rank| schedule(a, rank) == schedule(b, rank))
+    }
+
+    fn admits(&self, algorithm: &Algorithm) -> bool {
+        let exact = !algorithm.collective().reduces();
+        let situation = Situation {
+            layout: &self.layout,
+            operation: Operation { commutative: true, exact },
+            reproducible: self.parameters.reproducible,
+            native: true,
+        };
+        algorithm.fits(&situation).is_ok()
+    }
+}
+
+fn problem(Cell { collective, bytes }: Cell) -> Problem {
+    let element_bytes = if collective.reduces() { ELEMENT_BYTES } else { 1 };
+    Problem { element_bytes, ..Problem::even(collective, bytes) }
+}

@@ -1,0 +1,180 @@
+//! What the visits to one cell say about its entrants.
+//!
+//! Times are compared only within a visit, and near and far visits only with their own kind.
+
+use std::collections::BTreeMap;
+
+use crate::statistics::{LogRatio, median};
+use crate::timer::Proximity;
+
+/// The entrant that the others have to beat; it takes part in every visit.
+pub(super) const BASELINE: usize = 0;
+
+/// A difference is beyond the noise when it exceeds this many standard errors.
+const SURE: f64 = 2.0;
+
+/// The least gain that is worth a rule.
+const MIN_GAIN: f64 = 0.02;
+
+/// How much slower than the baseline a choice may seem in one state of the cores.
+const TOLERATED_LOSS: f64 = 0.03;
+
+/// How much a ratio may change in a state of the cores that it was not measured in.
+const UNSEEN_ERROR: f64 = 0.3;
+
+/// The most that is ever given up to save a rule, however noisy the times.
+const MAX_TIE: f64 = 0.06;
+
+/// For each state of the cores, for each visit, each entrant's median time.
+#[derive(Default)]
+pub(super) struct Evidence(BTreeMap<Proximity, Vec<BTreeMap<usize, f64>>>);
+
+impl Evidence {
+    /// Adds a visit, unless it ended before the baseline could be compared with anyone.
+    pub fn record(&mut self, state: Proximity, entrants: &[usize], times_us: &[Vec<f64>]) {
+        let medians: BTreeMap<usize, f64> = std::iter::zip(entrants, times_us)
+            .filter_map(|(&entrant, times_us)| Some((entrant, median(times_us)?)))
+            .collect();
+        if medians.contains_key(&BASELINE) && medians.len() >= entrants.len().min(2) {
+            self.0.entry(state).or_default().push(medians);
+        }
+    }
+
+    pub fn visits(&self) -> usize {
+        self.0.values().map(Vec::len).sum()
+    }
+
+    pub fn visits_in(&self, state: Proximity) -> usize {
+        self.0.get(&state).map_or(0, Vec::len)
+    }
+
+    pub fn has_timed(&self, entrant: usize) -> bool {
+        self.0.values().flatten().any(|visit| visit.contains_key(&entrant))
+    }
+
+    /// `entrant` against `rival`, over all states. A rare state counts for more than its share of
+    /// the visits, since the next job may spend all its time there.
+    pub fn compare(&self, entrant: usize, rival: usize) -> Option<LogRatio> {
+        let states = self.by_state(entrant, rival)?;
+        let weights = self.0.values().map(|visits| (visits.len() + 4) as f64);
+        LogRatio::blend(&weights.zip(states).collect::<Vec<_>>())
+    }
+
+    /// The best of `entrants` that beats the baseline beyond the noise and holds up in every
+    /// state; otherwise the baseline.
+    pub fn champion(&self, entrants: impl Iterator<Item = usize>) -> usize {
+        let mut qualified: Vec<(f64, usize)> = entrants
+            .filter_map(|entrant| Some((self.compare(entrant, BASELINE)?.bound(SURE), entrant)))
+            .filter(|&(cautious, entrant)| cautious < -MIN_GAIN && self.holds_up(entrant))
+            .collect();
+        qualified.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let duel = |holder, challenger| match self.compare(challenger, holder) {
+            Some(ratio) if ratio.bound(0.5) < 0.0 => challenger,
+            _ => holder,
+        };
+        qualified.into_iter().map(|(_, entrant)| entrant).reduce(duel).unwrap_or(BASELINE)
+    }
+
+    /// Those of `entrants` that may yet beat `champion`, the likeliest first.
+    pub fn challengers(
+        &self,
+        entrants: impl Iterator<Item = usize>,
+        champion: usize,
+    ) -> Vec<usize> {
+        let mut hopeful: Vec<(f64, usize)> = entrants
+            .filter(|&entrant| entrant != champion && !self.clearly_fails(entrant))
+            .filter_map(|entrant| Some((self.compare(entrant, champion)?, entrant)))
+            .filter(|(ratio, _)| ratio.bound(-SURE) < 0.0)
+            .map(|(ratio, entrant)| (ratio.bound(-1.0), entrant))
+            .collect();
+        hopeful.sort_by(|a, b| a.0.total_cmp(&b.0));
+        hopeful.into_iter().map(|(_, entrant)| entrant).collect()
+    }
+
+    /// What choosing `entrant` instead of `champion` seems to cost, if that is noise alone.
+    pub fn tie(&self, entrant: usize, champion: usize) -> Option<f64> {
+        if entrant == champion {
+            return Some(0.0);
+        }
+        let ratio = self.compare(entrant, champion)?;
+        let allowed = match champion {
+            BASELINE => 0.0,
+            _ => (SURE * ratio.error).clamp(MIN_GAIN, MAX_TIE),
+        };
+        let ties = entrant != BASELINE && ratio.centre <= allowed && self.holds_up(entrant);
+        ties.then_some(ratio.centre.max(0.0))
+    }
+
+    /// Whether `entrant` is slower than the baseline beyond the noise, in any state.
+    pub fn clearly_fails(&self, entrant: usize) -> bool {
+        (self.0.values().filter_map(|visits| compare_in(visits, entrant, BASELINE)))
+            .any(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
+    }
+
+    /// Whether `entrant` is as fast as the baseline in every state that the cell was seen in.
+    fn holds_up(&self, entrant: usize) -> bool {
+        self.0.values().all(|visits| match compare_in(visits, entrant, BASELINE) {
+            Some(ratio) => ratio.centre <= TOLERATED_LOSS,
+            None => self.compare(entrant, BASELINE).is_some_and(|all| all.centre < -UNSEEN_ERROR),
+        })
+    }
+
+    /// One ratio for each state. A state that lacks one borrows another's, with a wide error,
+    /// which brings old losers back into the race when the cores move.
+    fn by_state(&self, entrant: usize, rival: usize) -> Option<Vec<LogRatio>> {
+        let known: Vec<_> = self.0.values().map(|v| compare_in(v, entrant, rival)).collect();
+        let borrowed = LogRatio { error: UNSEEN_ERROR, ..*known.iter().flatten().next()? };
+        Some(known.into_iter().map(|ratio| ratio.unwrap_or(borrowed)).collect())
+    }
+}
+
+/// Head to head where the two have met; otherwise by way of the baseline.
+fn compare_in(visits: &[BTreeMap<usize, f64>], entrant: usize, rival: usize) -> Option<LogRatio> {
+    let met = |a, b| {
+        let ratios = visits.iter().filter_map(|visit| Some((visit.get(&a)? / visit.get(&b)?).ln()));
+        LogRatio::estimate(&ratios.collect::<Vec<_>>())
+    };
+    met(entrant, rival).or_else(|| {
+        let (ours, theirs) = (met(entrant, BASELINE)?, met(rival, BASELINE)?);
+        let error = ours.error.hypot(theirs.error);
+        Some(LogRatio { centre: ours.centre - theirs.centre, error })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Proximity::{Far, Near};
+
+    /// Each row is a state, how often it was visited, and the entrants' times.
+    fn evidence(rows: &[(Proximity, usize, &[f64])]) -> Evidence {
+        let mut evidence = Evidence::default();
+        for &(state, visits, times_us) in rows {
+            let entrants: Vec<usize> = (0..times_us.len()).collect();
+            let times_us: Vec<Vec<f64>> = times_us.iter().map(|&time| vec![time]).collect();
+            (0..visits).for_each(|_| evidence.record(state, &entrants, &times_us));
+        }
+        evidence
+    }
+
+    #[test]
+    fn a_small_gain_needs_many_visits() {
+        assert_eq!(evidence(&[(Near, 1, &[1.0, 0.9])]).champion(1..2), BASELINE);
+        assert_eq!(evidence(&[(Near, 8, &[1.0, 0.9])]).champion(1..2), 1);
+        assert_eq!(evidence(&[(Near, 1, &[1.0, 0.5])]).champion(1..2), 1);
+    }
+
+    #[test]
+    fn the_fastest_near_loses_if_it_is_below_the_baseline_far() {
+        let seen = evidence(&[(Near, 9, &[1.0, 0.3, 0.7]), (Far, 3, &[3.0, 3.9, 2.7])]);
+        assert_eq!(seen.champion(1..3), 2);
+        assert_eq!(seen.tie(1, 2), None);
+    }
+
+    #[test]
+    fn a_loser_returns_when_the_cores_move() {
+        let near = (Near, 8, &[1.0, 0.5, 0.58][..]);
+        assert_eq!(evidence(&[near]).challengers(1..3, 1), [0; 0]);
+        assert_eq!(evidence(&[near, (Far, 1, &[2.0, 1.5])]).challengers(1..3, 1), [2]);
+    }
+}

@@ -1,0 +1,186 @@
+//! The race in one cell: who has entered, who waits, and who runs in the next visit.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use collsel_algorithms::{Algorithm, Transport};
+
+use super::candidates::Course;
+use super::evidence::{BASELINE, Evidence};
+use crate::Cell;
+
+/// The guessed log loss of a candidate that nothing is known about.
+const UNKNOWN_LOSS: f64 = 0.7;
+
+/// How far a transport setting queues behind its plain algorithm, as a log loss, on one node
+/// and where the network sets the pace.
+const SETTING_HANDICAP: (f64, f64) = (0.05, 0.5);
+
+pub(super) struct Race {
+    pub cell: Cell,
+    pub evidence: Evidence,
+    /// What one call took in the last visit, with all the work round it.
+    pub call_cost: Option<Duration>,
+    /// The baseline first.
+    entrants: Vec<Algorithm>,
+    /// Each name that was met here, with the entrant that does the same.
+    names: HashMap<Algorithm, usize>,
+    /// The entrants whose results were wrong, here or at another size.
+    struck: Vec<usize>,
+    champion: usize,
+    /// The candidates yet to enter, each with the model's log loss against the best of them.
+    waiting: Vec<(Algorithm, f64)>,
+}
+
+impl Race {
+    pub fn new(cell: Cell, baseline: Algorithm, waiting: Vec<(Algorithm, f64)>) -> Self {
+        Self {
+            cell,
+            evidence: Evidence::default(),
+            call_cost: None,
+            names: HashMap::from([(baseline.clone(), BASELINE)]),
+            entrants: vec![baseline],
+            struck: Vec::new(),
+            champion: BASELINE,
+            waiting,
+        }
+    }
+
+    /// The candidates of a cell, priced by the model for as long as `has_time` allows.
+    pub fn candidates(
+        course: &Course,
+        cell: Cell,
+        has_time: impl Fn() -> bool,
+    ) -> Vec<(Algorithm, f64)> {
+        let algorithms = course.algorithms(cell);
+        let prices_us: Vec<f64> = (algorithms.iter().take_while(|_| has_time()))
+            .map(|algorithm| course.estimate_us(algorithm, cell))
+            .collect();
+        let best_us = prices_us.iter().copied().fold(f64::INFINITY, f64::min);
+        let losses = prices_us.iter().map(|price_us| (price_us / best_us).ln());
+        let priced = algorithms.iter().zip(losses.chain(std::iter::repeat(UNKNOWN_LOSS)));
+        (course.transports(cell.bytes).into_iter())
+            .flat_map(|setting| {
+                priced.clone().map(move |(a, loss)| (a.with_transport(setting), loss))
+            })
+            .collect()
+    }
+
+    pub fn algorithm(&self, entrant: usize) -> &Algorithm {
+        &self.entrants[entrant]
+    }
+
+    pub fn champion(&self) -> &Algorithm {
+        self.algorithm(self.champion)
+    }
+
+    /// The champion, unless that is the baseline, and then those that may yet beat it.
+    pub fn contenders(&self) -> Vec<usize> {
+        let challengers = self.evidence.challengers(self.rivals(), self.champion);
+        (self.champion != BASELINE)
+            .then_some(self.champion)
+            .into_iter()
+            .chain(challengers)
+            .collect()
+    }
+
+    pub fn is_contested(&self) -> bool {
+        !self.evidence.challengers(self.rivals(), self.champion).is_empty()
+    }
+
+    /// How many candidates have yet to be timed, at most.
+    pub fn untried(&self) -> usize {
+        self.waiting.len() + self.untimed().count()
+    }
+
+    /// Lets `algorithm` in, unless it is here already under some name.
+    pub fn enter(&mut self, algorithm: &Algorithm, course: &Course) {
+        if self.names.contains_key(algorithm) {
+            return;
+        }
+        let entrant = self.entrant_like(algorithm, course).unwrap_or_else(|| {
+            self.entrants.push(algorithm.clone());
+            self.entrants.len() - 1
+        });
+        self.names.insert(algorithm.clone(), entrant);
+    }
+
+    /// Up to `count` entrants that were never timed: the neighbours' champions, then the
+    /// candidates that promise most.
+    pub fn newcomers(&mut self, count: usize, neighbours: &[&Self], course: &Course) -> Vec<usize> {
+        for neighbour in neighbours {
+            self.enter(neighbour.champion(), course);
+        }
+        let mut queue: Vec<_> = (std::mem::take(&mut self.waiting).into_iter())
+            .map(|(algorithm, model)| {
+                (self.guess(&algorithm, model, neighbours, course), algorithm, model)
+            })
+            .collect();
+        queue.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut queue = queue.into_iter().map(|(_, algorithm, model)| (algorithm, model));
+        while self.untimed().count() < count {
+            let Some((algorithm, _)) = queue.next() else { break };
+            self.enter(&algorithm, course);
+        }
+        self.waiting = queue.collect();
+        self.untimed().take(count).collect()
+    }
+
+    /// Rules out `algorithm`, whose result was wrong.
+    pub fn strike(&mut self, algorithm: &Algorithm, course: &Course) {
+        self.enter(algorithm, course);
+        self.struck.push(self.names[algorithm]);
+        self.judge();
+    }
+
+    /// Brings the champion up to date with the evidence.
+    pub fn judge(&mut self) {
+        self.champion = self.evidence.champion(self.rivals());
+    }
+
+    /// What `algorithm` would cost here instead of the champion, if that is noise alone.
+    pub fn tie(&self, algorithm: &Algorithm, course: &Course) -> Option<f64> {
+        let entrant = self.entrant_like(algorithm, course)?;
+        self.evidence.tie(entrant, self.champion).filter(|_| !self.struck.contains(&entrant))
+    }
+
+    /// The log loss to expect of a waiting candidate: the lower, the sooner it is tried.
+    fn guess(
+        &self,
+        algorithm: &Algorithm,
+        model: f64,
+        neighbours: &[&Self],
+        course: &Course,
+    ) -> f64 {
+        let nearby = neighbours.iter().filter_map(|race| race.loss(algorithm)).reduce(f64::min);
+        if let Some(nearby) = nearby {
+            return (model + 2.0 * nearby) / 3.0;
+        }
+        if algorithm.transport() == Transport::default() {
+            return model;
+        }
+        let (one_node, network) = SETTING_HANDICAP;
+        let handicap = if course.layout.shape().nodes == 1 { one_node } else { network };
+        let plain = algorithm.with_transport(Transport::default());
+        handicap + self.loss(&plain).unwrap_or(model + UNKNOWN_LOSS)
+    }
+
+    /// The measured log loss of `algorithm` against the champion.
+    fn loss(&self, algorithm: &Algorithm) -> Option<f64> {
+        Some(self.evidence.compare(*self.names.get(algorithm)?, self.champion)?.centre)
+    }
+
+    fn entrant_like(&self, algorithm: &Algorithm, course: &Course) -> Option<usize> {
+        let same = |entrant| course.same(entrant, algorithm, self.cell);
+        self.names.get(algorithm).copied().or_else(|| self.entrants.iter().position(same))
+    }
+
+    fn rivals(&self) -> impl Iterator<Item = usize> {
+        (BASELINE + 1..self.entrants.len()).filter(|entrant| !self.struck.contains(entrant))
+    }
+
+    /// The entrants that have no times yet.
+    fn untimed(&self) -> impl Iterator<Item = usize> {
+        self.rivals().filter(|&entrant| !self.evidence.has_timed(entrant))
+    }
+}

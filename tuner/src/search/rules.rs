@@ -1,0 +1,68 @@
+//! From each size's winner to a few rules.
+
+use collsel_algorithms::{Algorithm, Collective};
+
+use super::candidates::Course;
+use super::race::Race;
+use crate::grid::between;
+use crate::statistics::geometric_mean;
+
+/// The rules found for one collective.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// The collective.
+    pub collective: Collective,
+    /// The greatest size that was measured.
+    pub max_bytes: usize,
+    /// What serves where nothing wins: `native`, unless it is wrong or ruled out.
+    pub baseline: Algorithm,
+    /// In order of size, from the least that was measured; never empty.
+    pub winners: Vec<Winner>,
+}
+
+/// The algorithm for a range of sizes.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Winner {
+    /// The crossover from the winner before.
+    pub from_bytes: usize,
+    /// The algorithm.
+    pub algorithm: Algorithm,
+    /// Native's time over this algorithm's: the geometric mean over the measured sizes, from
+    /// samples that had no part in choosing it. `None` for `native`, and without such samples.
+    pub speedup: Option<f64>,
+}
+
+/// One algorithm for each of `races`, which are in order of size, with as few changes as there
+/// can be while each is as good as its race's champion.
+pub(super) fn merge(races: &[&Race], course: &Course) -> Vec<Algorithm> {
+    let mut choices = Vec::new();
+    while choices.len() < races.len() {
+        let rest = &races[choices.len()..];
+        let runs = rest.iter().enumerate().filter_map(|(home, race)| {
+            let algorithm = race.champion();
+            let losses: Vec<f64> = rest.iter().map_while(|r| r.tie(algorithm, course)).collect();
+            (losses.len() > home).then(|| (losses.len(), losses.iter().sum::<f64>(), algorithm))
+        });
+        let (length, _, algorithm) = (runs.min_by(|a, b| b.0.cmp(&a.0).then(a.1.total_cmp(&b.1))))
+            .expect("a champion ties with itself");
+        choices.extend(std::iter::repeat_n(algorithm.clone(), length));
+    }
+    choices
+}
+
+/// Joins equal neighbours among the winners of single sizes. Where a gap was not narrowed, the
+/// crossover is put in its middle.
+pub(super) fn join(sizes: &[Winner]) -> Vec<Winner> {
+    let mut below_bytes = None;
+    let rule = |run: &[Winner]| {
+        let first = &run[0];
+        let middle = below_bytes.and_then(|below| between(below, first.from_bytes));
+        below_bytes = run.last().map(|last| last.from_bytes);
+        Winner {
+            from_bytes: middle.unwrap_or(first.from_bytes),
+            algorithm: first.algorithm.clone(),
+            speedup: geometric_mean(run.iter().filter_map(|size| size.speedup)),
+        }
+    };
+    sizes.chunk_by(|a, b| a.algorithm == b.algorithm).map(rule).collect()
+}

@@ -1,0 +1,122 @@
+//! The one way to time anything. Search and statistics see nothing else of the ranks.
+
+use std::{fmt, time::Duration};
+
+use collsel_algorithms::Algorithm;
+
+use crate::{Cell, Result};
+
+/// Cores are near when a cache line passes between them in less than this.
+const NEAR_HOP_NS: f64 = 150.0;
+
+/// Something that can time collectives.
+pub trait Timer {
+    /// How long the run has lasted, set-up included.
+    fn elapsed(&self) -> Duration;
+
+    /// Lets time pass, so that the next samples find the machine in another mood.
+    fn rest(&mut self, duration: Duration);
+
+    /// Times a visit. A contestant's result is checked before it is first timed in a cell.
+    fn visit(&mut self, visit: &Visit) -> Result<Samples>;
+}
+
+/// Something to time.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Contestant {
+    /// The MPI library's call, made directly.
+    Native,
+    /// Whatever the profile chooses.
+    Tuned,
+    /// One algorithm, through collsel.
+    Forced(Algorithm),
+    /// No collective: two ranks of each node write a cache line and await each other's.
+    Exchange,
+}
+
+/// One stay at a cell: in each round, every contestant makes a short block of calls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Visit {
+    /// The cell.
+    pub cell: Cell,
+    /// Who takes turns.
+    pub contestants: Vec<Contestant>,
+    /// How many blocks each contestant gets.
+    pub rounds: usize,
+    /// The calls at the start of a block that are not samples; at least 1.
+    pub warm_up_calls: usize,
+    /// The calls that follow them.
+    pub timed_calls: usize,
+    /// No block starts after the visit has lasted this long.
+    pub limit: Duration,
+}
+
+/// What a visit found.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Samples {
+    /// For each contestant, the slowest rank's time for each call. Empty for one whose result was
+    /// wrong, or whose turn never came.
+    pub times_us: Vec<Vec<f64>>,
+    /// The indices of the contestants whose result was wrong.
+    pub wrong: Vec<usize>,
+    /// A cache line's trip between two ranks: the longer of the times before and after the visit.
+    /// `None` unless two ranks share memory and each has a core.
+    pub hop_ns: Option<f64>,
+}
+
+/// How close the ranks' cores were during a visit. Virtual CPUs move, and winners move with them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proximity {
+    /// The hop was under 150 ns, before and after.
+    Near,
+    /// It was not.
+    Far,
+    /// There was no hop to measure.
+    Unknown,
+}
+
+impl Visit {
+    /// The contestants' indices, block by block. Each round starts with another contestant.
+    pub fn turns(&self) -> impl Iterator<Item = usize> {
+        let field = self.contestants.len();
+        (0..self.rounds).flat_map(move |round| (0..field).map(move |turn| (round + turn) % field))
+    }
+}
+
+impl Samples {
+    /// The state of the cores.
+    pub fn proximity(&self) -> Proximity {
+        match self.hop_ns {
+            Some(hop_ns) if hop_ns < NEAR_HOP_NS => Proximity::Near,
+            Some(_) => Proximity::Far,
+            None => Proximity::Unknown,
+        }
+    }
+}
+
+impl From<&Algorithm> for Contestant {
+    fn from(algorithm: &Algorithm) -> Self {
+        if algorithm.is_native() { Self::Native } else { Self::Forced(algorithm.clone()) }
+    }
+}
+
+impl fmt::Display for Contestant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Native => f.write_str("native"),
+            Self::Tuned => f.write_str("tuned"),
+            Self::Forced(algorithm) => algorithm.fmt(f),
+            Self::Exchange => f.write_str("exchange"),
+        }
+    }
+}
+
+impl fmt::Display for Proximity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Near => "near",
+            Self::Far => "far",
+            Self::Unknown => "unknown",
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! A tuning run, from the output folder to the saved profile.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+use std::time::{Duration, Instant};
+
+use collsel::mpi::topology::SimpleCommunicator;
+use collsel::{Communicator, Options};
+use collsel_algorithms::Collective;
+use collsel_profiles::Measured;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::folder::{Folder, PROFILE};
+use crate::search::{Course, search};
+use crate::{Cell, Error, Outcome, Result, Sizes, Stage, collectives, ranks};
+
+/// What to tune.
+#[derive(Clone, Debug)]
+pub struct Tune {
+    /// The collectives; all of them if empty.
+    pub collectives: Vec<Collective>,
+    /// The sizes.
+    pub sizes: Sizes,
+    /// When the budget began to run.
+    pub started: Instant,
+    /// The time for everything, set-up and writing included.
+    pub budget: Budget,
+    /// Where rank 0 writes profile.yaml and measurements.csv.
+    pub folder: PathBuf,
+    /// The command line, for the profile's record.
+    pub command: String,
+}
+
+/// A length of time, written like `45`, `45s`, `2min` or `1h30m`; at most a day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Budget(pub Duration);
+
+/// A run that is ready to start.
+pub struct Tuning<'a> {
+    request: Tune,
+    grids: Vec<Vec<Cell>>,
+    world: &'a SimpleCommunicator,
+    control: Communicator,
+    subject: Communicator,
+    /// On rank 0.
+    folder: Option<Folder>,
+}
+
+/// A finished run.
+#[derive(Clone, Debug)]
+pub struct Tuned {
+    /// What it found.
+    pub outcome: Outcome,
+    /// The profile that it wrote.
+    pub profile: PathBuf,
+}
+
+impl FromStr for Budget {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        const MAX: Duration = Duration::from_secs(24 * 3600);
+        let text = text.trim().to_lowercase();
+        let time = text.parse().or_else(|_| format!("{text}s").parse::<SignedDuration>());
+        let time = time.ok().and_then(|time| Duration::try_from(time).ok());
+        time.filter(|time| !time.is_zero() && *time <= MAX).map(Self).ok_or_else(|| {
+            Error::BadInput("expected a time above 0 and up to 24h, such as 45s or 2min".into())
+        })
+    }
+}
+
+impl<'a> Tuning<'a> {
+    /// Checks the request and the folder. Collective; every rank gets the same error.
+    ///
+    /// `COLLSEL_*` variables are ignored: the rules are measured under the parameters that they
+    /// will be loaded with, which are those of the folder's profile.
+    pub fn prepare(world: &'a SimpleCommunicator, request: Tune) -> Result<Self> {
+        let collectives = collectives(&request.collectives)?;
+        let grids = collectives.into_iter().map(|c| request.sizes.cells(c)).collect();
+        let control = ranks::control(world, "tune")?;
+        let mut folder = None;
+        let existing = ranks::share(&control, || {
+            let (device, shape) = (&control.machine().device, control.layout().shape());
+            let launch = format!("{:.3}", Timestamp::now());
+            let opened = folder.insert(Folder::open(&request.folder, device, shape, &launch)?);
+            Ok(if opened.is_used { PROFILE.to_owned() } else { String::new() })
+        })?;
+        let mut options = Options::new().ignore_environment();
+        if !existing.is_empty() {
+            options = options.profile(request.folder.join(existing));
+        }
+        let subject = Communicator::with_options(world, options)?;
+        Ok(Self { request, grids, world, control, subject, folder })
+    }
+
+    /// The ranks that are being tuned.
+    pub fn communicator(&self) -> &Communicator {
+        &self.subject
+    }
+
+    /// Searches, and saves the profile. Collective; only rank 0 hears of progress, after each
+    /// visit to a cell, and only it gets the result.
+    pub fn run(self, mut progress: impl FnMut(Stage, Cell)) -> Result<Option<Tuned>> {
+        let Self { request, grids, world, control, subject, folder } = self;
+        ranks::lead(world, &control, &subject, request.started, |timer| {
+            let mut folder = folder.expect("rank 0 opened the folder");
+            let (machine, layout) = (subject.machine(), subject.layout());
+            let course = Course {
+                layout: layout.clone(),
+                parameters: subject.parameters().clone(),
+                class: machine.device.class,
+                shared_memory: machine.shared_memory && layout.shape().ranks_per_node > 1,
+                single_copy: machine.single_copy,
+            };
+            let outcome =
+                search(timer, &course, &grids, request.budget.0, &mut |stage, visit, samples| {
+                    progress(stage, visit.cell);
+                    folder.measurements.record(stage, visit, samples)
+                })?;
+            let measured = Measured {
+                date: Some(Timestamp::now().strftime("%F").to_string()),
+                command: Some(request.command),
+                binding: Some(machine.binding.clone()),
+                cpu: Some(machine.device.cpu.clone()),
+                mpi: Some(machine.device.mpi.clone()),
+                oversubscribed: machine.oversubscribed,
+            };
+            let profile = folder.save(layout.shape(), &outcome.findings, measured)?;
+            Ok(Tuned { outcome, profile })
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn budgets_are_read_as_people_type_them() {
+        let seconds = |text: &str| text.parse().ok().map(|Budget(time)| time.as_secs_f64());
+        for (text, expected) in [("45", 45.0), ("0.5 S", 0.5), ("2min", 120.0), ("1h30m", 5400.0)] {
+            assert_eq!(seconds(text), Some(expected), "{text}");
+        }
+        assert_eq!(["", "0", "-3s", "soon", "25h"].map(seconds), [None; 5]);
+    }
+}
