@@ -22,6 +22,7 @@
 //!
 //! - [`op`] has the reductions.
 //! - [`call`] describes a collective, to start it without blocking or to repeat it.
+//! - [`rsmpi`] tunes a program that was written for rsmpi.
 //! - [`testing`] runs your code on threads, with no launcher.
 
 mod buffer;
@@ -30,11 +31,13 @@ mod communicator;
 mod counters;
 mod engine;
 mod error;
+mod foreign;
 mod group;
 mod network;
 pub mod op;
 mod options;
 mod request;
+pub mod rsmpi;
 mod runtime;
 mod setup;
 mod shm;

@@ -248,6 +248,6 @@ impl Communicator {
     ) -> Result<()> {
         let arguments = call.arguments(&self.group)?;
         // SAFETY: the arguments were just checked, and the call is left alone until this returns.
-        unsafe { self.run(&arguments) }
+        unsafe { self.run(&arguments) }.map(drop)
     }
 }

@@ -13,11 +13,12 @@ use crate::engine::{
 use crate::tag::{CALL_SLOTS, Tag};
 
 impl Communicator {
-    /// Runs a call to its end. While nothing else is in flight, that allocates nothing.
+    /// Runs a call to its end, unless it is foreign and the choice is `native`; says which. While
+    /// nothing else is in flight, this allocates nothing.
     ///
     /// # Safety
     /// The arguments are valid, and were checked for this communicator.
-    pub(crate) unsafe fn run(&self, arguments: &Arguments) -> Result<()> {
+    pub(crate) unsafe fn run(&self, arguments: &Arguments) -> Result<bool> {
         let runtime = &*self.runtime;
         let mut guard = runtime.lock.acquire()?;
         if runtime.exclusive && guard.is_idle() && runtime.polls.is_empty() {
@@ -31,25 +32,30 @@ impl Communicator {
                     loop {
                         // SAFETY: the plan was made for these arguments, which outlive the loop.
                         let moved = match unsafe { execution.step(plan, &frame, wires) } {
-                            Progress::Done => return Ok(()),
+                            Progress::Done => return Ok(true),
                             progress => wires.end_sweep() | (progress == Progress::Moved),
                         };
                         backoff.next(moved, &runtime.patience, wires, false).take();
                     }
                 }
+                Method::Native if arguments.is_foreign => return Ok(false),
                 Method::Native if !runtime.nonblocking => {
                     // SAFETY: `native` was chosen, so it fits, and it is done when it returns.
                     unsafe { wires.network.native(arguments, false) };
-                    return Ok(());
+                    return Ok(true);
                 }
                 Method::Native | Method::Surveyed(_) => {}
             }
         }
         drop(guard);
+        let planned = self.plan(arguments)?;
+        if arguments.is_foreign && matches!(planned.method, Method::Native) {
+            return Ok(false);
+        }
         // SAFETY: the job is waited for.
-        let job = unsafe { self.submit(arguments.clone(), self.plan(arguments)?)? };
+        let job = unsafe { self.submit(arguments.clone(), planned)? };
         runtime.wait(|engine| engine.is_done(job));
-        Ok(())
+        Ok(true)
     }
 
     /// Hands a call to the engine.
@@ -88,11 +94,12 @@ impl Communicator {
             layout: &self.group.layout,
             operation: arguments.reduction.traits,
             reproducible: self.parameters.reproducible,
-            native: self.is_original
-                && wires.network.has_native()
-                && (arguments.reduction.native.is_some() || !problem.collective.reduces())
-                && !arguments.has_private_places()
-                && arguments.largest_buffer_bytes(self.size()) <= wires.max_message_bytes,
+            native: arguments.is_foreign
+                || self.is_original
+                    && wires.network.has_native()
+                    && (arguments.reduction.native.is_some() || !problem.collective.reduces())
+                    && !arguments.has_private_places()
+                    && arguments.largest_buffer_bytes(self.size()) <= wires.max_message_bytes,
         };
         Ok(self.table.borrow().choose(problem.collective, problem.bytes(), &situation)?)
     }

@@ -11,6 +11,8 @@ pub struct Arguments {
     pub input: *const u8,
     pub output: *mut u8,
     pub reduction: Reduction,
+    /// Whether the call came in MPI's terms, so that its caller can pass it on to the library.
+    pub is_foreign: bool,
 }
 
 impl Arguments {
@@ -32,7 +34,7 @@ impl Arguments {
             Collective::Scatter | Collective::Scatterv => input = std::ptr::null(),
             _ => {}
         }
-        Self { problem, input, output, reduction }
+        Self { problem, input, output, reduction, is_foreign: false }
     }
 
     /// Whether the call names places that other ranks do not know. No rank can then tell that all

@@ -17,6 +17,7 @@ pub struct Planned {
     problem: Problem,
     traits: Operation,
     known_to_mpi: bool,
+    is_foreign: bool,
     pub method: Method,
     pub algorithm: Algorithm,
 }
@@ -48,7 +49,15 @@ impl Planned {
         };
         let (traits, known_to_mpi) =
             (arguments.reduction.traits, arguments.reduction.native.is_some());
-        Self { edition, problem, traits, known_to_mpi, method, algorithm }
+        Self {
+            edition,
+            problem,
+            traits,
+            known_to_mpi,
+            is_foreign: arguments.is_foreign,
+            method,
+            algorithm,
+        }
     }
 
     /// Whether this was planned for a call like that of `arguments`.
@@ -58,6 +67,7 @@ impl Planned {
             && self.problem == arguments.problem
             && self.traits == arguments.reduction.traits
             && self.known_to_mpi == arguments.reduction.native.is_some()
+            && self.is_foreign == arguments.is_foreign
     }
 }
 

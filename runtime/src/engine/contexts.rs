@@ -159,7 +159,7 @@ impl Conjunction {
         let plan = Plan::of(&Algorithm::fallback(Collective::Allreduce), &problem, group, wires);
         let reduction = Operation::<u8>::reduction(&BitAnd);
         let arguments =
-            Arguments { problem, input: std::ptr::null(), output: bits.as_mut_ptr(), reduction };
+            Arguments::new(problem, group.rank, std::ptr::null(), bits.as_mut_ptr(), reduction);
         let mut execution = Execution::default();
         let frame = execution.begin(&plan, &arguments, tag);
         Self { bits, plan, execution, frame }

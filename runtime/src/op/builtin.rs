@@ -96,6 +96,36 @@ floats! {
     f64 => Some(Scalar::F64),
 }
 
+impl Reduction {
+    /// The reduction that MPI knows by these names, if it defines the one on the other.
+    #[inline]
+    pub(crate) fn builtin(scalar: Scalar, operation: Builtin) -> Option<Self> {
+        macro_rules! on {
+            ($type:ty, integer) => {
+                on!($type, Sum Product Min Max LogicalAnd LogicalOr LogicalXor BitAnd BitOr BitXor)
+            };
+            ($type:ty, $($name:ident)*) => {{
+                $(if operation == Builtin::$name {
+                    return Some(Operation::<$type>::reduction(&$name));
+                })*
+                None
+            }};
+        }
+        match scalar {
+            Scalar::I8 => on!(i8, integer),
+            Scalar::I16 => on!(i16, integer),
+            Scalar::I32 => on!(i32, integer),
+            Scalar::I64 => on!(i64, integer),
+            Scalar::U8 => on!(u8, integer),
+            Scalar::U16 => on!(u16, integer),
+            Scalar::U32 => on!(u32, integer),
+            Scalar::U64 => on!(u64, integer),
+            Scalar::F32 => on!(f32, Sum Product Min Max),
+            Scalar::F64 => on!(f64, Sum Product Min Max),
+        }
+    }
+}
+
 /// The pair as MPI knows it, unless some library's answer differs from ours: MPICH 4.0 compares
 /// unsigned values as signed, Open MPI's vector code saturates narrow sums, and MPI leaves open
 /// what a NaN does to a minimum.

@@ -13,11 +13,13 @@ macro_rules! checked {
     };
 }
 
+mod datatype;
 mod library;
 mod native;
 mod transport;
 mod types;
 
+pub use datatype::Datatype;
 pub use library::mpi_library;
 pub use transport::Mpi;
 

@@ -5,6 +5,27 @@ use mpi::ffi::{self, MPI_Datatype, MPI_Op};
 use crate::op::{Builtin, Scalar};
 
 impl Scalar {
+    /// The type that `handle` names. C's `bool` is a byte that holds 0 or 1.
+    #[inline]
+    pub(crate) fn of(handle: MPI_Datatype) -> Option<Self> {
+        use Scalar::*;
+        // SAFETY: the static is a constant.
+        let is_bool = || handle == unsafe { ffi::RSMPI_C_BOOL };
+        let all = [F64, I32, F32, I64, U64, U8, U32, I8, I16, U16];
+        all.into_iter().find(|scalar| scalar.handle() == handle).or_else(|| is_bool().then_some(U8))
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    #[inline]
     pub(crate) fn handle(self) -> MPI_Datatype {
         // SAFETY: these statics are constants.
         unsafe {
@@ -25,6 +46,15 @@ impl Scalar {
 }
 
 impl Builtin {
+    #[inline]
+    pub(crate) fn of(handle: MPI_Op) -> Option<Self> {
+        use Builtin::*;
+        let all =
+            [Sum, Max, Min, Product, LogicalAnd, LogicalOr, LogicalXor, BitAnd, BitOr, BitXor];
+        all.into_iter().find(|operation| operation.handle() == handle)
+    }
+
+    #[inline]
     pub(crate) fn handle(self) -> MPI_Op {
         // SAFETY: these statics are constants.
         unsafe {
