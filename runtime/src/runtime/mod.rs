@@ -40,15 +40,15 @@ impl Runtime {
 
     /// Gives everything in flight a turn, and then asks `ready`.
     pub fn test(&self, ready: impl FnOnce(&Engine) -> bool) -> bool {
+        self.run_polls();
         let mut engine = self.engine();
         let moved = engine.sweep();
+        engine.resources.wires.activity += u64::from(moved);
         if ready(&engine) {
             return true;
         }
-        engine.resources.wires.activity += u64::from(moved);
         engine.resources.wires.network.progress();
         drop(engine);
-        self.run_polls();
         if !moved && self.machine.oversubscribed {
             std::thread::yield_now();
         }
@@ -57,18 +57,21 @@ impl Runtime {
 
     /// Moves everything in flight until `ready`. If this thread is panicking, it ends the job.
     pub fn wait(&self, mut ready: impl FnMut(&Engine) -> bool) {
+        if std::thread::panicking() {
+            return drop(self.engine());
+        }
         let mut backoff = Backoff::default();
         loop {
+            self.run_polls();
             let mut engine = self.engine();
-            if std::thread::panicking() || ready(&engine) {
+            let moved = engine.sweep();
+            if ready(&engine) {
                 return;
             }
             let open_ended = self.threads || !self.polls.is_empty();
-            let moved = engine.sweep();
-            let pause =
-                backoff.next(moved, &self.patience, &mut engine.resources.wires, open_ended);
+            let wires = &mut engine.resources.wires;
+            let pause = backoff.next(moved, &self.patience, wires, open_ended);
             drop(engine);
-            self.run_polls();
             pause.take();
         }
     }

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::mpi_library;
 
-/// This machine's fingerprint, as a one-node job on it would get. This does not start MPI.
+/// This machine's fingerprint, for a job on several machines like it. This does not start MPI.
 pub fn detect_device() -> Device {
-    let Hardware { cpu, network, .. } = Hardware::detect();
-    Device { cpu, network, mpi: mpi_library(), class: DeviceClass::SharedMemory }
+    let Hardware { cpu, network, has_rdma, .. } = Hardware::detect();
+    let class = if has_rdma { DeviceClass::Rdma } else { DeviceClass::Tcp };
+    Device { cpu, network, mpi: mpi_library(), class }
 }
 
 /// One rank's place.
