@@ -1,5 +1,6 @@
 //! Running under `mpirun` or `srun`: only rank 0 speaks, and MPI is always finalised.
 
+use std::path::Path;
 use std::{env, panic, process};
 
 use collsel::mpi::topology::SimpleCommunicator;
@@ -45,10 +46,7 @@ pub fn refuse(error: &clap::Error) -> Outcome {
 }
 
 /// The tuned communicator, with the profile that `--profile` names, if any.
-pub fn communicator(
-    world: &SimpleCommunicator,
-    profile: Option<&std::path::Path>,
-) -> Outcome<Communicator> {
+pub fn communicator(world: &SimpleCommunicator, profile: Option<&Path>) -> Outcome<Communicator> {
     let options = profile.into_iter().fold(Options::new(), |options, path| options.profile(path));
     Ok(Communicator::with_options(world, options)?)
 }

@@ -118,8 +118,14 @@ impl Bench {
             |collective| self.algorithm.as_ref().map(|n| Algorithm::resolve(collective, n));
         let mut collectives = collectives(&self.collectives)?;
         let has_it = |collective: &Collective| !matches!(resolve(*collective), Some(Err(_)));
-        if self.collectives.is_empty() && collectives.iter().any(has_it) {
+        if self.collectives.is_empty() {
             collectives.retain(has_it);
+        }
+        if let (Some(name), []) = (&self.algorithm, &collectives[..]) {
+            return Err(Error::BadInput(format!(
+                "--algorithm: no collective has {name}; -c with one collective says why, \
+                 and `collsel algorithms` lists them"
+            )));
         }
         let mut choices = Vec::new();
         for collective in collectives {

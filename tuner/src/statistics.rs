@@ -19,13 +19,15 @@ pub(crate) struct LogRatio {
 
 impl LogRatio {
     /// Estimates from one log ratio a visit. The calls of one visit share the machine's mood, so
-    /// they count as one observation however many they are.
-    pub fn estimate(visits: &[f64]) -> Option<Self> {
+    /// they count as one observation however many they are. They are taken to vary by at least
+    /// `min_spread`.
+    pub fn estimate(visits: &[f64], min_spread: f64) -> Option<Self> {
         let centre = median(visits)?;
         let deviations: Vec<f64> = visits.iter().map(|ratio| (ratio - centre).abs()).collect();
         let spread = DEVIATIONS_PER_MAD * median(&deviations)?;
         let count = visits.len() as f64;
         let variance = (PRIOR_SPREAD.powi(2) + (count - 1.0) * spread.powi(2)) / count;
+        let variance = variance.max(min_spread.powi(2));
         Some(Self { centre, error: MEDIAN_INEFFICIENCY * (variance / count).sqrt() })
     }
 
@@ -41,6 +43,17 @@ impl LogRatio {
     pub fn bound(self, errors: f64) -> f64 {
         self.centre + errors * self.error
     }
+}
+
+/// The standard deviation that several series have in common, each about its own level, from the
+/// steps between their successive values. 0 until there are three steps.
+pub(crate) fn pooled_spread(series: impl Iterator<Item = Vec<f64>>) -> f64 {
+    let mut steps = Vec::new();
+    for values in series {
+        steps.extend(values.windows(2).map(|pair| (pair[1] - pair[0]).abs()));
+    }
+    let step = median(&steps).filter(|_| steps.len() >= 3).unwrap_or(0.0);
+    DEVIATIONS_PER_MAD * step / std::f64::consts::SQRT_2
 }
 
 /// The middle value, or the mean of the middle two.
@@ -71,8 +84,10 @@ mod tests {
 
     #[test]
     fn one_visit_proves_little_and_one_outlier_spoils_nothing() {
-        assert!(LogRatio::estimate(&[-0.2]).unwrap().bound(2.0) > 0.0);
-        assert!(LogRatio::estimate(&[-0.2, -0.21, 3.0, -0.19, -0.2]).unwrap().bound(2.0) < 0.0);
-        assert!(LogRatio::estimate(&[-0.2, -0.9, 0.4, 0.2, -0.6]).unwrap().bound(2.0) > 0.0);
+        assert!(LogRatio::estimate(&[-0.2], 0.0).unwrap().bound(2.0) > 0.0);
+        assert!(
+            LogRatio::estimate(&[-0.2, -0.21, 3.0, -0.19, -0.2], 0.0).unwrap().bound(2.0) < 0.0
+        );
+        assert!(LogRatio::estimate(&[-0.2, -0.9, 0.4, 0.2, -0.6], 0.0).unwrap().bound(2.0) > 0.0);
     }
 }

@@ -42,7 +42,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let bench = Bench {
-        collectives: args.grid.collectives,
+        collectives: args.grid.selection.collectives,
         sizes: args.grid.sizes,
         iterations: args.iterations,
         warm_up_calls: args.warm_up,

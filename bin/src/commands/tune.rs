@@ -35,19 +35,26 @@ pub struct Args {
 /// The cells that `tune` and `bench` measure.
 #[derive(clap::Args)]
 pub struct Grid {
-    /// The collectives, such as bcast,allreduce [default: all]
-    #[arg(short, long, alias = "collective", value_name = "LIST", value_delimiter = ',')]
-    pub collectives: Vec<Collective>,
+    #[command(flatten)]
+    pub selection: Selection,
     /// The sizes, in steps of 4x, or one size
     #[arg(short = 'm', long, value_name = "MIN:MAX", default_value = "8:8MiB")]
     pub sizes: Sizes,
+}
+
+/// The collectives that a command covers.
+#[derive(clap::Args)]
+pub struct Selection {
+    /// The collectives, such as bcast,allreduce [default: all]
+    #[arg(short, long, alias = "collective", value_name = "LIST", value_delimiter = ',')]
+    pub collectives: Vec<Collective>,
 }
 
 pub fn run(args: Args) -> Outcome {
     let (started, Budget(budget)) = (Instant::now(), args.budget);
     let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let request = Tune {
-        collectives: args.grid.collectives,
+        collectives: args.grid.selection.collectives,
         sizes: args.grid.sizes,
         started,
         budget: args.budget,

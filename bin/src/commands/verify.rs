@@ -1,8 +1,8 @@
 //! `collsel verify`.
 
-use collsel_algorithms::Collective;
 use collsel_tuner::{Verdict, verify};
 
+use super::tune::Selection;
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::table::{Format, FormatArg, Table};
@@ -16,9 +16,8 @@ Example:
 The exit status is 1 if collsel gave a wrong result. A wrong result from the MPI library's own
 collective, `native`, is a warning.")]
 pub struct Args {
-    /// The collectives, such as bcast,allreduce [default: all]
-    #[arg(short, long, alias = "collective", value_name = "LIST", value_delimiter = ',')]
-    collectives: Vec<Collective>,
+    #[command(flatten)]
+    selection: Selection,
     #[command(flatten)]
     output: FormatArg,
 }
@@ -27,7 +26,7 @@ pub fn run(args: Args) -> Outcome {
     job::run(|world| {
         let comm = job::communicator(world, None)?;
         let (mut progress, speaks) = (Progress::new("verify"), comm.rank() == 0);
-        let verdicts = verify(&comm, &args.collectives, move |done, all, next| {
+        let verdicts = verify(&comm, &args.selection.collectives, move |done, all, next| {
             if speaks {
                 progress.count(done, all, format_args!("{} {next}", next.collective()));
             }

@@ -2,9 +2,9 @@
 //!
 //! Times are compared only within a visit, and near and far visits only with their own kind.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::statistics::{LogRatio, median};
+use crate::statistics::{LogRatio, median, pooled_spread};
 use crate::timer::Proximity;
 
 /// The entrant that the others have to beat; it takes part in every visit.
@@ -25,9 +25,17 @@ const UNSEEN_ERROR: f64 = 0.3;
 /// The most that is ever given up to save a rule, however noisy the times.
 const MAX_TIE: f64 = 0.06;
 
-/// For each state of the cores, for each visit, each entrant's median time.
+/// The visits in each state of the cores.
 #[derive(Default)]
-pub(super) struct Evidence(BTreeMap<Proximity, Vec<BTreeMap<usize, f64>>>);
+pub(super) struct Evidence(BTreeMap<Proximity, Visits>);
+
+#[derive(Default)]
+struct Visits {
+    /// For each visit, each entrant's median time.
+    medians: Vec<BTreeMap<usize, f64>>,
+    /// How much a log ratio varies from visit to visit, judged from all entrants.
+    spread: f64,
+}
 
 impl Evidence {
     /// Adds a visit, unless it ended before the baseline could be compared with anyone.
@@ -41,22 +49,22 @@ impl Evidence {
     }
 
     pub fn visits(&self) -> usize {
-        self.0.values().map(Vec::len).sum()
+        self.0.values().map(|visits| visits.medians.len()).sum()
     }
 
     pub fn visits_in(&self, state: Proximity) -> usize {
-        self.0.get(&state).map_or(0, Vec::len)
+        self.0.get(&state).map_or(0, |visits| visits.medians.len())
     }
 
     pub fn has_timed(&self, entrant: usize) -> bool {
-        self.0.values().flatten().any(|visit| visit.contains_key(&entrant))
+        self.0.values().flat_map(|visits| &visits.medians).any(|visit| visit.contains_key(&entrant))
     }
 
     /// `entrant` against `rival`, over all states. A rare state counts for more than its share of
     /// the visits, since the next job may spend all its time there.
     pub fn compare(&self, entrant: usize, rival: usize) -> Option<LogRatio> {
         let states = self.by_state(entrant, rival)?;
-        let weights = self.0.values().map(|visits| (visits.len() + 4) as f64);
+        let weights = self.0.values().map(|visits| (visits.medians.len() + 4) as f64);
         LogRatio::blend(&weights.zip(states).collect::<Vec<_>>())
     }
 
@@ -107,13 +115,13 @@ impl Evidence {
 
     /// Whether `entrant` is slower than the baseline beyond the noise, in any state.
     pub fn clearly_fails(&self, entrant: usize) -> bool {
-        (self.0.values().filter_map(|visits| compare_in(visits, entrant, BASELINE)))
+        (self.0.values().filter_map(|visits| visits.compare(entrant, BASELINE)))
             .any(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
     }
 
     /// Whether `entrant` is as fast as the baseline in every state that the cell was seen in.
     fn holds_up(&self, entrant: usize) -> bool {
-        self.0.values().all(|visits| match compare_in(visits, entrant, BASELINE) {
+        self.0.values().all(|visits| match visits.compare(entrant, BASELINE) {
             Some(ratio) => ratio.centre <= TOLERATED_LOSS,
             None => self.compare(entrant, BASELINE).is_some_and(|all| all.centre < -UNSEEN_ERROR),
         })
@@ -122,23 +130,34 @@ impl Evidence {
     /// One ratio for each state. A state that lacks one borrows another's, with a wide error,
     /// which brings old losers back into the race when the cores move.
     fn by_state(&self, entrant: usize, rival: usize) -> Option<Vec<LogRatio>> {
-        let known: Vec<_> = self.0.values().map(|v| compare_in(v, entrant, rival)).collect();
+        let known: Vec<_> = self.0.values().map(|v| v.compare(entrant, rival)).collect();
         let borrowed = LogRatio { error: UNSEEN_ERROR, ..*known.iter().flatten().next()? };
         Some(known.into_iter().map(|ratio| ratio.unwrap_or(borrowed)).collect())
     }
 }
 
-/// Head to head where the two have met; otherwise by way of the baseline.
-fn compare_in(visits: &[BTreeMap<usize, f64>], entrant: usize, rival: usize) -> Option<LogRatio> {
-    let met = |a, b| {
-        let ratios = visits.iter().filter_map(|visit| Some((visit.get(&a)? / visit.get(&b)?).ln()));
-        LogRatio::estimate(&ratios.collect::<Vec<_>>())
-    };
-    met(entrant, rival).or_else(|| {
-        let (ours, theirs) = (met(entrant, BASELINE)?, met(rival, BASELINE)?);
-        let error = ours.error.hypot(theirs.error);
-        Some(LogRatio { centre: ours.centre - theirs.centre, error })
-    })
+impl Visits {
+    fn push(&mut self, medians: BTreeMap<usize, f64>) {
+        self.medians.push(medians);
+        let entrants: BTreeSet<usize> = self.medians.iter().flatten().map(|(&e, _)| e).collect();
+        let rivals = entrants.into_iter().filter(|&entrant| entrant != BASELINE);
+        self.spread = pooled_spread(rivals.map(|entrant| self.log_ratios(entrant, BASELINE)));
+    }
+
+    /// Head to head where the two have met; otherwise by way of the baseline.
+    fn compare(&self, entrant: usize, rival: usize) -> Option<LogRatio> {
+        let met = |a, b| LogRatio::estimate(&self.log_ratios(a, b), self.spread);
+        met(entrant, rival).or_else(|| {
+            let (ours, theirs) = (met(entrant, BASELINE)?, met(rival, BASELINE)?);
+            let error = ours.error.hypot(theirs.error);
+            Some(LogRatio { centre: ours.centre - theirs.centre, error })
+        })
+    }
+
+    fn log_ratios(&self, entrant: usize, rival: usize) -> Vec<f64> {
+        let ratio = |visit: &BTreeMap<usize, f64>| Some(visit.get(&entrant)? / visit.get(&rival)?);
+        self.medians.iter().filter_map(ratio).map(f64::ln).collect()
+    }
 }
 
 #[cfg(test)]
@@ -162,6 +181,18 @@ mod tests {
         assert_eq!(evidence(&[(Near, 1, &[1.0, 0.9])]).champion(1..2), BASELINE);
         assert_eq!(evidence(&[(Near, 8, &[1.0, 0.9])]).champion(1..2), 1);
         assert_eq!(evidence(&[(Near, 1, &[1.0, 0.5])]).champion(1..2), 1);
+    }
+
+    #[test]
+    fn a_lucky_newcomer_is_judged_by_the_noise_of_the_others() {
+        let champion = |other_us: [f64; 4]| {
+            let earlier = other_us.map(|time_us| [1.0, time_us]);
+            let mut rows: Vec<_> = earlier.iter().map(|times| (Near, 1, &times[..])).collect();
+            rows.push((Near, 1, &[1.0, 1.2, 0.5]));
+            evidence(&rows).champion(1..3)
+        };
+        assert_eq!(champion([1.2, 1.21, 1.19, 1.2]), 2);
+        assert_eq!(champion([0.7, 2.0, 0.8, 1.9]), BASELINE);
     }
 
     #[test]

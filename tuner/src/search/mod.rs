@@ -7,6 +7,7 @@
 
 mod budget;
 mod candidates;
+mod confirm;
 mod evidence;
 #[cfg(test)]
 mod fake;
@@ -26,12 +27,11 @@ pub use rules::{Finding, Winner};
 use crate::grid::between;
 use crate::{Cell, Error, Proximity, Result, Samples, Timer, Visit};
 use budget::{Allowance, scale_cost};
-use evidence::{BASELINE, Evidence};
+use evidence::BASELINE;
 use race::Race;
 
-/// The shares of the budget at which racing ends, and confirming.
+/// The share of the budget at which racing ends.
 const RACE_END: f64 = 0.82;
-const CONFIRM_END: f64 = 0.97;
 
 /// A visit's share of the time assumes this many more passes.
 const PASSES_AHEAD: u32 = 6;
@@ -46,8 +46,6 @@ const BISECT_VISITS: usize = 3;
 const MIN_VISITS: usize = 8;
 const CONTESTED_VISITS: usize = 16;
 const MAX_VISITS: usize = 32;
-
-const CONFIRM_PASSES: u32 = 5;
 
 /// How many contenders each neighbour sends to a size that is added between them.
 const INHERITED: usize = 3;
@@ -231,52 +229,6 @@ impl Search<'_, '_> {
         }
         self.cells.extend(added.iter().map(|race| race.cell));
         self.races.extend(added.into_iter().map(|race| (race.cell, race)));
-    }
-
-    /// Times each cell's choice against the baseline, because the least of several noisy times is
-    /// biased low. A choice that now clearly loses gives way.
-    fn confirm(&mut self) -> Result<Vec<Finding>> {
-        const CHOICE: usize = BASELINE + 1;
-        let mut trials = BTreeMap::new();
-        for collective in Collective::ALL {
-            let races: Vec<&Race> = self.measured(collective).collect();
-            for (race, choice) in races.iter().zip(rules::merge(&races, self.course)) {
-                trials
-                    .insert(race.cell, ([self.baseline(collective), choice], Evidence::default()));
-            }
-        }
-        for passes_left in (1..=CONFIRM_PASSES).rev() {
-            let start = self.timer.elapsed();
-            let share = self.left(CONFIRM_END) / passes_left / trials.len().max(1) as u32;
-            for cell in self.cells.clone() {
-                let Some((pair, fresh)) = trials.get_mut(&cell) else { continue };
-                let allowance = self.allowance(cell, share, CONFIRM_END);
-                if pair[CHOICE] != pair[BASELINE] && allowance.suffices() {
-                    let (samples, _) = self.time(Stage::Confirming, cell, pair, allowance)?;
-                    fresh.record(samples.proximity(), &[BASELINE, CHOICE], &samples.times_us);
-                    samples.wrong.iter().try_for_each(|&index| self.strike(cell, &pair[index]))?;
-                }
-            }
-            self.end_pass(start, CONFIRM_END);
-        }
-        let finding = |collective| {
-            let baseline = self.baseline(collective);
-            let own = trials.iter().filter(|(cell, _)| cell.collective == collective);
-            let sizes = own.map(|(cell, ([_, choice], fresh))| {
-                let stands = !fresh.clearly_fails(CHOICE) && !self.is_wrong(choice);
-                let ratio =
-                    fresh.compare(CHOICE, BASELINE).filter(|_| stands && baseline.is_native());
-                Winner {
-                    from_bytes: cell.bytes,
-                    algorithm: if stands { choice } else { &baseline }.clone(),
-                    speedup: ratio.map(|ratio| (-ratio.centre).exp()),
-                }
-            });
-            let sizes: Vec<Winner> = sizes.collect();
-            let max_bytes = sizes.last()?.from_bytes;
-            Some(Finding { collective, max_bytes, baseline, winners: rules::join(&sizes) })
-        };
-        Ok(Collective::ALL.into_iter().filter_map(finding).collect())
     }
 
     /// Makes a visit; also returns what a call cost.

@@ -50,6 +50,17 @@ pub(super) fn merge(races: &[&Race], course: &Course) -> Vec<Algorithm> {
     choices
 }
 
+/// Gives back to `baseline` each run of sizes whose winner showed no gain over the run as a whole.
+pub(super) fn revoke_gainless(sizes: &mut [Winner], baseline: &Algorithm) {
+    for run in sizes.chunk_by_mut(|a, b| a.algorithm == b.algorithm) {
+        if speedup(run).is_some_and(|speedup| speedup <= 1.0) {
+            for size in run {
+                (size.algorithm, size.speedup) = (baseline.clone(), None);
+            }
+        }
+    }
+}
+
 /// Joins equal neighbours among the winners of single sizes. Where a gap was not narrowed, the
 /// crossover is put in its middle.
 pub(super) fn join(sizes: &[Winner]) -> Vec<Winner> {
@@ -61,8 +72,12 @@ pub(super) fn join(sizes: &[Winner]) -> Vec<Winner> {
         Winner {
             from_bytes: middle.unwrap_or(first.from_bytes),
             algorithm: first.algorithm.clone(),
-            speedup: geometric_mean(run.iter().filter_map(|size| size.speedup)),
+            speedup: speedup(run),
         }
     };
     sizes.chunk_by(|a, b| a.algorithm == b.algorithm).map(rule).collect()
+}
+
+fn speedup(run: &[Winner]) -> Option<f64> {
+    geometric_mean(run.iter().filter_map(|size| size.speedup))
 }

@@ -84,6 +84,22 @@ fn a_choice_holds_up_on_far_cores() {
 }
 
 #[test]
+fn a_gain_that_fresh_samples_do_not_show_makes_no_rule() {
+    let confirming = std::cell::Cell::new(false);
+    let truth = machine(|name, _, _| match name {
+        "native" => Some(1.0),
+        _ => Some(if confirming.get() { 1.05 } else { 0.5 }),
+    });
+    let (course, grids) = (course("4x2", false), [Sizes::default().cells(BCAST)]);
+    let budget = Duration::from_secs(45);
+    let outcome = search(&mut Fake::new(1, &truth), &course, &grids, budget, &mut |stage, _, _| {
+        confirming.set(stage == Stage::Confirming);
+        Ok(())
+    });
+    assert_eq!(rules(&outcome.unwrap()), ["8 native"]);
+}
+
+#[test]
 fn transport_settings_are_raced() {
     let truth = |algorithm: &Algorithm, bytes: usize, _| {
         let split = algorithm.transport().copy == Some(CopyMode::Split) && bytes >= 1 << 18;

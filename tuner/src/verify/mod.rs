@@ -143,7 +143,7 @@ mod tests {
 
     #[test]
     fn every_algorithm_is_right_on_threads() {
-        for layout in ["1", "3", "ABBA"] {
+        for layout in ["1", "ABA"] {
             let verdicts = testing::run(layout, |comm| verify(comm, &[], |_, _, _| ()).unwrap());
             assert!(verdicts[0].len() > 20 && verdicts.iter().all(|own| *own == verdicts[0]));
             let failed: Vec<_> = verdicts[0].iter().filter(|v| !v.faults.is_empty()).collect();
