@@ -11,6 +11,7 @@
 #![forbid(unsafe_code)]
 
 mod algorithm;
+mod allgather;
 mod allreduce;
 mod alltoall;
 mod barrier;
@@ -23,6 +24,7 @@ pub mod catalog;
 pub mod checker;
 mod collective;
 pub mod cost;
+mod gather;
 mod gatherv;
 mod layout;
 mod name;
@@ -31,6 +33,8 @@ mod prelude;
 mod print;
 mod problem;
 mod reduce;
+mod scatter;
+mod scatterv;
 pub mod schedule;
 mod situation;
 mod suggest;

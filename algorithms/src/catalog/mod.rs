@@ -25,7 +25,11 @@ pub fn entries(collective: Collective) -> &'static [Entry] {
         Collective::Reduce => crate::reduce::ENTRIES,
         Collective::Allreduce => crate::allreduce::ENTRIES,
         Collective::Alltoall => crate::alltoall::ENTRIES,
+        Collective::Allgather | Collective::Allgatherv => crate::allgather::ENTRIES,
+        Collective::Gather => crate::gather::ENTRIES,
         Collective::Gatherv => crate::gatherv::ENTRIES,
+        Collective::Scatter => crate::scatter::ENTRIES,
+        Collective::Scatterv => crate::scatterv::ENTRIES,
         _ => &[Entry::NATIVE],
     }
 }

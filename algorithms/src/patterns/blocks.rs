@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::Block;
 use crate::builder::Builder;
+use crate::call::Call;
 use crate::schedule::Span;
 
 /// The blocks of a span, even or not.
@@ -33,6 +34,20 @@ impl<'a> Blocks<'a> {
     /// The blocks that a call lists.
     pub fn listed(whole: Span, list: &'a [Block]) -> Self {
         Self { whole, cut: Cut::Listed(list) }
+    }
+
+    /// The members' blocks of a call's output, whether it lists them or not.
+    pub fn of_output(b: &Builder, call: Call<'a>) -> Self {
+        Self::listed_or_even(b, call.output, call.recv)
+    }
+
+    /// The members' blocks of a call's input, whether it lists them or not.
+    pub fn of_input(b: &Builder, call: Call<'a>) -> Self {
+        Self::listed_or_even(b, call.input, call.send)
+    }
+
+    fn listed_or_even(b: &Builder, whole: Span, list: &'a [Block]) -> Self {
+        if list.is_empty() { Self::even(b, whole) } else { Self::listed(whole, list) }
     }
 
     /// The same blocks of another span.

@@ -2,12 +2,12 @@
 
 use crate::prelude::*;
 
-pub(super) const ENTRY: Entry = Entry {
+pub(crate) const ENTRY: Entry = Entry {
     idea: "the root receives from all at once",
     cost: Cost { rounds: "1", bytes: "m(p-1)" },
     ..Entry::new("linear", build)
 };
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
-    allgather::at_root(b, call.root, call.input, Blocks::listed(call.output, call.recv));
+    allgather::at_root(b, call.root, call.input, Blocks::of_output(b, call));
 }
