@@ -1,7 +1,8 @@
 //! Alltoall: every rank has a block for every rank.
 
 mod bruck;
-mod pairwise;
+mod buffers;
+pub(crate) mod pairwise;
 
 use crate::catalog::Entry;
 

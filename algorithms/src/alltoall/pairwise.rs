@@ -2,28 +2,24 @@
 //!
 //! A block leaves in the round in which its place is filled, so in place one spare block will do.
 
+use super::buffers::{blocks, swap};
 use crate::prelude::*;
 
-pub(super) const ENTRY: Entry = Entry {
+pub(crate) const ENTRY: Entry = Entry {
     idea: "swap blocks with one rank after another",
     cost: Cost { rounds: "≤ p", bytes: "m(p-1)" },
     ..Entry::new("pairwise", build)
 };
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
-    let output = Blocks::even(b, call.output);
-    let input = output.of(call.input);
-    let spare = (call.input == call.output).then(|| b.scratch(input.get(0).bytes));
-    for round in 0..b.size() {
-        let peer = (round + b.size() - b.rank()) % b.size();
-        if peer == b.rank() {
-            b.copy(input.get(peer), output.get(peer));
-        } else {
-            let outgoing = spare.unwrap_or(input.get(peer));
-            b.copy(input.get(peer), outgoing);
-            b.send(peer, outgoing);
-            b.recv(peer, output.get(peer));
-            b.wait();
-        }
+    let (me, size) = (b.rank(), b.size());
+    let [input, output] = blocks(b, call);
+    let mut own = Some(me);
+    for peer in (0..size).map(|round| (round + size - me) % size).filter(|&peer| peer != me) {
+        b.reusing_scratch(|b| {
+            swap(b, peer, [input, output]);
+            own.take().into_iter().for_each(|me| b.copy(input.get(me), output.get(me)));
+        });
     }
+    own.into_iter().for_each(|me| b.copy(input.get(me), output.get(me)));
 }

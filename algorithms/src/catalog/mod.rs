@@ -25,11 +25,16 @@ pub fn entries(collective: Collective) -> &'static [Entry] {
         Collective::Reduce => crate::reduce::ENTRIES,
         Collective::Allreduce => crate::allreduce::ENTRIES,
         Collective::Alltoall => crate::alltoall::ENTRIES,
+        Collective::Alltoallv | Collective::Alltoallw => crate::alltoallv::ENTRIES,
+        Collective::ReduceScatter | Collective::ReduceScatterBlock => {
+            crate::reduce_scatter::ENTRIES
+        }
+        Collective::Scan => crate::scan::INCLUSIVE_ENTRIES,
+        Collective::Exscan => crate::scan::EXCLUSIVE_ENTRIES,
         Collective::Allgather | Collective::Allgatherv => crate::allgather::ENTRIES,
         Collective::Gather => crate::gather::ENTRIES,
         Collective::Gatherv => crate::gatherv::ENTRIES,
         Collective::Scatter => crate::scatter::ENTRIES,
         Collective::Scatterv => crate::scatterv::ENTRIES,
-        _ => &[Entry::NATIVE],
     }
 }
