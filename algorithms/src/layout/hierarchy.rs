@@ -25,6 +25,8 @@ pub(crate) struct Team<'a> {
     /// Whether the members are on different nodes.
     pub spans_nodes: bool,
     head_rank: Rank,
+    /// How many ranks the enclosing domain holds.
+    covers: usize,
     leaders: &'a [Rank],
 }
 
@@ -36,6 +38,8 @@ struct Tier {
     places: Vec<(usize, usize)>,
     /// For each enclosing domain: the leaders of the domains inside it.
     leaders: Vec<Vec<Rank>>,
+    /// For each enclosing domain: how many ranks it holds.
+    covers: Vec<usize>,
 }
 
 impl Hierarchy {
@@ -82,6 +86,12 @@ impl Hierarchy {
         (&self.tour, self.stops[rank])
     }
 
+    /// Where in the tour the domain of a team's `member` starts; past the last, where they end.
+    pub fn first_stop(&self, team: &Team, member: usize) -> usize {
+        let end = || self.stops[team.leaders[0]] + team.covers;
+        team.leaders.get(member).map_or_else(end, |&leader| self.stops[leader])
+    }
+
     /// Whether every domain holds consecutive ranks.
     pub fn is_consecutive(&self) -> bool {
         self.consecutive
@@ -114,6 +124,8 @@ impl Team<'_> {
 impl Tier {
     fn new(level: Option<Level>, enclosing: &[usize], labels: &[u64]) -> Self {
         let mut leaders = vec![Vec::new(); enclosing.iter().max().map_or(0, |last| last + 1)];
+        let mut covers = vec![0; leaders.len()];
+        enclosing.iter().for_each(|&outer| covers[outer] += 1);
         let mut places = Vec::new();
         let mut numbers = FxHashMap::default();
         let domain_of = enclosing.iter().zip(labels).enumerate().map(|(rank, (&outer, label))| {
@@ -123,7 +135,7 @@ impl Tier {
                 places.len() - 1
             })
         });
-        Self { level, domain_of: domain_of.collect(), places, leaders }
+        Self { level, domain_of: domain_of.collect(), places, leaders, covers }
     }
 
     fn divides(&self) -> bool {
@@ -137,7 +149,7 @@ impl Tier {
         let (head, head_rank) =
             if outer == root_outer { (root_index, root) } else { (0, leaders[0]) };
         let spans_nodes = self.level.is_some_and(|level| level <= Level::Node);
-        let team = Team { me, head, spans_nodes, head_rank, leaders };
+        let team = Team { me, head, spans_nodes, head_rank, covers: self.covers[outer], leaders };
         (team.size() > 1 && team.rank(me) == rank).then_some(team)
     }
 }

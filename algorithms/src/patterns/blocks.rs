@@ -55,6 +55,12 @@ impl<'a> Blocks<'a> {
         Self { whole, ..self }
     }
 
+    /// The length of every block, if they are cut evenly and none is longer.
+    pub fn common_bytes(self) -> Option<usize> {
+        let Cut::Even { count, .. } = self.cut else { return None };
+        Some(self.get(0).bytes).filter(|bytes| bytes * count == self.whole.bytes)
+    }
+
     pub fn get(self, index: usize) -> Span {
         self.range(index..index + 1)
     }

@@ -2,21 +2,29 @@
 
 pub(crate) mod allgather;
 mod blocks;
+mod bundle;
 mod butterfly;
 mod circulant;
 mod combine;
+mod fan;
 mod flow;
 mod fold;
 pub(crate) mod levels;
 mod packing;
 pub(crate) mod reduce_scatter;
+mod row;
+mod shares;
 mod tree;
 
 pub(crate) use blocks::Blocks;
+pub(crate) use bundle::{Arrival, Bundle, Line};
 pub(crate) use butterfly::{Butterfly, exchange_all};
 pub(crate) use circulant::{Circulant, skips};
 pub(crate) use combine::combine;
+pub(crate) use fan::Fan;
 pub(crate) use flow::Delivery;
 pub(crate) use fold::Fold;
 pub(crate) use packing::{Parcel, Runs};
+pub(crate) use row::Row;
+pub(crate) use shares::Shares;
 pub(crate) use tree::{Tree, powers};

@@ -9,11 +9,5 @@ pub(crate) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
-    if b.rank() == call.root {
-        let blocks = Blocks::of_input(b, call);
-        b.others().for_each(|member| b.send(member, blocks.get(member)));
-        b.copy(blocks.get(call.root), call.output);
-    } else {
-        b.recv(call.root, call.output);
-    }
+    super::throttled::in_windows(b, call, b.size());
 }

@@ -1,5 +1,18 @@
 //! Scatterv: every rank gets a block from the root, which alone knows all the sizes.
+//!
+//! A rank relays only blocks of its own node, whose sizes it has from the survey.
+
+mod hierarchical;
+mod smp;
 
 use crate::catalog::Entry;
+use crate::scatter;
 
-pub(crate) const ENTRIES: &[Entry] = &[Entry::NATIVE, crate::scatter::linear::ENTRY];
+pub(crate) const ENTRIES: &[Entry] = &[
+    Entry::NATIVE,
+    scatter::linear::ENTRY,
+    scatter::throttled::ENTRY,
+    smp::ENTRY,
+    hierarchical::ENTRY,
+    Entry { relays: true, ..scatter::multi_leader::ENTRY },
+];

@@ -34,7 +34,9 @@ fn compare(collective: Collective, entry: &Entry, shape: Shape, k: usize, n: usi
     let settings = entry.parameters.iter().filter_map(|parameter| match parameter.name {
         "segment" if parameter.help.contains("block") => Some(format!("segment={}", BYTES / n / p)),
         "segment" => Some(format!("segment={}", BYTES / n)),
-        "radix" | "chains" | "leaders" => Some(format!("{}={k}", parameter.name)),
+        "radix" | "blocks" | "window" | "chains" | "leaders" => {
+            Some(format!("{}={k}", parameter.name))
+        }
         _ => None,
     });
     let name = format!("{}({})", entry.name, settings.collect::<Vec<_>>().join(","));
