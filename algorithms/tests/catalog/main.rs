@@ -2,6 +2,7 @@
 
 mod costs;
 mod formula;
+mod gathers;
 mod layouts;
 mod names;
 mod schedules;

@@ -7,12 +7,12 @@ use collsel_algorithms::{Case, Layout, Problem, Schedule, Shape};
 
 use crate::{algorithm, layout};
 
-fn steps(schedule: &Schedule) -> impl Iterator<Item = &Step> {
+pub fn steps(schedule: &Schedule) -> impl Iterator<Item = &Step> {
     schedule.strands.iter().flat_map(|strand| &strand.phases).flat_map(|phase| &phase.steps)
 }
 
 /// The kinds of the steps, without their fields.
-fn outline(schedule: &Schedule) -> String {
+pub fn outline(schedule: &Schedule) -> String {
     let kinds = steps(schedule).map(|step| format!("{step:?}").split(' ').take(1).collect());
     kinds.collect::<Vec<String>>().join(" ")
 }
@@ -68,6 +68,9 @@ fn a_million_ranks_take_few_steps() {
     let layout = Layout::uniform(Shape { nodes: 7813, ranks_per_node: 128 });
     for (collective, names) in [
         (Barrier, "dissemination recursive_doubling knomial smp hierarchical"),
+        (Allgather, "bruck circulant recursive_doubling sparbit bine gather_bcast smp"),
+        (Gather, "binomial knomial bine smp hierarchical"),
+        (Scatter, "binomial knomial bine smp hierarchical"),
         (Bcast, "binomial chain scatter_doubling circulant(segment=64) smp node_chain"),
         (Reduce, "binomial rabenseifner double_tree circulant(segment=64) hierarchical"),
         (Allreduce, "recursive_doubling rabenseifner circulant hierarchical(segment=64)"),

@@ -46,7 +46,7 @@ fn the_fallback_fits_where_nothing_else_need() {
 
 #[test]
 fn candidates_are_few_and_fit() {
-    for collective in [Barrier, Bcast, Reduce, Allreduce, Alltoall, Gatherv] {
+    for collective in Collective::ALL.into_iter().filter(|&each| entries(each).len() > 1) {
         for layout in &["2", "1+1", "4x2", "ABABAB", "64", "16x16"].map(layout) {
             for bytes in [0, 8, 64 << 10, 64 << 20] {
                 let all = candidates(collective, layout, bytes);
