@@ -24,7 +24,7 @@ pub(crate) use combine::combine;
 pub(crate) use fan::Fan;
 pub(crate) use flow::Delivery;
 pub(crate) use fold::Fold;
-pub(crate) use packing::{Parcel, Runs};
+pub(crate) use packing::Runs;
 pub(crate) use row::Row;
 pub(crate) use shares::Shares;
 pub(crate) use tree::{Tree, powers};

@@ -11,10 +11,6 @@ pub(crate) struct Runs {
     pub period_bytes: usize,
 }
 
-/// A message that is on its way to a list of spans.
-#[must_use = "the blocks reach their places only when it is opened"]
-pub(crate) struct Parcel(Vec<(Span, Span)>);
-
 impl Runs {
     pub fn bytes(self) -> usize {
         let periods = self.within.bytes / self.period_bytes;
@@ -49,26 +45,5 @@ impl Runs {
                 let place = packed.part(first * run_bytes, bytes);
                 (run, place, Strided { count, from_stride, into_stride })
             })
-    }
-}
-
-impl Parcel {
-    /// Starts receiving one message for all of `blocks`: straight into them if they lie back to
-    /// back, and otherwise into scratch.
-    pub fn recv(b: &mut Builder, from: usize, blocks: impl IntoIterator<Item = Span>) -> Self {
-        let blocks: Vec<Span> = blocks.into_iter().filter(|block| block.bytes > 0).collect();
-        let bytes = blocks.iter().map(|block| block.bytes).sum();
-        let adjoin = blocks.windows(2).all(|pair| pair[0].offset + pair[0].bytes == pair[1].offset);
-        let packed = match blocks.first() {
-            Some(&first) if adjoin => Span { bytes, ..first },
-            _ => b.scratch(bytes),
-        };
-        b.recv(from, packed);
-        Self(packed.split(blocks.iter().map(|block| block.bytes)).zip(blocks.clone()).collect())
-    }
-
-    /// Puts the blocks in their places, once the round has ended.
-    pub fn open(self, b: &mut Builder) {
-        self.0.into_iter().for_each(|(packed, block)| b.copy(packed, block));
     }
 }
