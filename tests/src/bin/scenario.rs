@@ -1,0 +1,169 @@
+//! Small programs for the tests to launch: `scenario NAME`. Each panics if it sees a fault.
+
+use std::collections::BTreeMap;
+
+use collsel::algorithms::{Algorithm, Collective};
+use collsel::op::Sum;
+use collsel::{Communicator, InPlace, Options, call};
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator as _, Destination, Source};
+use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
+
+type Outcome = Result<(), Box<dyn std::error::Error>>;
+
+fn main() -> Outcome {
+    let name = std::env::args().nth(1).ok_or("usage: scenario NAME")?;
+    let level = if name == "threads" { mpi::Threading::Serialized } else { mpi::Threading::Single };
+    let (universe, _) = mpi::initialize_with_threading(level).ok_or("MPI starts once")?;
+    let world = universe.world();
+    let last = world.rank() == world.size() - 1;
+    match &*name {
+        "deny-single-copy" if last => deny(libc::SYS_process_vm_writev, libc::EPERM)?,
+        "deny-memory" if last => deny(libc::SYS_fallocate, libc::ENOSPC)?,
+        _ => {}
+    }
+    let options = match &*name {
+        "threads" | "undeclared-threads" => Options::new().threads(),
+        "pending" => Options::new().nonblocking(),
+        _ => Options::new(),
+    };
+    let comm = Communicator::with_options(&world, options)?;
+    match &*name {
+        "report" | "deny-single-copy" | "deny-memory" => report(&comm),
+        "progress" => progress(&world, &comm),
+        "pending" => pending(&comm),
+        "threads" => threads(&comm),
+        "crowd" => (0..1000)
+            .try_for_each(|_| comm.barrier().map_err(Into::into).and_then(|()| sum(&comm, 1))),
+        "communicators" => communicators(&comm),
+        "past-2-gib" => past_2_gib(&comm),
+        "panic" if last => panic!("this rank gives up"),
+        "leave" if last => Ok(()),
+        "kill" if last => kill_self(),
+        "mismatch" => {
+            Ok(comm.bcast(vec![0_u8; 8 + comm.rank()], 0).and_then(|()| comm.barrier())?)
+        }
+        "panic" | "leave" | "kill" => sum(&comm, 1000),
+        _ => Err(format!("no scenario {name}").into()),
+    }
+}
+
+/// Makes one system call fail on this rank, as a container's filter would.
+fn deny(call: i64, errno: i32) -> Outcome {
+    let (rules, denial) = (BTreeMap::from([(call, vec![])]), SeccompAction::Errno(errno as u32));
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        denial,
+        std::env::consts::ARCH.try_into()?,
+    )?;
+    Ok(seccompiler::apply_filter(&BpfProgram::try_from(filter)?)?)
+}
+
+fn sum(comm: &Communicator, count: usize) -> Outcome {
+    let mut data: Vec<_> = (0..count).map(|index| index + comm.rank()).collect();
+    comm.allreduce_in_place(&mut data, Sum)?;
+    let ranks = comm.size();
+    assert!(
+        data.iter().enumerate().all(|(index, &sum)| sum == index * ranks + ranks * (ranks - 1) / 2)
+    );
+    Ok(())
+}
+
+/// Makes a small and a large call, and prints how they travelled.
+fn report(comm: &Communicator) -> Outcome {
+    sum(comm, 1024)?;
+    sum(comm, 1 << 17)?;
+    let (machine, counters) = (comm.machine(), comm.counters());
+    let (packets, copies) = (counters.packets > 0, counters.gets + counters.puts > 0);
+    let choice = comm.choice(Collective::Allreduce, 8192)?.algorithm;
+    let line = format!(
+        "{} {choice} shared={} packets={packets} copies={copies}\n",
+        comm.layout(),
+        machine.shared_memory
+    );
+    print!("{line}");
+    Ok(())
+}
+
+/// Rank 1 reaches the barrier only after a message that moves only while rank 0 is inside MPI.
+fn progress(world: &SimpleCommunicator, comm: &Communicator) -> Outcome {
+    comm.force(Collective::Barrier, Some(Algorithm::fallback(Collective::Barrier)));
+    let message: Vec<u32> = (0..1 << 20).collect();
+    if comm.rank() == 1 {
+        assert!(world.any_process().receive_vec::<u32>().0 == message);
+        return Ok(comm.barrier()?);
+    }
+    mpi::request::scope(|scope| {
+        let sent = world.process_at_rank(1).immediate_send(scope, &message);
+        let outcome = comm.barrier();
+        sent.wait();
+        Ok(outcome?)
+    })
+}
+
+/// Rank 0 is in a native call while the others still need its part of one of collsel's.
+fn pending(comm: &Communicator) -> Outcome {
+    let other = comm.dup()?;
+    comm.force(Collective::Allreduce, Some(Algorithm::native(Collective::Allreduce)));
+    let request = other.start(call::allreduce(InPlace, vec![1_usize; 1 << 20], Sum))?;
+    if comm.rank() == 0 {
+        sum(comm, 10)?;
+    }
+    assert!(request.wait().output.iter().all(|&total| total == comm.size()));
+    if comm.rank() == 0 { Ok(()) } else { sum(comm, 10) }
+}
+
+fn threads(comm: &Communicator) -> Outcome {
+    std::thread::scope(|scope| {
+        for thread in 0..3 {
+            let own = comm.dup()?;
+            scope.spawn(move || {
+                (0..30).for_each(|round| sum(&own.dup().unwrap(), thread + round * 500).unwrap())
+            });
+        }
+        sum(comm, 100)
+    })
+}
+
+/// More communicators than MPICH has contexts, in bounded memory.
+fn communicators(comm: &Communicator) -> Outcome {
+    let live: Vec<_> = (0..1000).map(|_| comm.dup()).collect::<Result<_, _>>()?;
+    live.iter().try_for_each(|comm| sum(comm, 2))?;
+    let churn = |rounds| (0..rounds).try_for_each(|_| sum(&comm.dup()?, 2));
+    churn(2000)?;
+    // SAFETY: the call only reads the allocator's statistics.
+    let heap_bytes = || unsafe { libc::mallinfo2() }.uordblks;
+    let before = heap_bytes();
+    churn(5000)?;
+    assert!(heap_bytes() < before + 5000 * 16, "the heap grew from {before} to {}", heap_bytes());
+    Ok(())
+}
+
+/// A bcast and an allreduce of more than 2^31 elements.
+fn past_2_gib(comm: &Communicator) -> Outcome {
+    let value = |index: usize| (index % 251) as u8;
+    let mut data = vec![0_u8; (1 << 31) + 1001];
+    if comm.rank() == 0 {
+        data.iter_mut().enumerate().for_each(|(index, byte)| *byte = value(index));
+    }
+    comm.bcast(&mut data, 0)?;
+    comm.allreduce_in_place(&mut data, Sum)?;
+    assert!(
+        data.iter()
+            .enumerate()
+            .all(|(index, &byte)| byte == value(index).wrapping_mul(comm.size() as u8))
+    );
+    Ok(())
+}
+
+/// Shows what backs this rank's shared memory, and dies with no chance to clean up.
+fn kill_self() -> Outcome {
+    let maps = std::fs::read_to_string("/proc/self/maps")?;
+    maps.lines()
+        .filter(|line| line.contains(" rw-s ") && line.contains("collsel"))
+        .for_each(|line| println!("{line}"));
+    // SAFETY: the signal goes to this process alone.
+    unsafe { libc::raise(libc::SIGKILL) };
+    unreachable!()
+}

@@ -1,0 +1,123 @@
+//! Runs jobs under the launcher that `MPIRUN` names, always with a time-out.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+const TIME_LIMIT: &str = "150s";
+const TIMED_OUT: i32 = 124;
+const VCLUSTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/vcluster");
+
+/// A job that is yet to run.
+pub struct Job {
+    command: Command,
+    has_ranks: bool,
+}
+
+/// What a job left.
+#[derive(Debug)]
+pub struct Finished {
+    /// The launcher's exit status.
+    pub status: i32,
+    /// Every rank's standard output.
+    pub stdout: String,
+    /// Every rank's standard error.
+    pub stderr: String,
+}
+
+impl Job {
+    /// A job on this machine, which talks over shared memory alone.
+    pub fn local() -> Self {
+        let mut job = Self::under(&[]);
+        job.command.envs([
+            ("OMPI_MCA_pml", "ob1"),
+            ("OMPI_MCA_btl", "self,vader"),
+            ("UCX_TLS", "self,sm"),
+        ]);
+        job
+    }
+
+    /// A job on a virtual cluster, or `None`, with a notice, where namespaces are not allowed.
+    pub fn on_cluster(nodes: usize, slots: usize) -> Option<Self> {
+        let allowed = Command::new(VCLUSTER).arg("--check").output().expect("the cluster script");
+        skip_unless(allowed.status.success(), &String::from_utf8_lossy(&allowed.stderr))?;
+        Some(Self::under(&[VCLUSTER, &nodes.to_string(), &slots.to_string(), "10gbit"]))
+    }
+
+    /// Adds `count` ranks that run `program`.
+    #[must_use]
+    pub fn ranks(mut self, count: usize, program: &[&str]) -> Self {
+        if std::mem::replace(&mut self.has_ranks, true) {
+            self.command.arg(":");
+        }
+        self.command.args(["-n", &count.to_string()]).args(program);
+        self
+    }
+
+    /// Sets a variable for the launcher, which passes it on to the ranks of this machine.
+    #[must_use]
+    pub fn env(mut self, name: &str, value: impl AsRef<Path>) -> Self {
+        self.command.env(name, value.as_ref());
+        self
+    }
+
+    /// Runs the job, and fails if it hangs. Jobs run one at a time, since ranks spin.
+    pub fn run(mut self) -> Finished {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let output = self.command.output().expect("`timeout` starts");
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let status = output.status.code().unwrap_or(-1);
+        let finished =
+            Finished { status, stdout: text(&output.stdout), stderr: text(&output.stderr) };
+        assert!(status != TIMED_OUT, "{:?} timed out: {finished:#?}", self.command);
+        finished
+    }
+
+    /// Runs the job, and fails unless it succeeds.
+    pub fn succeed(self) -> Finished {
+        let finished = self.run();
+        assert!(
+            finished.status == 0,
+            "status {}\n{}\n{}",
+            finished.status,
+            finished.stdout,
+            finished.stderr
+        );
+        finished
+    }
+
+    fn under(wrapper: &[&str]) -> Self {
+        let mut command = Command::new("timeout");
+        let launcher = std::env::var("MPIRUN").unwrap_or_else(|_| "mpirun".into());
+        command.args(["--kill-after=10s", TIME_LIMIT]).args(wrapper).arg(launcher).envs([
+            ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
+            ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
+            ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
+            ("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"),
+            ("RUST_BACKTRACE", "0"),
+        ]);
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("COLLSEL_")) {
+            command.env_remove(name);
+        }
+        Self { command, has_ranks: false }
+    }
+}
+
+/// Says that the current test is skipped, past the test runner's capture, unless it is `possible`.
+pub fn skip_unless(possible: bool, why: &str) -> Option<()> {
+    if !possible {
+        let test = std::thread::current().name().unwrap_or_default().to_owned();
+        writeln!(std::io::stderr(), "SKIPPED {test}: {}", why.trim()).expect("standard error");
+    }
+    possible.then_some(())
+}
+
+/// The `collsel` command, which `cargo test --workspace` builds beside the tests.
+pub fn collsel() -> String {
+    let test = std::env::current_exe().expect("its own path");
+    let command = test.ancestors().nth(2).expect("the target folder").join("collsel");
+    assert!(command.exists(), "build the command first, or run `cargo test --workspace`");
+    command.to_string_lossy().into_owned()
+}

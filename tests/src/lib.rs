@@ -1,0 +1,5 @@
+//! What the end-to-end tests and their programs share.
+
+mod exercise;
+pub mod launch;
+pub mod soak;

@@ -1,0 +1,30 @@
+//! A short soak. `scripts/soak` runs the long one.
+
+use collsel_tests::launch::Job;
+use collsel_tests::soak;
+
+const SOAK: &str = env!("CARGO_BIN_EXE_soak");
+
+#[test]
+fn on_threads() {
+    for (seed, layout) in
+        (0..).zip(["2", "3", "8", "1+1", "3+1", "ABAB", "ABBAC", "2x3", "2+2+3", "4x2"])
+    {
+        collsel::testing::run_with(layout, soak::options(seed), |comm| soak::run(comm, seed, 150));
+    }
+}
+
+#[test]
+fn on_one_node() {
+    let finished = Job::local().ranks(2, &[SOAK, "100", "6", "200"]).succeed();
+    assert_eq!(finished.stdout, "1200 calls checked on each of 2 ranks\n");
+}
+
+#[test]
+fn on_a_cluster() {
+    let Some(job) = Job::on_cluster(2, 2) else { return };
+    assert_eq!(
+        job.ranks(4, &[SOAK, "200", "2", "150"]).succeed().stdout,
+        "300 calls checked on each of 4 ranks\n"
+    );
+}
