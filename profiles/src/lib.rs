@@ -31,6 +31,7 @@
 mod device;
 mod document;
 mod error;
+mod groups;
 mod lint;
 mod node;
 mod overrides;
@@ -47,6 +48,7 @@ mod yaml;
 
 pub use device::{Device, DeviceClass, Match};
 pub use error::{Error, Finding, Severity};
+pub use groups::NodeGroups;
 pub use lint::{Lint, lint};
 pub use overrides::Overrides;
 pub use parameters::{Parameter, Parameters, Settings};

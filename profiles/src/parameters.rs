@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use collsel_algorithms::{Collective, CopyMode};
 
-use crate::Error;
 use crate::error::quote;
+use crate::groups::Groups;
 use crate::values::{Count, Kind, Mode, Size, Switch, UNLIMITED};
 use crate::yaml::normalize;
+use crate::{Error, NodeGroups};
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -35,7 +36,7 @@ macro_rules! parameters {
                 name: stringify!($name),
                 help: concat!($($help),+).trim_ascii(),
                 expected: || $kind.expected(),
-                get: |all| $kind.show(all.$name),
+                get: |all| $kind.show(Clone::clone(&all.$name)),
                 set: |all, text| $kind.parse(text).map(|value| all.$name = value),
             },)*];
         }
@@ -52,6 +53,8 @@ parameters! {
     /// Floating-point reductions give the same bits for a rank count, whatever the size, placement
     /// or profile.
     reproducible: bool = false, Switch;
+    /// The racks or switches that hold the nodes. Hierarchical algorithms treat them as a level.
+    node_groups: NodeGroups = NodeGroups::default(), Groups;
     /// Ranks of one node talk through shared memory. Without it, everything goes through MPI.
     shared_memory: bool = true, Switch;
     /// Messages up to this size travel in the ring of cache lines that joins two ranks.
@@ -63,7 +66,7 @@ parameters! {
     /// Packets in each rank's pool, besides its reserve.
     pool_packets: usize = 48, Count(1..=4096);
     /// Packets that never leave their rank, so that it can always send.
-    reserve_packets: usize = 2, Count(1..=4096);
+    reserve_packets: usize = 8, Count(1..=4096);
     /// The most packets in flight to one peer.
     window_packets: usize = 8, Count(1..=UNLIMITED);
     /// From this message size a used packet goes back to its owner; below, it stays with the
@@ -83,7 +86,7 @@ parameters! {
     /// Microseconds that a waiting rank spins before it yields the core.
     spin_us: usize = 50, Count(0..=UNLIMITED);
     /// Microseconds that a waiting rank yields the core before it sleeps.
-    yield_us: usize = 2000, Count(0..=UNLIMITED);
+    yield_us: usize = 10_000, Count(0..=UNLIMITED);
     /// Ranks wait for each other before the runtime is torn down.
     teardown_barrier: bool = true, Switch;
 }

@@ -73,6 +73,7 @@ macro_rules! numbers {
 }
 
 numbers!(i8 i16 i32 i64 i128 isize u8 u16 u32 u64 u128 usize f32 f64);
+numbers!(half::f16 half::bf16 num_complex::Complex32 num_complex::Complex64);
 
 impl<T, B: Input<T> + Sync + ?Sized> Input<T> for &B {
     #[inline]

@@ -55,4 +55,7 @@ pub use request::{Persistent, Request, Scope, wait_all, wait_any};
 pub use runtime::Poller;
 pub use setup::{Machine, detect_device};
 pub use shm::Probe;
-pub use {bytemuck, collsel_algorithms as algorithms, collsel_profiles as profiles, mpi};
+pub use {
+    bytemuck, collsel_algorithms as algorithms, collsel_profiles as profiles, half, mpi,
+    num_complex,
+};

@@ -28,7 +28,7 @@ use collsel_algorithms::{Collective, Rank};
 
 use crate::engine::Arguments;
 use crate::group::Group;
-use crate::op::{NoOperation, Operation};
+use crate::op::{NoOperation, Operation, Reduction};
 use crate::{Element, Error, InPlace, Input, Output, Result, packed};
 pub(crate) use check::Description;
 
@@ -125,26 +125,50 @@ impl<T, I, O, R> Call<T, I, O, R> {
 }
 
 impl<T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Call<T, I, O, R> {
-    /// Checks the call and erases its types. The result is valid while the call is left alone.
-    #[inline(always)]
-    pub(crate) fn arguments(&mut self, group: &Group) -> Result<Arguments> {
+    /// The call without its types, so that a program has one copy of all that follows. The result
+    /// is valid while the call is left alone.
+    #[inline]
+    pub(crate) fn erase(&mut self, group: &Group) -> Erased<'_> {
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
         let (input, output) = (self.buffers.input.elements(), self.buffers.output.elements_mut());
-        let description = Description {
-            collective: self.collective,
-            root: self.root,
-            rank: group.rank,
-            size: group.members.len(),
-            element_bytes: size_of::<T>(),
-            input: input.map(<[T]>::len),
-            output: output.as_deref().map(<[T]>::len),
-            blocks: [&self.blocks[0], &self.blocks[1]],
-        };
-        let problem = description
-            .problem()
-            .map_err(|reason| Error::Argument { collective: self.collective, reason })?;
-        let output = output.map_or(std::ptr::null_mut(), |output| output.as_mut_ptr().cast());
-        let input = input.map_or(output as *const u8, |input| input.as_ptr().cast());
-        Ok(Arguments::new(problem, group.rank, input, output, self.op.reduction()))
+        Erased {
+            description: Description {
+                collective: self.collective,
+                root: self.root,
+                rank: group.rank,
+                size: group.members.len(),
+                element_bytes: size_of::<T>(),
+                input: input.map(<[T]>::len),
+                output: output.as_deref().map(<[T]>::len),
+                blocks: [&self.blocks[0], &self.blocks[1]],
+            },
+            input: input.map(|input| input.as_ptr().cast()),
+            output: output.map_or(std::ptr::null_mut(), |output| output.as_mut_ptr().cast()),
+            reduction: self.op.reduction(),
+        }
+    }
+}
+
+/// A call that is yet to be checked.
+pub(crate) struct Erased<'a> {
+    description: Description<'a>,
+    input: Option<*const u8>,
+    output: *mut u8,
+    reduction: Reduction,
+}
+
+impl Erased<'_> {
+    #[inline]
+    pub(crate) fn check(&self) -> Result<Arguments> {
+        let Description { collective, rank, .. } = self.description;
+        let problem =
+            self.description.problem().map_err(|reason| Error::Argument { collective, reason })?;
+        Ok(Arguments::new(
+            problem,
+            rank,
+            self.input.unwrap_or(self.output),
+            self.output,
+            self.reduction,
+        ))
     }
 }

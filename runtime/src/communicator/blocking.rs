@@ -5,7 +5,7 @@ use std::ops::Range;
 use collsel_algorithms::Rank;
 
 use super::Communicator;
-use crate::call::{self, Call};
+use crate::call::{self, Call, Erased};
 use crate::op::Operation;
 use crate::{Element, InPlace, Input, Output, Result};
 
@@ -241,13 +241,20 @@ impl Communicator {
         self.call(call::scatterv(input, output, blocks, root))
     }
 
-    #[inline(always)]
+    #[inline]
     fn call<T: Element>(
         &self,
         mut call: Call<T, impl Input<T>, impl Output<T>, impl Operation<T>>,
     ) -> Result<()> {
-        let arguments = call.arguments(&self.group)?;
-        // SAFETY: the arguments were just checked, and the call is left alone until this returns.
-        unsafe { self.run(&arguments) }.map(drop)
+        // SAFETY: the call is left alone until this returns.
+        unsafe { self.call_erased(&call.erase(&self.group)) }
+    }
+
+    /// # Safety
+    /// The call that was erased is left alone until this returns.
+    #[inline(never)]
+    unsafe fn call_erased(&self, call: &Erased<'_>) -> Result<()> {
+        // SAFETY: the arguments have just been checked, and the caller keeps them valid.
+        unsafe { self.run(&call.check()?) }.map(drop)
     }
 }

@@ -7,7 +7,6 @@ use collsel_profiles::Table;
 use super::Communicator;
 use crate::engine::{Agreement, Outcome};
 use crate::group::Group;
-use crate::op::BitOr;
 use crate::tag::Tag;
 use crate::{Request, Result};
 
@@ -40,8 +39,7 @@ impl Communicator {
     pub fn split(&self, color: Option<usize>, key: i64) -> Result<Option<Self>> {
         let own = [color.is_some().into(), color.unwrap_or(0) as i64, key];
         let mut wishes = vec![[0_i64; 3]; self.size()];
-        wishes[self.rank()] = own;
-        self.allreduce_in_place(wishes.as_flattened_mut(), BitOr)?;
+        self.allgather(own, wishes.as_flattened_mut())?;
         if color.is_none() {
             return Ok(None);
         }

@@ -97,7 +97,7 @@ impl Communicator {
     {
         self.require_nonblocking("a nonblocking call")?;
         let mut call = Held::new(call);
-        let arguments = call.get().arguments(&self.group)?;
+        let arguments = call.get().erase(&self.group).check()?;
         let planned = self.plan(&arguments)?;
         // SAFETY: the request leaves the call alone until the job is done.
         let job = unsafe { self.submit(arguments, planned)? };

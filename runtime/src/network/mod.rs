@@ -18,7 +18,7 @@ pub trait Network: Send {
 
     fn size(&self) -> usize;
 
-    /// A label that the ranks of one node share.
+    /// The lowest rank on this rank's node.
     fn node(&self) -> usize;
 
     /// The largest tag that a message may have.

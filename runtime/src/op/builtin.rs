@@ -1,7 +1,11 @@
 //! MPI's predefined operations, on Rust's number types.
 
+use half::{bf16, f16};
+use num_complex::Complex;
+
 use super::Operation;
 use super::kernel::{Builtin, Reduction, Scalar, Sealed};
+use super::narrow::Narrow;
 
 macro_rules! operations {
     ($($(#[$doc:meta])* $name:ident,)*) => {$(
@@ -76,6 +80,29 @@ macro_rules! floats {
     )*};
 }
 
+macro_rules! narrow_floats {
+    ($($type:ty),*) => {$(
+        implement! { $type, None, exact: false,
+            Sum => |a: $type, b: $type| Narrow::narrow(a.widen() + b.widen()),
+            Product => |a: $type, b: $type| Narrow::narrow(a.widen() * b.widen()),
+            Min => |a: $type, b: $type| if (b.widen() < a.widen()) | b.is_nan() { b } else { a },
+            Max => |a: $type, b: $type| if (b.widen() > a.widen()) | b.is_nan() { b } else { a },
+        }
+    )*};
+}
+
+narrow_floats!(f16, bf16);
+
+implement! { Complex<f32>, Some(Scalar::C32), exact: false,
+    Sum => |a, b| a + b,
+    Product => |a, b| a * b,
+}
+
+implement! { Complex<f64>, Some(Scalar::C64), exact: false,
+    Sum => |a, b| a + b,
+    Product => |a, b| a * b,
+}
+
 integers! {
     i8 => Some(Scalar::I8),
     i16 => Some(Scalar::I16),
@@ -122,6 +149,8 @@ impl Reduction {
             Scalar::U64 => on!(u64, integer),
             Scalar::F32 => on!(f32, Sum Product Min Max),
             Scalar::F64 => on!(f64, Sum Product Min Max),
+            Scalar::C32 => on!(Complex<f32>, Sum Product),
+            Scalar::C64 => on!(Complex<f64>, Sum Product),
         }
     }
 }

@@ -31,6 +31,10 @@ pub(crate) enum Scalar {
     U64,
     F32,
     F64,
+    /// A complex number of two `f32`.
+    C32,
+    /// A complex number of two `f64`.
+    C64,
 }
 
 /// An operation that MPI predefines.

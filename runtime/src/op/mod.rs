@@ -2,30 +2,38 @@
 //!
 //! | Operation | Types |
 //! |---|---|
-//! | [`Sum`], [`Product`] | integers (they wrap) and floats |
+//! | [`Sum`], [`Product`] | integers (they wrap), floats and complex numbers |
 //! | [`Min`], [`Max`] | integers and floats; a NaN wins |
+//! | [`MinLocation`], [`MaxLocation`] | [`Located`] numbers |
 //! | [`LogicalAnd`], [`LogicalOr`], [`LogicalXor`] | integers; 0 is false, and true is 1 |
 //! | [`BitAnd`], [`BitOr`], [`BitXor`] | integers |
 //! | [`commutative`], [`ordered`] | any [`Element`], with your closure |
+//!
+//! The floats are `f32`, `f64`, [`half::f16`] and [`half::bf16`]. Complex numbers are
+//! [`num_complex`]'s, of `f32` or `f64`.
 
 mod builtin;
 mod kernel;
+mod located;
+mod narrow;
 
 pub use builtin::*;
 pub(crate) use kernel::{Builtin, Reduction, Scalar};
+pub use located::{Located, MaxLocation, MinLocation};
 
 use crate::Element;
 
-/// An associative way to combine two `T`. The types of this module implement it.
+/// An associative way to combine two `T`. The types of this module implement it, and so does
+/// `&dyn Operation<T>`, for an operation that is chosen at run time.
 pub trait Operation<T>: Sync + kernel::Sealed {
     /// The erased form, which is valid while `self` stays where it is.
     #[doc(hidden)]
     fn reduction(&self) -> Reduction;
 }
 
-impl<O: kernel::Sealed> kernel::Sealed for &O {}
+impl<O: kernel::Sealed + ?Sized> kernel::Sealed for &O {}
 
-impl<T, O: Operation<T>> Operation<T> for &O {
+impl<T, O: Operation<T> + ?Sized> Operation<T> for &O {
     #[inline]
     fn reduction(&self) -> Reduction {
         (**self).reduction()

@@ -36,7 +36,7 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
     /// Collective: starts a run, after waiting for the last one.
     pub fn start(&mut self) -> Result<()> {
         self.wait();
-        let arguments = self.call.get().arguments(self.comm.group())?;
+        let arguments = self.call.get().erase(self.comm.group()).check()?;
         if !self.comm.is_planned(&self.planned, &arguments) {
             self.planned = self.comm.plan(&arguments)?;
         }
@@ -66,7 +66,7 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
     ) -> Result<Self> {
         comm.require_nonblocking("a persistent call")?;
         let mut call = Held::new(call);
-        let planned = comm.plan(&call.get().arguments(comm.group())?)?;
+        let planned = comm.plan(&call.get().erase(comm.group()).check()?)?;
         Ok(Self { comm, call, planned, job: None, scope })
     }
 }

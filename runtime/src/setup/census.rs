@@ -30,6 +30,7 @@ pub struct Census {
     pub stack: Vec<u8>,
     pub nonblocking: bool,
     pub members: Vec<Member>,
+    groups: Vec<Option<usize>>,
     nodes: Vec<usize>,
     domains: Vec<[Option<usize>; 3]>,
 }
@@ -68,6 +69,20 @@ impl Census {
             Stack::assemble(&overrides, environment, &device).map_err(|error| error.to_string())?;
         stack.trace_path().map(Trace::check).transpose()?;
 
+        let nodes: Vec<_> = reports.iter().map(|report| report.node).collect();
+        let named = stack.parameters(Layout::from_nodes(&nodes).shape()).node_groups;
+        // A node is labelled by its first rank, whose host name speaks for all its containers.
+        let host = |&node: &usize| &reports[node].hardware.host;
+        let groups: Vec<_> = nodes.iter().map(|node| named.group_of(host(node))).collect();
+        let stray =
+            nodes.iter().zip(&groups).find(|(_, group)| group.is_none() && !named.is_empty());
+        let warning = stray.map(|(node, _)| {
+            format!(
+                "node_groups does not name {}; all such nodes count as one more group",
+                host(node)
+            )
+        });
+
         Ok(Self {
             machine: Machine {
                 device,
@@ -77,31 +92,28 @@ impl Census {
                     .all(|it| it.boot == reports[0].hardware.boot && !it.boot.is_empty()),
                 shared_memory: false,
                 single_copy: false,
-                warnings: Vec::new(),
+                warnings: warning.into_iter().collect(),
             },
             stack: stack.encode(),
             nonblocking: reports.iter().any(|report| report.nonblocking),
             members: reports.iter().map(|report| report.member).collect(),
-            nodes: reports.iter().map(|report| report.node).collect(),
+            groups,
+            nodes,
             domains: hardware().map(|it| it.domains).collect(),
         })
     }
 
-    /// Ranks that are bound to no one domain of a level count as a further domain of it.
+    /// Ranks that are in no one domain of a level count as a further domain of it.
     pub fn layout(&self) -> Layout {
-        let inside = [Level::Package, Level::Numa, Level::L3].into_iter().enumerate().map(
-            |(depth, level)| {
-                (
-                    level,
-                    self.domains
-                        .iter()
-                        .map(|it| it[depth].map_or(u64::MAX, |index| index as u64))
-                        .collect(),
-                )
-            },
-        );
-        let nodes = (Level::Node, self.nodes.iter().map(|&node| node as u64).collect());
-        Layout::new(&Vec::from_iter([nodes].into_iter().chain(inside)))
+        let label = |index: Option<usize>| index.map_or(u64::MAX, |index| index as u64);
+        let inside = |depth: usize| self.domains.iter().map(|it| label(it[depth])).collect();
+        Layout::new(&[
+            (Level::Group, self.groups.iter().copied().map(label).collect()),
+            (Level::Node, self.nodes.iter().map(|&node| node as u64).collect()),
+            (Level::Package, inside(0)),
+            (Level::Numa, inside(1)),
+            (Level::L3, inside(2)),
+        ])
     }
 }
 

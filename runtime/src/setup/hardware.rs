@@ -21,6 +21,7 @@ pub fn detect_device() -> Device {
 /// One rank's place.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Hardware {
+    pub host: String,
     pub cpu: String,
     pub network: String,
     pub has_rdma: bool,
@@ -43,6 +44,7 @@ impl Hardware {
         let has_rdma = !rdma.is_empty();
         let devices = if has_rdma { rdma } else { names_in("/sys/class/net", driver) };
         let mut hardware = Self {
+            host: rustix::system::uname().nodename().to_string_lossy().into_owned(),
             cpu: "unknown".into(),
             network: if devices.is_empty() { "virtual".into() } else { devices.join(",") },
             has_rdma,

@@ -43,7 +43,7 @@ pub struct Machine {
     pub shared_memory: bool,
     /// Whether the kernel lets them copy from and to each other's memory.
     pub single_copy: bool,
-    /// Why either of those is off although it was wanted.
+    /// What is not as it was asked for, and why.
     pub warnings: Vec<String>,
 }
 

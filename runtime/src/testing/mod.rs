@@ -60,8 +60,8 @@ pub fn run_on<R: Send>(
     let world = Arc::new(World::new(layout.size()));
     let as_rank = |rank| {
         let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let network =
-                Mailbox { world: world.clone(), rank, node: layout.node_of(rank), rounds: 0 };
+            let node = layout.node_ranks(layout.node_of(rank))[0];
+            let network = Mailbox { world: world.clone(), rank, node, rounds: 0 };
             let host = Host { allows_threads: true, layout: Some(layout.clone()) };
             body(
                 &Communicator::over(Box::new(network), host, &options)

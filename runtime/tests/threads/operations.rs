@@ -2,6 +2,7 @@
 
 use std::fmt::Debug;
 
+use collsel::num_complex::Complex;
 use collsel::op::{self, *};
 use collsel::{Communicator, Element, testing};
 
@@ -77,6 +78,52 @@ fn floats_reduce_and_a_nan_wins() {
             )*};
         }
         check_types!(f32 f64);
+    });
+}
+
+#[test]
+fn narrow_floats_and_complex_numbers_reduce() {
+    testing::run("2+1", |comm| {
+        // Small whole numbers, so that every order of rounding gives the same.
+        let small = |rank, index| f32::from(bits(rank, index) as i8 % 6);
+        macro_rules! check_types {
+            ($($type:ty)*) => {$(
+                let value = |rank, index| <$type>::from_f32(small(rank, index));
+                check(comm, Sum, value, |a, b| a + b);
+                check(comm, Product, value, |a, b| a * b);
+                check(comm, Min, value, <$type>::min);
+                check(comm, Max, value, <$type>::max);
+            )*};
+        }
+        check_types!(collsel::half::f16 collsel::half::bf16);
+
+        let single = |rank, index| Complex::new(small(rank, index), small(rank, index + 1));
+        let double = |rank, index| Complex::<f64>::new(small(rank, index).into(), -2.0);
+        check(comm, Sum, single, |a, b| a + b);
+        check(comm, Product, single, |a, b| a * b);
+        check(comm, Sum, double, |a, b| a + b);
+        check(comm, Product, double, |a, b| a * b);
+    });
+}
+
+#[test]
+fn the_least_location_breaks_a_tie() {
+    testing::run("2+2", |comm| {
+        let value = |rank, index| Located {
+            value: bits(rank, index) as i16 % 3,
+            location: 9 - rank as i32,
+        };
+        check(comm, MinLocation, value, |a, b| {
+            std::cmp::min_by_key(a, b, |it| (it.value, it.location))
+        });
+        check(comm, MaxLocation, value, |a, b| {
+            std::cmp::min_by_key(a, b, |it| (-it.value, it.location))
+        });
+
+        let value = [1.0, f64::NAN, f64::NAN, -5.0][comm.rank()];
+        let mut least = [Located { value, location: comm.rank() }];
+        comm.allreduce_in_place(&mut least, MinLocation).unwrap();
+        assert!(least[0].value.is_nan() && least[0].location == 1);
     });
 }
 

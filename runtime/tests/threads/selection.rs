@@ -58,6 +58,33 @@ fn a_forced_algorithm_is_never_swapped() {
 }
 
 #[test]
+fn reproducible_sums_have_the_canonical_bits_at_any_size_placement_and_profile() {
+    fn canonical(values: Vec<f32>) -> f32 {
+        let pairs = values.chunks(2).map(|pair| pair.iter().copied().reduce(|a, b| a + b).unwrap());
+        if values.len() == 1 { values[0] } else { canonical(pairs.collect()) }
+    }
+    let value = |rank: usize, index: usize| {
+        (fastrand::Rng::with_seed((index * 8 + rank) as u64).f32() - 0.5)
+            * 1e3_f32.powi(rank as i32 % 3)
+    };
+    let rules = "    allreduce: [{from: 0, algorithm: smp}, {from: 1k, algorithm: ring}]";
+    for layout in ["7", "4+3", "ABCABCA"] {
+        with_profile(rules, options("reproducible=true"), |options| {
+            testing::run_with(layout, options, |comm| {
+                for count in [1, 200, 30_000] {
+                    let mut sums: Vec<_> =
+                        (0..count).map(|index| value(comm.rank(), index)).collect();
+                    comm.allreduce_in_place(&mut sums, op::Sum).unwrap();
+                    let wanted = (0..count)
+                        .map(|index| canonical((0..7).map(|rank| value(rank, index)).collect()));
+                    assert!(wanted.eq(sums), "{layout}, {count}");
+                }
+            });
+        });
+    }
+}
+
+#[test]
 fn plans_stay_right_when_the_cache_overflows() {
     testing::run("2", |comm| {
         for count in (0..700).chain(0..700) {

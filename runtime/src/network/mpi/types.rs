@@ -11,7 +11,7 @@ impl Scalar {
         use Scalar::*;
         // SAFETY: the static is a constant.
         let is_bool = || handle == unsafe { ffi::RSMPI_C_BOOL };
-        let all = [F64, I32, F32, I64, U64, U8, U32, I8, I16, U16];
+        let all = [F64, I32, F32, I64, U64, U8, U32, I8, I16, U16, C64, C32];
         all.into_iter().find(|scalar| scalar.handle() == handle).or_else(|| is_bool().then_some(U8))
     }
 
@@ -21,7 +21,8 @@ impl Scalar {
             Self::I8 | Self::U8 => 1,
             Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
-            Self::I64 | Self::U64 | Self::F64 => 8,
+            Self::I64 | Self::U64 | Self::F64 | Self::C32 => 8,
+            Self::C64 => 16,
         }
     }
 
@@ -40,6 +41,8 @@ impl Scalar {
                 Self::U64 => ffi::RSMPI_UINT64_T,
                 Self::F32 => ffi::RSMPI_FLOAT,
                 Self::F64 => ffi::RSMPI_DOUBLE,
+                Self::C32 => ffi::RSMPI_FLOAT_COMPLEX,
+                Self::C64 => ffi::RSMPI_DOUBLE_COMPLEX,
             }
         }
     }
