@@ -1,8 +1,27 @@
 //! Alltoallv and alltoallw: every rank has a block for every rank, and only those two know its size.
 //!
-//! Schedules deal in bytes, so the two are the same here.
+//! Schedules deal in bytes, so the two are the same here. They take over each algorithm of alltoall
+//! in which a block passes only through ranks on its two nodes, since the survey tells those.
 
-use crate::alltoall::pairwise;
+mod hybrid;
+
+use crate::alltoall::*;
 use crate::catalog::Entry;
 
-pub(crate) const ENTRIES: &[Entry] = &[Entry::NATIVE, pairwise::ENTRY];
+pub(crate) const ENTRIES: &[Entry] = &[
+    Entry::NATIVE,
+    pairwise::ENTRY,
+    linear::ENTRY,
+    scattered::ENTRY,
+    relaying(smp::ENTRY),
+    relaying(hierarchical::ENTRY),
+    relaying(node_aggregated::ENTRY),
+    relaying(locality_aware::ENTRY),
+    relaying(multi_lane::ENTRY),
+    relaying(hybrid::ENTRY),
+];
+
+/// The size of the call is not known when it is raced, so `hoards` cannot apply.
+const fn relaying(entry: Entry) -> Entry {
+    Entry { relays: true, hoards: false, ..entry }
+}

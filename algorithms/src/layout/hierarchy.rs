@@ -1,5 +1,7 @@
 //! Nested domains as a tree of leaders.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use crate::{Level, Rank};
@@ -90,6 +92,11 @@ impl Hierarchy {
     pub fn first_stop(&self, team: &Team, member: usize) -> usize {
         let end = || self.stops[team.leaders[0]] + team.covers;
         team.leaders.get(member).map_or_else(end, |&leader| self.stops[leader])
+    }
+
+    /// The part of the tour that the domain of a team's `member` takes up.
+    pub fn stops_of(&self, team: &Team, member: usize) -> Range<usize> {
+        self.first_stop(team, member)..self.first_stop(team, member + 1)
     }
 
     /// Whether every domain holds consecutive ranks.

@@ -90,11 +90,25 @@ impl Bundle {
         Arrival { packed: self.room(b), bundle: self }
     }
 
-    fn room(&self, b: &mut Builder) -> Span {
+    /// Fills the spans from a message that lies at `packed`.
+    pub fn unpack(self, b: &mut Builder, packed: Span) {
+        Arrival { packed, bundle: self }.open(b);
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.iter().map(Piece::bytes).sum()
+    }
+
+    /// The spans as one, if they lie back to back.
+    pub fn whole(&self) -> Option<Span> {
         match self.0[..] {
-            [Piece { first, count: 1, .. }] => first,
-            _ => b.scratch(self.0.iter().map(Piece::bytes).sum()),
+            [Piece { first, count: 1, .. }] => Some(first),
+            _ => None,
         }
+    }
+
+    fn room(&self, b: &mut Builder) -> Span {
+        self.whole().unwrap_or_else(|| b.scratch(self.bytes()))
     }
 
     /// Each piece, and the place of its first span in the message.
@@ -116,7 +130,6 @@ impl From<Span> for Bundle {
     }
 }
 
-/// The spans must be of one buffer.
 impl FromIterator<Span> for Bundle {
     fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
         let mut bundle = Self::default();
@@ -164,6 +177,7 @@ impl Piece {
         let distance = next.offset as isize - self.first.offset as isize;
         let alike = next.bytes == self.first.bytes;
         match self.count {
+            _ if next.buffer != self.first.buffer => return false,
             1 if distance == self.first.bytes as isize => self.first.bytes += next.bytes,
             1 if alike => (self.count, self.stride) = (2, distance),
             count if alike && distance == count as isize * self.stride => self.count += 1,

@@ -1,5 +1,7 @@
 //! Folding any number of members down to a power of the radix.
 
+use std::ops::Range;
+
 use super::{Delivery, Tree};
 use crate::builder::Builder;
 use crate::call::Call;
@@ -41,6 +43,16 @@ impl Fold {
     /// The root's index among them.
     pub fn root(&self) -> usize {
         self.groups.of(self.root)
+    }
+
+    /// The index of the group that `member` is in.
+    pub fn group_of(&self, member: usize) -> usize {
+        self.groups.of(member)
+    }
+
+    /// The members of a group.
+    pub fn members(&self, group: usize) -> Range<usize> {
+        self.groups.first(group)..self.groups.first(group + 1)
     }
 
     /// Whether this member is among them.

@@ -14,6 +14,7 @@ mod packing;
 pub(crate) mod reduce_scatter;
 mod row;
 mod shares;
+mod swing_cube;
 mod tree;
 
 pub(crate) use blocks::Blocks;
@@ -27,4 +28,5 @@ pub(crate) use fold::Fold;
 pub(crate) use packing::Runs;
 pub(crate) use row::Row;
 pub(crate) use shares::Shares;
+pub(crate) use swing_cube::SwingCube;
 pub(crate) use tree::{Tree, powers};

@@ -24,6 +24,16 @@ fn two_ranks_do_the_least_possible() {
         (Bcast, "binomial", ["Send Wait", "Recv Wait"]),
         (Reduce, "binomial", ["RecvReduce Wait", "Send Wait"]),
         (Allreduce, "recursive_doubling", ["Send RecvReduce Wait"; 2]),
+        (ReduceScatterBlock, "butterfly", ["Send RecvReduce Wait"; 2]),
+        (ReduceScatterBlock, "recursive_halving", ["Send RecvReduce Wait"; 2]),
+        (ReduceScatterBlock, "interleaved_halving", ["Send RecvReduce Wait"; 2]),
+        (ReduceScatterBlock, "circulant", ["Send RecvReduce Wait"; 2]),
+        (ReduceScatterBlock, "ring", ["Send RecvReduce Wait"; 2]),
+        (ReduceScatterBlock, "pat", ["Send RecvReduce Wait"; 2]),
+        (Alltoall, "pairwise", ["Send Recv Copy Wait"; 2]),
+        (Alltoallv, "linear", ["Send Recv Copy Wait"; 2]),
+        (Scan, "recursive_doubling", ["Send Copy Wait", "RecvReduce Wait"]),
+        (Exscan, "recursive_doubling", ["Send Wait", "Recv Wait"]),
         (Allreduce, "shared_direct", ["Send RecvReduce Wait"; 2]),
         (Allreduce, "ring", ["Send RecvReduce Wait Send Recv Wait"; 2]),
         (Allreduce, "smp", ["RecvReduce Wait Send Wait", "Send Wait Recv Wait"]),
@@ -75,6 +85,10 @@ fn a_million_ranks_take_few_steps() {
         (Reduce, "binomial rabenseifner double_tree circulant(segment=64) hierarchical"),
         (Allreduce, "recursive_doubling rabenseifner circulant hierarchical(segment=64)"),
         (Alltoall, "bruck"),
+        (ReduceScatterBlock, "reduce_then_scatter butterfly recursive_halving circulant bine"),
+        (ReduceScatterBlock, "interleaved_halving recursive_doubling smp hierarchical"),
+        (Scan, "recursive_doubling dissemination binomial smp hierarchical"),
+        (Exscan, "recursive_doubling dissemination binomial smp hierarchical"),
     ] {
         for name in names.split(' ') {
             for rank in [0, 128, 777_777, layout.size() - 1] {

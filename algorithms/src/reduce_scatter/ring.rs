@@ -1,0 +1,35 @@
+//! Each block goes round the ring and collects the operands. Two spare blocks take turns, since a
+//! sum that is being sent cannot change; in place the vector itself serves.
+
+use super::vector::{deliver, result_place};
+use crate::prelude::*;
+
+pub(super) const ENTRY: Entry = Entry {
+    idea: "pass partial sums round the ring",
+    restrictions: Restrictions::order(Order::Shuffled),
+    cost: Cost { rounds: "p-1", bytes: "m(p-1)" },
+    ..Entry::new("ring", build)
+};
+
+fn build(b: &mut Builder, call: Call, _: &Arguments) {
+    let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
+    let in_place = call.input.meets(call.output);
+    let largest_bytes = (0..b.size()).map(|block| input.get(block).bytes).max().unwrap_or(0);
+    let spare_count = if in_place { 0 } else { b.size().saturating_sub(2).min(2) };
+    let spares: Vec<Span> = (0..spare_count).map(|_| b.scratch(largest_bytes)).collect();
+
+    let mut so_far = input.get(b.before(1));
+    for round in 1..b.size() {
+        let own = input.get(b.before(round + 1));
+        let sum = match spares.get((round - 1) % 2) {
+            _ if round + 1 == b.size() => result,
+            Some(spare) => spare.part(0, own.bytes),
+            None => own,
+        };
+        b.send(b.after(1), so_far);
+        b.recv_reduce(b.before(1), own, sum);
+        b.wait();
+        so_far = sum;
+    }
+    deliver(b, so_far, call.output);
+}
