@@ -1,4 +1,4 @@
-//! Träff's halving and doubling on a circulant graph (2024), which needs no folding: for any
+//! Träff's halving and doubling on a circulant graph, which needs no folding: for any
 //! number of ranks it moves the least data in a logarithmic number of rounds.
 
 use crate::prelude::*;

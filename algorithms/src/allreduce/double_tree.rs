@@ -1,5 +1,5 @@
-//! Two binary trees that each reduce half the vector and broadcast it back (Sanders, Speck and
-//! Träff, 2009). Segments come down while later ones still go up.
+//! Two binary trees that each reduce half the vector and broadcast it back.
+//! Segments come down while later ones still go up.
 
 use crate::prelude::*;
 

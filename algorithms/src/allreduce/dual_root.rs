@@ -1,4 +1,4 @@
-//! Träff's doubly pipelined, dual-root allreduce (2021), which keeps rank order.
+//! Träff's doubly pipelined, dual-root allreduce, which keeps rank order.
 //!
 //! Each half of the ranks is a binary tree. The two roots exchange their sums, and finished
 //! segments come down an edge while later ones go up it.

@@ -1,5 +1,5 @@
-//! Several leaders on each node, each reducing one slice and carrying it over the network
-//! (Bayatpour et al., 2017). With as many leaders as ranks it is the full-lane allreduce.
+//! Several leaders on each node, each reducing one slice and carrying it over the network.
+//! With as many leaders as ranks it is the full-lane allreduce.
 
 use crate::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Recursive halving and then doubling (Rabenseifner, 2004).
+//! Recursive halving and then doubling.
 //!
 //! With a segment, each part of the result is sent back while it is still in the cache.
 

@@ -1,4 +1,4 @@
-//! Recursive multiplying (Ruefenacht, Bull and Booth, 2016): recursive doubling with any radix.
+//! Recursive multiplying: recursive doubling with any radix.
 //!
 //! All `k` ranks of an exchange reduce in the same order, so they get the same bits.
 
@@ -9,7 +9,7 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::Ranks),
     parameters: &[Parameter::radix(4)],
     cost: Cost { rounds: "log p", bytes: "m(k-1) log p" },
-    races: &["", "radix=3", "radix=8"],
+    races: &["", "radix=2", "radix=3", "radix=8"],
     hoards: true,
     ..Entry::new("recursive_multiplying", build)
 };

@@ -1,4 +1,4 @@
-//! The ring (Patarasuk and Yuan, 2009): the least data, and only between neighbours.
+//! The ring: the least data, and only between neighbours.
 //!
 //! With a segment, each part of the result is sent on while it is still in the cache.
 

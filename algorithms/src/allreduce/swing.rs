@@ -1,4 +1,4 @@
-//! Swing (De Sensi, Bonato, Saam and Hoefler, 2024), in its form for short vectors.
+//! Swing, in its form for short vectors.
 //!
 //! Partners alternate between ahead and behind, which keeps them closer on a torus than recursive
 //! doubling does. Ranks bracket the operands differently.
@@ -15,10 +15,14 @@ pub(super) const ENTRY: Entry = Entry {
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     exchange_all(b, call, 2, |b, power, so_far, sum| {
-        // The partial sums of 1 - 2 + 4 - ... alternate in sign.
-        let distance = (2 * power + 1) / 3;
-        let ahead = (power.ilog2() as usize + b.rank()).is_multiple_of(2);
-        let peer = if ahead { b.after(distance) } else { b.before(distance) };
-        b.exchange_reduce(peer, so_far, so_far, sum);
+        b.exchange_reduce(partner(b, power), so_far, so_far, sum);
     });
+}
+
+/// The partner in the round in which recursive doubling's is `power` away.
+pub(super) fn partner(b: &Builder, power: usize) -> usize {
+    // The partial sums of 1 - 2 + 4 - ... alternate in sign.
+    let distance = (2 * power + 1) / 3;
+    let ahead = (power.ilog2() as usize + b.rank()).is_multiple_of(2);
+    if ahead { b.after(distance) } else { b.before(distance) }
 }

@@ -1,4 +1,4 @@
-//! Dissemination (Hensgen, Finkel and Manber, 1988), with any radix.
+//! Dissemination, with any radix.
 //!
 //! After round `i` a rank has heard, at first or second hand, from the `k^i` ranks up to itself.
 

@@ -1,4 +1,4 @@
-//! The Bine tree (De Sensi et al., 2025): a binomial tree whose edges are about a third shorter
+//! The Bine tree: a binomial tree whose edges are about a third shorter
 //! round the ring. Ranks beyond a power of two are served by a neighbour.
 
 use crate::prelude::*;

@@ -1,4 +1,4 @@
-//! Two binary trees that each carry half the vector (Sanders, Speck and Träff, 2009).
+//! Two binary trees that each carry half the vector.
 //!
 //! A rank forwards in one tree at most, so it sends no more than it receives.
 

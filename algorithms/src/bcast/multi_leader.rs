@@ -1,5 +1,5 @@
-//! Several leaders on each node, each carrying one slice over the network (Träff and Hunold's
-//! multi-lane decomposition, 2020).
+//! Several leaders on each node, each carrying one slice over the network (the multi-lane
+//! decomposition).
 
 use crate::prelude::*;
 

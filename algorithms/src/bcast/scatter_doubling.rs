@@ -1,4 +1,4 @@
-//! A binomial scatter and a recursive-doubling allgather (Thakur, Rabenseifner and Gropp, 2005).
+//! A binomial scatter and a recursive-doubling allgather.
 //!
 //! Ranks beyond a power of two get the whole vector from a neighbour at the end.
 

@@ -1,4 +1,4 @@
-//! A binomial scatter and a ring allgather (van de Geijn; Barnett et al., 1994).
+//! A binomial scatter and a ring allgather.
 //!
 //! No rank is sent a block that passed through it in the scatter.
 

@@ -1,5 +1,4 @@
-//! The circulant graph and the broadcast schedules of Träff, "Optimal Broadcast Schedules in
-//! Logarithmic Time with Applications to Broadcast, All-Broadcast, Reduction and All-Reduction".
+//! The circulant graph, and Träff's round-optimal broadcast schedules on it.
 
 use std::ops::Range;
 

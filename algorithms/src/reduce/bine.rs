@@ -1,4 +1,4 @@
-//! The Bine tree (De Sensi et al., 2025), from the leaves up, after folding to a power of two.
+//! The Bine tree, from the leaves up, after folding to a power of two.
 
 use crate::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Two binary trees that each reduce half the vector (Sanders, Speck and Träff, 2009).
+//! Two binary trees that each reduce half the vector.
 //!
 //! A rank has children in one tree at most, so the arithmetic is spread evenly.
 

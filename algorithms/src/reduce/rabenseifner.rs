@@ -1,4 +1,4 @@
-//! Recursive halving and a binomial gather (Rabenseifner, 2004). All ranks share the arithmetic.
+//! Recursive halving and a binomial gather. All ranks share the arithmetic.
 
 use crate::prelude::*;
 
