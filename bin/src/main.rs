@@ -12,7 +12,9 @@ use std::sync::LazyLock;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{algorithms, bench, completions, explain, info, lint, params, tune, verify};
+use commands::{
+    algorithms, bench, completions, explain, info, lint, params, schedule, tune, verify,
+};
 
 /// Makes MPI collectives fast on the machine at hand.
 #[derive(Parser)]
@@ -48,6 +50,8 @@ enum Command {
     Lint(lint::Args),
     /// List the catalog of algorithms
     Algorithms(algorithms::Args),
+    /// Print an algorithm's steps on any layout, or write them as SimGrid traces
+    Schedule(schedule::Args),
     /// List the parameters, with their defaults and variables
     Params(params::Args),
     /// Print a completion script for a shell
@@ -68,6 +72,7 @@ fn run(command: Command) -> failure::Outcome {
         Command::Explain(args) => explain::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Algorithms(args) => algorithms::run(args),
+        Command::Schedule(args) => schedule::run(args),
         Command::Params(args) => params::run(args),
         Command::Completions(args) => completions::run(args, Cli::command()),
     }

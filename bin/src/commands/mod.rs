@@ -7,5 +7,6 @@ pub mod explain;
 pub mod info;
 pub mod lint;
 pub mod params;
+pub mod schedule;
 pub mod tune;
 pub mod verify;
