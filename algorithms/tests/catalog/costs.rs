@@ -86,7 +86,7 @@ struct Runner<'a> {
 }
 
 /// The longest chain of rounds: each ends one after the latest of its own start and its senders'.
-fn rounds(schedules: &[Schedule]) -> usize {
+pub fn rounds(schedules: &[Schedule]) -> usize {
     let mut runners = Vec::new();
     for (rank, schedule) in schedules.iter().enumerate() {
         for strand in &schedule.strands {

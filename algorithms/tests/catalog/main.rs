@@ -3,8 +3,11 @@
 mod costs;
 mod formula;
 mod gathers;
+mod growth;
 mod layouts;
+mod logarithmic;
 mod names;
+mod reference;
 mod schedules;
 mod selection;
 
