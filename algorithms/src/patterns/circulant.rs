@@ -32,7 +32,9 @@ impl Circulant {
         let skips = skips(b.size());
         let cycle = skips.len() - 1;
         (cycle > 0 && segments > 0).then(|| Self {
-            sends: (0..cycle).map(|k| receives(&skips, b.after(skips[k]))[k]).collect(),
+            sends: (0..cycle)
+                .map(|k| receives_until(&skips, b.after(skips[k]), k + 1)[k])
+                .collect(),
             receives: receives(&skips, b.rank()),
             idle: (segments - 1).next_multiple_of(cycle) - (segments - 1),
             segments,
@@ -77,9 +79,14 @@ impl Circulant {
 
 /// What `member` receives in each round of a cycle; nothing if it is the root.
 fn receives(skips: &[usize], member: usize) -> Vec<Option<isize>> {
+    receives_until(skips, member, skips.len() - 1)
+}
+
+/// Likewise for the first `rounds` only, which spares the widest searches.
+fn receives_until(skips: &[usize], member: usize, rounds: usize) -> Vec<Option<isize>> {
     let (cycle, size) = (skips.len() - 1, skips[skips.len() - 1]);
     if member == 0 {
-        return vec![None; cycle];
+        return vec![None; rounds];
     }
     // The bases, as a set of bits, of the members that are `distances` behind this one.
     let behind = |distances: Range<usize>| {
@@ -89,13 +96,13 @@ fn receives(skips: &[usize], member: usize) -> Vec<Option<isize>> {
     };
     let own = behind(0..1).ilog2();
     let mut taken = 1 << own;
-    let rounds = skips.windows(2).map(|pair| {
+    let segments = skips.windows(2).take(rounds).map(|pair| {
         let new = behind(pair[0]..pair[1]) & !taken;
         let base = if new != 0 { new } else { behind(pair[1]..pair[1] + 1) }.ilog2();
         taken |= 1 << base;
         Some(if base as usize == cycle { own as isize } else { base as isize - cycle as isize })
     });
-    rounds.collect()
+    segments.collect()
 }
 
 /// The set of the bases of `members`. The root's is the length of a cycle; that of the member at
