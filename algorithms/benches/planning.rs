@@ -13,7 +13,7 @@ use std::time::Duration;
 use collsel_algorithms::{Layout, Shape};
 use criterion::{BenchmarkId, Criterion};
 
-use logarithmic::RANKS_PER_NODE;
+use logarithmic::{FEW_STEPS, RANKS_PER_NODE, steps};
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -32,6 +32,10 @@ fn main() {
             group.bench_function(BenchmarkId::new(algorithm.to_string(), layout.size()), |b| {
                 b.iter(|| algorithm.schedule(layout, black_box(rank), black_box(&problem)));
             });
+            if steps(&algorithm.schedule(layout, rank, &problem)) > FEW_STEPS {
+                eprintln!("{algorithm:?} grows with the ranks; it is not timed on more");
+                break;
+            }
         }
         group.finish();
     }

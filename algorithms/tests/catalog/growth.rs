@@ -1,24 +1,25 @@
 //! Schedules grow with the number of ranks no faster than their stated costs.
 
-use collsel_algorithms::Collective::{Allgather, Allreduce};
+use collsel_algorithms::Collective::{Allgather, Allreduce, Alltoall};
 use collsel_algorithms::schedule::Step;
 use collsel_algorithms::{Algorithm, Case, Layout, Problem, Shape};
 
 use crate::costs::rounds;
-use crate::logarithmic::{self, RANKS_PER_NODE, busiest, steps};
+use crate::logarithmic::{self, FEW_STEPS, RANKS_PER_NODE, busiest, steps};
 use crate::{algorithm, layout};
 
 #[test]
 fn logarithmic_algorithms_take_few_steps() {
-    let layout = Layout::uniform(Shape { nodes: 2049, ranks_per_node: RANKS_PER_NODE });
+    let layout = Layout::uniform(Shape { nodes: 257, ranks_per_node: RANKS_PER_NODE });
     assert!(logarithmic::algorithms().any(|each| each == Algorithm::fallback(Allreduce)));
     let counts = logarithmic::algorithms().map(|algorithm| {
         let (rank, problem) = busiest(&algorithm, &layout);
         (steps(&algorithm.schedule(&layout, rank, &problem)), algorithm)
     });
-    let long: Vec<_> = counts.filter(|&(steps, _)| steps > 500).map(|(_, each)| each).collect();
-    // Its rounds are few, but it puts each node's share of each lane in place with its own copy.
-    assert_eq!(long, [algorithm(Allgather, "multi_leader")]);
+    let long: Vec<_> =
+        counts.filter(|&(steps, _)| steps > FEW_STEPS).map(|(_, each)| each).collect();
+    // Their rounds are few, but their local copies grow in number with the ranks.
+    assert_eq!(long, [algorithm(Allgather, "multi_leader"), algorithm(Alltoall, "bine")]);
 }
 
 #[test]

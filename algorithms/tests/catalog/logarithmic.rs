@@ -9,6 +9,9 @@ use crate::formula::evaluate;
 /// The ranks on each node, which stay as many while nodes are added.
 pub const RANKS_PER_NODE: usize = 32;
 
+/// A schedule with more steps than this has some for every rank or node.
+pub const FEW_STEPS: usize = 500;
+
 /// Each of them that spans nodes, with its defaults. Where blocks vary, the call itself lists
 /// every rank, so those collectives have none.
 pub fn algorithms() -> impl Iterator<Item = Algorithm> {
