@@ -19,17 +19,22 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let stride = b.size().div_ceil(arguments.number("blocks")).next_power_of_two();
     let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
     let mut trees = Trees { input, first: 0, stride };
-    let mut sums = trees.collect(b, stride);
+    let mut pieces = trees.blocks(b, b.size());
+    if stride > 1 {
+        let sums = trees.collect(b, stride);
+        pieces = trees.split(b, sums);
+    }
     while trees.stride < b.size() {
-        let (width, pieces) = (trees.stride, trees.split(b, sums));
+        let width = trees.stride;
         let [keep, give] = [0, 1].map(|parity| {
             Bundle::from_iter(pieces.iter().copied().skip(parity).step_by(2)).pack(b)
         });
         trees.stride *= 2;
-        sums = if trees.stride >= b.size() { result } else { b.scratch(keep.bytes) };
+        let sums = if trees.stride >= b.size() { result } else { b.scratch(keep.bytes) };
         trees.hop(b, width, give, keep, sums);
+        pieces = trees.split(b, sums);
     }
-    deliver(b, sums, call.output);
+    deliver(b, pieces[0], call.output);
 }
 
 /// The trees of the blocks that belong to the ranks `first`, `first + stride`, ... ahead.
