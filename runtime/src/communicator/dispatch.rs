@@ -26,7 +26,8 @@ impl Communicator {
             let wires = &mut resources.wires;
             match &self.look_up(arguments, cache, wires, rules_passed_over)?.method {
                 Method::Direct(plan) => {
-                    let frame = execution.begin(plan, arguments, self.next_tag());
+                    let mut frame = execution.begin(plan, arguments, self.next_tag());
+                    frame.may_spin = runtime.patience.spins();
                     let mut backoff = Backoff::default();
                     wires.activity += 1;
                     loop {

@@ -27,6 +27,11 @@ impl Patience {
         Self { spin, until_sleep: spin + Duration::from_micros(parameters.yield_us as u64) }
     }
 
+    #[inline]
+    pub fn spins(&self) -> bool {
+        !self.spin.is_zero()
+    }
+
     fn pause_after(&self, waited: Duration) -> Pause {
         if waited < self.spin {
             Pause::Spin
@@ -70,7 +75,7 @@ impl Backoff {
             return Pause::Spin;
         }
         self.idle_sweeps += 1;
-        if self.idle_sweeps < SWEEPS_PER_CLOCK_READ && !patience.spin.is_zero() {
+        if self.idle_sweeps < SWEEPS_PER_CLOCK_READ && patience.spins() {
             return Pause::Spin;
         }
         self.by_the_clock(patience, wires, open_ended)

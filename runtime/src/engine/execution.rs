@@ -53,6 +53,8 @@ pub struct Frame {
     buffers: [*mut u8; 3],
     reduction: Reduction,
     tag: Tag,
+    /// Whether the rank has nothing else to do, and a core to do it on.
+    pub may_spin: bool,
 }
 
 impl Execution {
@@ -74,7 +76,7 @@ impl Execution {
         self.signals[..plan.events].iter_mut().for_each(|signals| *signals = 0);
         let buffers =
             [arguments.input.cast_mut(), arguments.output, self.scratch.as_mut_ptr().cast()];
-        Frame { buffers, reduction: arguments.reduction, tag }
+        Frame { buffers, reduction: arguments.reduction, tag, may_spin: false }
     }
 
     /// Gives every strand a turn.
@@ -114,12 +116,16 @@ impl Strand {
             let at = |span: &Span| frame.address(span, self.at.pass);
             match &phase.instructions[self.at.step] {
                 Instruction::Start(transfer) => {
+                    if let Some(peer) = transfer.awaited_peer
+                        && frame.may_spin
+                        && self.pending.is_empty()
+                    {
+                        wires.shm().watch(peer);
+                    }
                     let mut state = State::default();
                     // SAFETY: see the module's doc.
-                    if transfer.queues
-                        || unsafe { frame.advance(transfer, self.at.pass, &mut state, wires) }
-                            != Progress::Done
-                    {
+                    let mut start = || unsafe { frame.advance(transfer, self.at.pass, &mut state, wires) };
+                    if transfer.queues || start() != Progress::Done {
                         self.pending.push((self.at.step, state));
                     }
                 }

@@ -42,6 +42,9 @@ pub struct Transfer {
     /// Whether an earlier transfer of the round uses the same shared-memory stream, so that this
     /// one starts only after it.
     pub queues: bool,
+    /// The peer to watch, if this is a receive from shared memory that the plan's only strand
+    /// waits for next.
+    pub awaited_peer: Option<usize>,
 }
 
 /// How a message travels. A peer is an index in this node; a rank is the runtime's.
@@ -91,6 +94,7 @@ impl Plan {
             element_bytes,
             shm: wires.shm.as_ref(),
             max_message_bytes: wires.max_message_bytes,
+            has_one_strand: schedule.strands.len() == 1,
             instructions: Vec::new(),
             round: Round::default(),
             staging_start: 0,
@@ -121,6 +125,7 @@ struct Lowering<'a> {
     element_bytes: usize,
     shm: Option<&'a SharedMemory>,
     max_message_bytes: usize,
+    has_one_strand: bool,
     instructions: Vec<Instruction>,
     round: Round,
     /// Where the current strand's rounds stage their messages.
@@ -153,6 +158,11 @@ impl Lowering<'_> {
                 return self.receive_reduce(from, lane, incoming, with, into);
             }
             Step::Wait => {
+                if let Some(Instruction::Start(last)) = self.instructions.last_mut()
+                    && let Route::Receive { peer } | Route::ReceiveReduce { peer, .. } = last.route
+                {
+                    last.awaited_peer = self.has_one_strand.then_some(peer);
+                }
                 self.instructions.push(Instruction::Wait);
                 return self.instructions.extend(std::mem::take(&mut self.round).afterwards);
             }
@@ -239,7 +249,7 @@ impl Lowering<'_> {
     }
 
     fn start(&mut self, route: Route, lane: Lane, data: Span) {
-        let mut transfer = Transfer { route, lane, data, queues: false };
+        let mut transfer = Transfer { route, lane, data, queues: false, awaited_peer: None };
         transfer.queues =
             transfer.streams().filter(|&stream| !self.round.streams.insert(stream)).count() > 0;
         self.instructions.push(Instruction::Start(transfer));

@@ -73,6 +73,17 @@ impl Link {
 }
 
 impl SharedMemory {
+    /// Returns as soon as `peer` has sent something, or after a few microseconds. A sweep would
+    /// notice tens of nanoseconds later.
+    #[inline]
+    pub fn watch(&self, peer: usize) {
+        const LOOKS: usize = 4096;
+        let link = &self.links[peer];
+        if link.unmatched.is_empty() {
+            link.inbox.watch(LOOKS);
+        }
+    }
+
     /// Passes the oldest message from `peer` with `tag` to `consume`, if there is one.
     #[inline]
     pub(super) fn take<R>(

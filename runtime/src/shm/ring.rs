@@ -131,6 +131,13 @@ impl<W: Word> Reader<W> {
         (word & STAMP_MASK == self.ring.stamp(self.read)).then_some((word >> STAMP_BITS, index))
     }
 
+    /// Looks for a message until there is one, at most `looks` times.
+    #[inline]
+    pub fn watch(&self, looks: usize) {
+        let (line, stamp) = (&self.ring.lines[self.ring.index(self.read)], self.ring.stamp(self.read));
+        (0..looks).any(|_| line.load(Relaxed) & STAMP_MASK == stamp);
+    }
+
     /// Frees the oldest message. The sender hears of it in batches, or at once if it is `urgent`.
     #[inline]
     pub fn release(&mut self, lines: u32, urgent: bool) {

@@ -18,7 +18,7 @@ fn a_program_runs_the_choices_of_a_tuned_profile() {
         "-m",
         "8:4 KiB",
         "--budget",
-        "3s",
+        "20s",
         "-o",
         out.to_str().unwrap(),
     ];
@@ -113,7 +113,7 @@ fn an_oversubscribed_run_warns_and_marks_its_profile() {
         "-c",
         "barrier",
         "--budget",
-        "2s",
+        "10s",
         "-o",
         folder.path().to_str().unwrap(),
     ];

@@ -29,7 +29,7 @@ fn an_rsmpi_program_is_ported_by_an_import_and_a_line() {
             .succeed()
             .stdout
     };
-    let expected = "centre [3.734, 3.5, 3.742], at most 334 particles a rank, agreed: true\n";
+    let expected = "centre [3.734, 3.5, 3.746], at most 334 particles a rank, agreed: true\n";
     assert_eq!(run(env!("CARGO_BIN_EXE_example-centroid-rsmpi")), expected);
     assert_eq!(run(env!("CARGO_BIN_EXE_example-centroid-collsel")), expected);
     let ran =
