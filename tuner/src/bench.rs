@@ -6,6 +6,7 @@ use collsel::Communicator;
 use collsel::mpi::topology::SimpleCommunicator;
 use collsel_algorithms::{Algorithm, Collective, Name};
 
+use crate::call::has_displacements;
 use crate::grid::ELEMENT_BYTES;
 use crate::statistics::{geometric_mean, median};
 use crate::{Cell, Contestant, Error, Proximity, Result, Sizes, Timer, Visit, collectives, ranks};
@@ -71,6 +72,8 @@ pub struct Comparisons {
     pub cells: Vec<Comparison>,
     /// If the 8-byte allreduce was measured, on ranks that share memory.
     pub floor: Option<Floor>,
+    /// The cells whose buffers would be too large.
+    pub skipped: Vec<Cell>,
 }
 
 /// The cells that were measured in one state of the cores.
@@ -96,10 +99,13 @@ impl Bench {
         mut progress: impl FnMut(usize, usize, Cell),
     ) -> Result<Option<Comparisons>> {
         let control = ranks::control(world, "bench")?;
-        let cells = self.choices(comm)?;
+        let (grids, skipped) =
+            ranks::Room::agree(&control)?.grids(&self.force(comm)?, self.sizes)?;
+        let choose = |cell: Cell| Ok((cell, comm.choice(cell.collective, cell.bytes)?.algorithm));
+        let cells = grids.concat().into_iter().map(choose).collect::<Result<Vec<_>>>()?;
         let has_probe = control.machine().shared_memory && control.probe().is_some();
         ranks::lead(world, &control, comm, Instant::now(), |timer| {
-            let mut found = Comparisons::default();
+            let mut found = Comparisons { skipped, ..Comparisons::default() };
             for (done, (cell, algorithm)) in cells.iter().enumerate() {
                 progress(done, cells.len(), *cell);
                 let (row, exchange_us) = self.compare(timer, *cell, algorithm, has_probe)?;
@@ -112,12 +118,16 @@ impl Bench {
         })
     }
 
-    /// Each cell with what collsel runs there. An algorithm that does not fit fails here, early.
-    fn choices(&self, comm: &Communicator) -> Result<Vec<(Cell, Algorithm)>> {
+    /// The collectives to time, each with `algorithm` forced on it.
+    fn force(&self, comm: &Communicator) -> Result<Vec<Collective>> {
         let resolve =
             |collective| self.algorithm.as_ref().map(|n| Algorithm::resolve(collective, n));
-        let mut collectives = collectives(&self.collectives)?;
-        let has_it = |collective: &Collective| !matches!(resolve(*collective), Some(Err(_)));
+        let mut collectives = collectives(&self.collectives);
+        let has_it = |&collective: &Collective| match resolve(collective) {
+            Some(Ok(algorithm)) => !(algorithm.is_native() && has_displacements(collective)),
+            Some(Err(_)) => false,
+            None => true,
+        };
         if self.collectives.is_empty() {
             collectives.retain(has_it);
         }
@@ -127,15 +137,11 @@ impl Bench {
                  and `collsel algorithms` lists them"
             )));
         }
-        let mut choices = Vec::new();
-        for collective in collectives {
+        for &collective in &collectives {
             let refuse = |error| Error::BadInput(format!("--algorithm: {error}"));
             comm.force(collective, resolve(collective).transpose().map_err(refuse)?);
-            for cell in self.sizes.cells(collective) {
-                choices.push((cell, comm.choice(collective, cell.bytes)?.algorithm));
-            }
         }
-        Ok(choices)
+        Ok(collectives)
     }
 
     /// Also returns the time of a bare exchange, in the cell that has one.
@@ -224,7 +230,7 @@ mod tests {
             proximity,
         };
         let cells = [(16.0, Proximity::Near), (1.0, Proximity::Far), (4.0, Proximity::Near)];
-        let found = Comparisons { cells: cells.map(cell).to_vec(), floor: None };
+        let found = Comparisons { cells: cells.map(cell).to_vec(), ..Comparisons::default() };
         let show = |s: &Summary| {
             format!("{} {} {:.2} {}", s.proximity, s.cells, s.speedup, s.worst.speedup())
         };

@@ -21,7 +21,6 @@ mod tune;
 mod verify;
 
 pub use bench::{Bench, Comparison, Comparisons, Floor, Summary};
-pub use call::collectives;
 pub use error::{Error, Result};
 pub use grid::{Cell, Sizes};
 pub use search::{Finding, Outcome, Stage, Winner};
@@ -29,4 +28,5 @@ pub use timer::Proximity;
 pub use tune::{Budget, Tune, Tuned, Tuning};
 pub use verify::{Fault, Verdict, verify};
 
+use call::collectives;
 use timer::{Contestant, Samples, Timer, Visit};

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use collsel::mpi::topology::SimpleCommunicator;
 use collsel::{Communicator, Options};
 use collsel_algorithms::Collective;
-use collsel_profiles::Measured;
+use collsel_profiles::{Measured, Parameter, Settings};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::folder::{Folder, PROFILE};
@@ -21,6 +21,8 @@ pub struct Tune {
     pub collectives: Vec<Collective>,
     /// The sizes.
     pub sizes: Sizes,
+    /// Whether to set the parameter `reproducible`, whatever the environment says.
+    pub reproducible: bool,
     /// When the budget began to run.
     pub started: Instant,
     /// The time for everything, set-up and writing included.
@@ -39,6 +41,7 @@ pub struct Budget(pub Duration);
 pub struct Tuning<'a> {
     request: Tune,
     grids: Vec<Vec<Cell>>,
+    skipped: Vec<Cell>,
     world: &'a SimpleCommunicator,
     control: Communicator,
     subject: Communicator,
@@ -72,25 +75,28 @@ impl FromStr for Budget {
 impl<'a> Tuning<'a> {
     /// Checks the request and the folder. Collective; every rank gets the same error.
     ///
-    /// `COLLSEL_*` variables are ignored: the rules are measured under the parameters that they
-    /// will be loaded with, which are those of the folder's profile.
+    /// The rules are measured under the parameters that they will be loaded with: those of the
+    /// folder's profile, which takes over the ones that rank 0's `COLLSEL_*` variables set.
     pub fn prepare(world: &'a SimpleCommunicator, request: Tune) -> Result<Self> {
-        let collectives = collectives(&request.collectives)?;
-        let grids = collectives.into_iter().map(|c| request.sizes.cells(c)).collect();
         let control = ranks::control(world, "tune")?;
-        let mut folder = None;
+        let collectives = collectives(&request.collectives);
+        let (grids, skipped) = ranks::Room::agree(&control)?.grids(&collectives, request.sizes)?;
+        let (mut folder, mut settings) = (None, Settings::default());
         let existing = ranks::share(&control, || {
+            settings = read_settings(|name| std::env::var(name).ok(), request.reproducible)?;
             let (device, shape) = (&control.machine().device, control.layout().shape());
             let launch = format!("{:.3}", Timestamp::now());
             let opened = folder.insert(Folder::open(&request.folder, device, shape, &launch)?);
+            opened.record(shape, &settings);
             Ok(if opened.is_used { PROFILE.to_owned() } else { String::new() })
         })?;
-        let mut options = Options::new().ignore_environment();
+        let set = |options: Options, (name, value)| options.parameter(name, value);
+        let mut options = settings.iter().fold(Options::new().ignore_environment(), set);
         if !existing.is_empty() {
             options = options.profile(request.folder.join(existing));
         }
         let subject = Communicator::with_options(world, options)?;
-        Ok(Self { request, grids, world, control, subject, folder })
+        Ok(Self { request, grids, skipped, world, control, subject, folder })
     }
 
     /// The ranks that are being tuned.
@@ -101,7 +107,7 @@ impl<'a> Tuning<'a> {
     /// Searches, and saves the profile. Collective; only rank 0 hears of progress, after each
     /// visit to a cell, and only it gets the result.
     pub fn run(self, mut progress: impl FnMut(Stage, Cell)) -> Result<Option<Tuned>> {
-        let Self { request, grids, world, control, subject, folder } = self;
+        let Self { request, grids, skipped, world, control, subject, folder } = self;
         ranks::lead(world, &control, &subject, request.started, |timer| {
             let mut folder = folder.expect("rank 0 opened the folder");
             let (machine, layout) = (subject.machine(), subject.layout());
@@ -126,14 +132,44 @@ impl<'a> Tuning<'a> {
                 oversubscribed: machine.oversubscribed,
             };
             let profile = folder.save(layout.shape(), &outcome.findings, measured)?;
-            Ok(Tuned { outcome, profile })
+            Ok(Tuned { outcome: Outcome { skipped, ..outcome }, profile })
         })
     }
+}
+
+/// The parameters that the variables set. An empty variable counts as unset.
+fn read_settings(
+    variable: impl Fn(&str) -> Option<String>,
+    reproducible: bool,
+) -> Result<Settings> {
+    let mut settings = Settings::default();
+    for parameter in Parameter::ALL {
+        let name = parameter.variable();
+        if let Some(value) = variable(&name).filter(|value| !value.trim().is_empty()) {
+            let refuse = |error| Error::BadInput(format!("{name}: {error}"));
+            settings.set(parameter.name, &value).map_err(refuse)?;
+        }
+    }
+    if reproducible {
+        settings.set("reproducible", "true").map_err(collsel::Error::from)?;
+    }
+    Ok(settings)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn variables_and_the_flag_set_parameters() {
+        let read = |value: &str| {
+            read_settings(|name| (name == "COLLSEL_PACKET_BYTES").then(|| value.into()), true)
+        };
+        let set: Vec<_> = read("8k").unwrap().iter().map(|(n, v)| format!("{n} {v}")).collect();
+        assert_eq!(set, ["packet_bytes 8KiB", "reproducible true"]);
+        assert_eq!(read(" ").unwrap().get("packet_bytes"), None);
+        assert!(read("big").unwrap_err().to_string().starts_with("COLLSEL_PACKET_BYTES: "));
+    }
 
     #[test]
     fn budgets_are_read_as_people_type_them() {

@@ -6,7 +6,7 @@ use clap::builder::RangedU64ValueParser;
 use collsel_algorithms::Name;
 use collsel_tuner::{Bench, Comparisons, Floor, Proximity};
 
-use super::tune::{Grid, size};
+use super::tune::{Grid, TOO_LARGE, size, warn_of};
 use crate::failure::Outcome;
 use crate::progress::Progress;
 use crate::table::{Format, FormatArg, Table};
@@ -59,6 +59,7 @@ pub fn run(args: Args) -> Outcome {
             output::note("profile", comm.stack().describe());
         }
         summarise(&found);
+        warn_of(&found.skipped, TOO_LARGE);
         job::warn_if_oversubscribed(&comm, "these times show behaviour, not speed");
         Ok(())
     })

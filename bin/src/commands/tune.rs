@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use collsel_algorithms::{Bytes, Collective, Shape};
-use collsel_tuner::{Budget, Sizes, Tune, Tuned, Tuning};
+use collsel_tuner::{Budget, Cell, Sizes, Tune, Tuned, Tuning};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
 use crate::table::{Format, FormatArg, Table};
 use crate::{job, output};
+
+/// Why cells are skipped.
+pub const TOO_LARGE: &str = "skipped, since the buffers would not fit memory or MPI's int";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,13 +21,17 @@ Example:
   mpirun -n 8 collsel tune -c bcast,allreduce -m 8:2M --budget 40s -o tuned
 
 Launch it as you launch your program, with nothing else running. A profile that is already in the
-folder keeps its other collectives and layouts. COLLSEL_* variables are ignored.")]
+folder keeps its other collectives and layouts. Parameters that COLLSEL_* variables set are used
+and recorded in the profile; COLLSEL_PROFILE and forced algorithms are ignored.")]
 pub struct Args {
     #[command(flatten)]
     grid: Grid,
     /// The most time to take, everything included
     #[arg(long, value_name = "TIME", default_value = "45s", allow_hyphen_values = true)]
     budget: Budget,
+    /// Choose only among reductions that give reproducible bits, and mark the profile so
+    #[arg(long)]
+    reproducible: bool,
     /// The folder for profile.yaml and measurements.csv
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -56,6 +63,7 @@ pub fn run(args: Args) -> Outcome {
     let request = Tune {
         collectives: args.grid.selection.collectives,
         sizes: args.grid.sizes,
+        reproducible: args.reproducible,
         started,
         budget: args.budget,
         folder: args.output,
@@ -85,17 +93,18 @@ fn report(tuned: &Tuned, shape: Shape, started: Instant, format: Format) -> Outc
                 finding.collective.to_string(),
                 shape.nodes.to_string(),
                 shape.ranks_per_node.to_string(),
-                size(winner.from_bytes, format),
+                size(
+                    if finding.collective.has_private_counts() { 0 } else { winner.from_bytes },
+                    format,
+                ),
                 winner.algorithm.to_string(),
                 winner.speedup.map_or_else(String::new, |speedup| format!("{speedup:.2}")),
             ]);
         }
     }
     table.print(format)?;
-    if !outcome.unmeasured.is_empty() {
-        let cells: Vec<_> = outcome.unmeasured.iter().map(ToString::to_string).collect();
-        output::warn(format!("not measured, for want of a larger --budget: {}", cells.join(", ")));
-    }
+    warn_of(&outcome.unmeasured, "not measured, for want of a larger --budget");
+    warn_of(&outcome.skipped, TOO_LARGE);
     for (cell, algorithm) in &outcome.wrong {
         output::warn(format!("{cell}: {algorithm} gave a wrong result, so no new rule uses it"));
     }
@@ -107,6 +116,14 @@ fn report(tuned: &Tuned, shape: Shape, started: Instant, format: Format) -> Outc
         return Err(Failure::work("collsel gave wrong results; `collsel verify` shows the cases"));
     }
     Ok(())
+}
+
+/// Lists the cells that were left out, if there are any.
+pub fn warn_of(cells: &[Cell], reason: &str) {
+    if !cells.is_empty() {
+        let cells: Vec<_> = cells.iter().map(ToString::to_string).collect();
+        output::warn(format!("{reason}: {}", cells.join(", ")));
+    }
 }
 
 /// A size with its unit for people, and in bytes for programs.

@@ -57,6 +57,20 @@ impl Folder {
         Ok(Self { path: file, profile, is_used, measurements })
     }
 
+    /// Notes the parameters that the rules for `shape` are measured under.
+    pub fn record(&mut self, shape: Shape, settings: &Settings) {
+        let Profile { parameters, layouts, .. } = &mut self.profile;
+        let own = layouts.iter_mut().filter(|layout| layout.shape == shape);
+        let mut own: Vec<_> = own.map(|layout| &mut layout.parameters).collect();
+        for (name, value) in settings.iter() {
+            let overriding =
+                own.iter_mut().map(|own| &mut **own).filter(|own| own.get(name).is_some());
+            for layer in overriding.chain([&mut *parameters]) {
+                layer.set(name, value).expect("a value that was set before");
+            }
+        }
+    }
+
     /// Replaces the profile, in one step, with one that has the findings; returns its path.
     pub fn save(
         mut self,
@@ -121,6 +135,10 @@ fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
             speedup: w.speedup,
         })
         .collect();
+    if finding.collective.has_private_counts() {
+        new[0].from = Bytes(0);
+        return new;
+    }
     let mut rules = Vec::new();
     match new[0].from.0 {
         ..=ELEMENT_BYTES => new[0].from = Bytes(0),

@@ -85,3 +85,24 @@ fn an_unusable_folder_is_refused_and_left_alone() {
     fs::write(&file, "layouts: [").unwrap();
     assert!(refusal(path, "Some CPU").contains(PROFILE));
 }
+
+#[test]
+fn private_counts_get_one_rule_whatever_sizes_were_measured() {
+    let (folder, gatherv) = (tempfile::tempdir().unwrap(), Collective::Gatherv);
+    let profile = save(folder.path(), "4x2", gatherv, &[(64, "linear")], 512);
+    assert_eq!(rules(&profile.layouts[0], gatherv), "0 linear");
+}
+
+#[test]
+fn the_parameters_of_a_run_are_recorded_over_the_layouts_own() {
+    let (folder, shape) = (tempfile::tempdir().unwrap(), "4x2".parse().unwrap());
+    save(folder.path(), "4x2", Bcast, &[(8, "smp"), (65536, "binomial")], 8 << 20);
+    let mut settings = Settings::default();
+    settings.set("reproducible", "true").unwrap();
+    settings.set("max_smp_bcast_bytes", "1k").unwrap();
+    let mut opened = open(folder.path(), "Some CPU").unwrap();
+    opened.record(shape, &settings);
+    let profile = Profile::load(opened.save(shape, &[], Measured::default()).unwrap()).unwrap();
+    assert_eq!(profile.parameters, settings);
+    assert_eq!(profile.layouts[0].parameters.get("max_smp_bcast_bytes"), Some("1KiB"));
+}

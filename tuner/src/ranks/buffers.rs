@@ -4,74 +4,74 @@ use std::hint::black_box;
 
 use collsel_algorithms::Rank;
 
-use crate::call::Call;
+use crate::call::{Arguments, Piece};
 use crate::grid::ELEMENT_BYTES;
 
 const PAGE_BYTES: usize = 4096;
 const LINE_BYTES: usize = 64;
 
-/// Page-aligned buffers for one call.
+/// Page-aligned buffers, which grow as needed and are kept, since fresh pages are dear.
 ///
 /// An element is a weight for its rank times a factor for its index and the call's number. Both
 /// are small whole numbers, so sums are exact in any order and cheap to predict for any rank count.
+#[derive(Default)]
 pub(super) struct Buffers {
-    call: Call,
     input: Pages,
     output: Pages,
     calls: u32,
 }
 
-struct Pages {
-    storage: Vec<f64>,
-    start: usize,
-    length: usize,
-}
+#[derive(Default)]
+struct Pages(Vec<f64>);
 
 impl Buffers {
-    pub fn new(call: Call) -> Self {
-        let lengths = call.lengths();
-        let (input, output) = (Pages::new(lengths.input()), Pages::new(lengths.output()));
-        Self { call, input, output, calls: 0 }
-    }
-
     /// Writes a new contribution, as a program would; an unchanged one would stay in the reader's
     /// cache and flatter shared memory.
-    pub fn rewrite(&mut self) {
-        self.calls += 1;
-        let (weight, calls, lengths) = (weight(self.call.rank), self.calls, self.call.lengths());
-        let contribution = lengths.contribution_in(self.input.get(), self.output.get());
-        for (index, element) in contribution.iter_mut().enumerate() {
-            *element = weight * factor(index, calls);
+    pub fn rewrite(&mut self, arguments: &Arguments) {
+        self.calls = self.calls.wrapping_add(1);
+        let (weight, calls) = (weight(arguments.call.rank), self.calls);
+        let (input, output) = self.split(arguments);
+        let buffer = if arguments.input.is_some() { input } else { output };
+        for Piece { place, first, .. } in &arguments.given {
+            for (index, element) in buffer[place.clone()].iter_mut().enumerate() {
+                *element = weight * factor(first + index, calls);
+            }
         }
     }
 
     /// The input and the output, with the lengths that the call needs.
-    pub fn split(&mut self) -> (&[f64], &mut [f64]) {
-        (self.input.get(), self.output.get())
+    pub fn split(&mut self, arguments: &Arguments) -> (&mut [f64], &mut [f64]) {
+        let [input, output] = [arguments.input, arguments.output].map(Option::unwrap_or_default);
+        (self.input.get(input), self.output.get(output))
     }
 
-    /// Whether the output holds the result for the last contribution. An older result differs
-    /// from it in every element.
-    pub fn is_right(&mut self) -> bool {
-        let mut below = vec![0.0];
-        (0..self.call.ranks).for_each(|rank| below.push(below[rank] + weight(rank)));
-        let result = &self.output.get()[..self.call.lengths().result];
-        result.iter().enumerate().all(|(index, &element)| {
-            let (ranks, index) = self.call.sources(index);
-            element == (below[ranks.end] - below[ranks.start]) * factor(index, self.calls)
-        })
+    /// Whether `run` turns a new contribution into the right result.
+    pub fn check(
+        &mut self,
+        arguments: &Arguments,
+        run: impl FnOnce(&[f64], &mut [f64]) -> collsel::Result<()>,
+    ) -> collsel::Result<bool> {
+        self.split(arguments).1.fill(f64::NAN);
+        self.rewrite(arguments);
+        let calls = self.calls;
+        let (input, output) = self.split(arguments);
+        run(input, output)?;
+        Ok(arguments.expected.iter().all(|Piece { place, ranks, first }| {
+            let weight: f64 = ranks.clone().map(weight).sum();
+            let mut elements = output[place.clone()].iter().enumerate();
+            elements.all(|(index, &element)| element == weight * factor(first + index, calls))
+        }))
     }
 }
 
 impl Pages {
-    fn new(length: usize) -> Self {
-        let storage = vec![0.0; length + PAGE_BYTES / ELEMENT_BYTES];
-        let start = storage.as_ptr().addr().wrapping_neg() % PAGE_BYTES / ELEMENT_BYTES;
-        Self { storage, start, length }
-    }
-
-    fn get(&mut self) -> &mut [f64] {
-        &mut self.storage[self.start..][..self.length]
+    fn get(&mut self, length: usize) -> &mut [f64] {
+        let needed = length + PAGE_BYTES / ELEMENT_BYTES;
+        if self.0.len() < needed {
+            self.0 = vec![0.0; needed];
+        }
+        let start = self.0.as_ptr().addr().wrapping_neg() % PAGE_BYTES / ELEMENT_BYTES;
+        &mut self.0[start..][..length]
     }
 }
 
@@ -95,22 +95,25 @@ fn factor(index: usize, calls: u32) -> f64 {
 mod tests {
     use collsel::{op, testing};
 
+    use collsel_algorithms::Collective;
+
     use super::*;
+    use crate::call::Call;
 
     #[test]
-    fn a_result_is_right_only_for_the_latest_contribution() {
+    fn a_result_is_right_only_if_the_call_was_made() {
         testing::run("3", |comm| {
-            for &collective in &crate::collectives(&[]).unwrap()[1..] {
-                let (rank, ranks) = (comm.rank(), comm.size());
-                let call = Call { collective, count: 100, root: 0, in_place: false, rank, ranks };
-                let mut buffers = Buffers::new(call);
-                buffers.rewrite();
-                let (input, output) = buffers.split();
-                assert_eq!((input.as_ptr().addr() | output.as_ptr().addr()) % PAGE_BYTES, 0);
-                call.run(comm, input, output, op::Sum).unwrap();
-                assert!(buffers.is_right(), "{collective}");
-                buffers.rewrite();
-                assert_eq!(buffers.is_right(), !call.receives(), "{collective}");
+            let mut buffers = Buffers::default();
+            for collective in Collective::ALL {
+                let call = Call::even(collective, 100, comm.rank(), comm.size());
+                let arguments = Arguments::new(call, ELEMENT_BYTES);
+                let made = buffers.check(&arguments, |input, output| {
+                    assert_eq!((input.as_ptr().addr() | output.as_ptr().addr()) % PAGE_BYTES, 0);
+                    arguments.run(comm, input, output, op::Sum)
+                });
+                assert!(made.unwrap(), "{collective}");
+                let omitted = buffers.check(&arguments, |_, _| Ok(())).unwrap();
+                assert_eq!(omitted, arguments.received() == 0, "{collective}");
             }
         });
     }

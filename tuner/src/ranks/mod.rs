@@ -3,6 +3,7 @@
 mod buffers;
 mod clock;
 mod orders;
+mod room;
 mod stopwatch;
 
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use collsel::{Communicator, Options};
 use collsel_algorithms::{Algorithm, Collective};
 
 pub(crate) use orders::share;
+pub(crate) use room::Room;
 
 use crate::{Error, Result, Samples, Timer, Visit};
 use stopwatch::Stopwatch;

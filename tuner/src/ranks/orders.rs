@@ -74,7 +74,7 @@ mod tests {
 
     #[test]
     fn a_visit_survives_the_trip() {
-        for collective in crate::collectives(&[]).unwrap() {
+        for collective in Collective::ALL {
             let mut contestants = vec![Contestant::Native, Contestant::Tuned, Contestant::Exchange];
             let mut algorithms = catalog::candidates(collective, &"4x2".parse().unwrap(), 1 << 20);
             algorithms.push(Algorithm::native(collective));

@@ -10,7 +10,7 @@ use collsel_algorithms::Collective;
 
 use super::buffers::{Buffers, read};
 use super::clock::{Start, now_ns};
-use crate::call::{Call, holds_back};
+use crate::call::{Arguments, Call, Counts, NativeCall, holds_back};
 use crate::grid::ELEMENT_BYTES;
 use crate::{Cell, Contestant, Result, Samples, Visit};
 
@@ -22,13 +22,20 @@ const QUIET_BYTES: usize = 32 << 10;
 const LATENESS: Duration = Duration::from_millis(2);
 
 /// A contestant's call. All are reached through this one indirection.
-type Action<'a> = &'a dyn Fn(&[f64], &mut [f64]) -> collsel::Result<()>;
+type Action<'a> = &'a dyn Fn(&Prepared, &[f64], &mut [f64]) -> collsel::Result<()>;
+
+/// A call with all its lists, so that none is made while it is timed.
+struct Prepared {
+    arguments: Arguments,
+    native: NativeCall,
+}
 
 pub(super) struct Stopwatch<'a> {
     world: &'a SimpleCommunicator,
     control: &'a Communicator,
     subject: &'a Communicator,
     start: Start,
+    buffers: Buffers,
     /// Whether each contestant that was checked in a cell was right.
     verdicts: HashMap<(Cell, Contestant), bool>,
 }
@@ -40,35 +47,35 @@ impl<'a> Stopwatch<'a> {
         subject: &'a Communicator,
     ) -> Self {
         let start = Start::new(control.machine().oversubscribed, control.machine().one_host);
-        Self { world, control, subject, start, verdicts: HashMap::new() }
+        Self {
+            world,
+            control,
+            subject,
+            start,
+            buffers: Buffers::default(),
+            verdicts: HashMap::new(),
+        }
     }
 
     /// Collective; every rank gets the same samples.
     pub fn visit(&mut self, visit: &Visit) -> Result<Samples> {
         let (began, cell) = (Instant::now(), visit.cell);
         let (world, subject, probe) = (self.world, self.subject, self.control.probe());
-        let call = Call {
-            collective: cell.collective,
-            count: cell.bytes / ELEMENT_BYTES,
-            root: 0,
-            in_place: false,
-            rank: subject.rank(),
-            ranks: subject.size(),
-        };
-        let collsel: Action = &|input, output| call.run(subject, input, output, op::Sum);
-        let native: Action = &|input, output| {
-            // SAFETY: actions get only the `Buffers` of `call`, and `Sizes` limits its count.
-            unsafe { call.run_native(world, input, output) };
+        let prepared = self.prepare(cell);
+        let collsel: Action =
+            &|call, input, output| call.arguments.run(subject, input, output, op::Sum);
+        let native: Action = &|call, input, output| {
+            // SAFETY: actions get only the buffers that were split for the call's arguments.
+            unsafe { call.native.run(world, input, output) };
             Ok(())
         };
-        let exchange: Action = &|_, _| {
+        let exchange: Action = &|_, _, _| {
             probe.iter().for_each(|probe| probe.exchange());
             Ok(())
         };
         let has_core = !self.control.machine().oversubscribed;
         let hop_ns = || probe.as_ref().filter(|_| has_core).map_or(0.0, |probe| probe.hop_ns());
 
-        let mut buffers = Buffers::new(call);
         let times_us = vec![Vec::new(); visit.contestants.len()];
         let mut samples = Samples { times_us, ..Samples::default() };
         self.start.synchronise(world);
@@ -85,8 +92,7 @@ impl<'a> Stopwatch<'a> {
             let key = (cell, contestant.clone());
             let mut warm_up_calls = visit.warm_up_calls;
             if !self.verdicts.contains_key(&key) {
-                let right = *contestant == Contestant::Exchange
-                    || self.check(call, action, &mut buffers)?;
+                let right = *contestant == Contestant::Exchange || self.check(&prepared, action)?;
                 self.verdicts.insert(key.clone(), right);
                 warm_up_calls -= 1;
             }
@@ -95,12 +101,14 @@ impl<'a> Stopwatch<'a> {
                 continue;
             }
             let calls = 0..warm_up_calls + visit.timed_calls;
-            let times = calls.map(|_| self.time_ns(call, action, &mut buffers));
-            let mut slowest = times.collect::<Result<Vec<i64>>>()?.split_off(warm_up_calls);
+            let times = calls.flat_map(|_| &prepared).map(|call| self.time_ns(call, action));
+            let mut slowest =
+                times.collect::<Result<Vec<i64>>>()?.split_off(warm_up_calls * prepared.len());
             slowest.push((began.elapsed() > visit.limit).into());
             self.control.allreduce(InPlace, &mut slowest, op::Max)?;
             let is_over = slowest.pop() == Some(1);
-            samples.times_us[index].extend(slowest.iter().map(|&ns| ns.max(1) as f64 / 1e3));
+            let mean_us = |ns: &[i64]| ns.iter().sum::<i64>().max(1) as f64 / ns.len() as f64 / 1e3;
+            samples.times_us[index].extend(slowest.chunks(prepared.len()).map(mean_us));
             if is_over {
                 break;
             }
@@ -112,43 +120,54 @@ impl<'a> Stopwatch<'a> {
         Ok(samples)
     }
 
+    /// The calls of one sample: with even counts, and with skewed ones if the collective has them.
+    fn prepare(&self, Cell { collective, bytes }: Cell) -> Vec<Prepared> {
+        let (rank, ranks) = (self.subject.rank(), self.subject.size());
+        let even = Call::even(collective, bytes / ELEMENT_BYTES, rank, ranks);
+        let skewed = collective.varies().then_some(Call { counts: Counts::Skewed, ..even });
+        let prepare = |call| {
+            let arguments = Arguments::new(call, ELEMENT_BYTES);
+            Prepared { native: NativeCall::new(&arguments), arguments }
+        };
+        [even].into_iter().chain(skewed).map(prepare).collect()
+    }
+
     /// This rank's time for one call and for reading its result.
     #[inline(never)]
-    fn time_ns(&mut self, call: Call, action: Action, buffers: &mut Buffers) -> Result<i64> {
+    fn time_ns(&mut self, call: &Prepared, action: Action) -> Result<i64> {
         // Hidden from the optimiser, so that it cannot favour one contestant.
         let action = black_box(action);
-        buffers.rewrite();
-        let (input, output) = buffers.split();
-        let received = if call.receives() { call.lengths().result } else { 0 };
+        self.buffers.rewrite(&call.arguments);
+        let (input, output) = self.buffers.split(&call.arguments);
+        let received = black_box(call.arguments.received());
 
         let start_ns = self.start.wait(self.control)?;
-        let outcome = action(input, output);
+        let outcome = action(call, input, output);
         read(&output[..received]);
         let end_ns = now_ns();
 
         outcome?;
-        if call.count * ELEMENT_BYTES >= QUIET_BYTES {
+        if call.arguments.call.count * ELEMENT_BYTES >= QUIET_BYTES {
             self.control.barrier()?;
         }
         Ok(end_ns - start_ns)
     }
 
-    /// Whether one call gives every rank the right result. It serves as a warm-up call too.
-    fn check(&self, call: Call, action: Action, buffers: &mut Buffers) -> Result<bool> {
-        buffers.rewrite();
-        let mut run = || {
-            let (input, output) = buffers.split();
-            Ok(action(input, output)?)
-        };
+    /// Whether the calls give every rank the right result. They serve to warm up too.
+    fn check(&mut self, calls: &[Prepared], action: Action) -> Result<bool> {
         let mut right = true;
-        if call.collective == Collective::Barrier {
-            for late in [0, call.ranks - 1] {
-                let meet = || Ok(self.control.barrier()?);
-                right &= holds_back(meet, &mut run, call.rank == late, LATENESS)?;
+        for call in calls {
+            let Call { collective, rank, ranks, .. } = call.arguments.call;
+            if collective == Collective::Barrier {
+                for late in [0, ranks - 1] {
+                    let meet = || Ok(self.control.barrier()?);
+                    let barrier = || Ok(action(call, &[], &mut [])?);
+                    right &= holds_back(meet, barrier, rank == late, LATENESS)?;
+                }
+            } else {
+                let run = |input: &[f64], output: &mut [f64]| action(call, input, output);
+                right &= self.buffers.check(&call.arguments, run)?;
             }
-        } else {
-            run()?;
-            right = buffers.is_right();
         }
         let mut all_right = [i32::from(right)];
         self.control.allreduce(InPlace, &mut all_right, op::Min)?;

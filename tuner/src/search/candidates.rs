@@ -1,11 +1,11 @@
 //! What is worth racing in a cell, and which candidates are the same thing under two names.
 
 use collsel_algorithms::{
-    Algorithm, Collective, CopyMode, Layout, Operation, Problem, Situation, Transport, catalog,
-    cost,
+    Algorithm, Case, Collective, CopyMode, Layout, Operation, Situation, Transport, catalog, cost,
 };
 use collsel_profiles::{DeviceClass, Parameters};
 
+use crate::call::has_displacements;
 use crate::grid::{Cell, ELEMENT_BYTES};
 
 /// Below this, a system call costs more than the copy that it saves.
@@ -72,7 +72,7 @@ impl Course {
         if self.class == DeviceClass::Tcp {
             model.between_nodes = ETHERNET;
         }
-        model.estimate_us(algorithm, &self.layout, &problem(cell))
+        model.case_us(algorithm, &self.layout, &case(cell))
     }
 
     /// Whether two algorithms make every rank do the same in this cell.
@@ -80,15 +80,25 @@ impl Course {
         if a == b || a.is_native() || b.is_native() {
             return a == b;
         }
-        let problem = problem(cell);
-        let schedule =
-            |algorithm: &Algorithm, rank| algorithm.schedule(&self.layout, rank, &problem);
         let transport = |algorithm: &Algorithm| {
             let Transport { copy, fragment_bytes } = algorithm.transport();
             (copy, fragment_bytes.unwrap_or(self.parameters.fragment_bytes).min(cell.bytes))
         };
-        transport(a) == transport(b)
-            && (0..self.layout.size()).all(|rank| schedule(a, rank) == schedule(b, rank))
+        if transport(a) != transport(b) {
+            return false;
+        }
+        // Schedules that relay need the counts of whole nodes, which are dear to list.
+        if a.relays() || b.relays() {
+            return a.with_transport(b.transport()) == *b;
+        }
+        let (even, ranks) = (case(cell), self.layout.size());
+        let skewed = cell.collective.varies().then_some(Case { skew: Some(1), ..even });
+        [even].into_iter().chain(skewed).all(|case| {
+            (0..ranks).all(|rank| {
+                let problem = case.problem(ranks, rank);
+                a.schedule(&self.layout, rank, &problem) == b.schedule(&self.layout, rank, &problem)
+            })
+        })
     }
 
     fn admits(&self, algorithm: &Algorithm) -> bool {
@@ -97,13 +107,12 @@ impl Course {
             layout: &self.layout,
             operation: Operation { commutative: true, exact },
             reproducible: self.parameters.reproducible,
-            native: true,
+            native: !has_displacements(algorithm.collective()),
         };
         algorithm.fits(&situation).is_ok()
     }
 }
 
-fn problem(Cell { collective, bytes }: Cell) -> Problem {
-    let element_bytes = if collective.reduces() { ELEMENT_BYTES } else { 1 };
-    Problem { element_bytes, ..Problem::even(collective, bytes) }
+fn case(Cell { collective, bytes }: Cell) -> Case {
+    Case { element_bytes: ELEMENT_BYTES, ..Case::even(collective, bytes) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use collsel_algorithms::Collective;
+use collsel_algorithms::{Algorithm, Collective};
 
 use super::evidence::{BASELINE, Evidence};
 use super::race::Race;
@@ -16,6 +16,9 @@ const CONFIRM_PASSES: u32 = 5;
 
 /// The entrant that is being confirmed.
 const CHOICE: usize = BASELINE + 1;
+
+/// The MPI library, where it is not the baseline and only shows the gain.
+const NATIVE: usize = CHOICE + 1;
 
 impl Search<'_, '_> {
     /// Times each cell's choice against the baseline, because the least of several noisy times is
@@ -35,10 +38,19 @@ impl Search<'_, '_> {
             for cell in self.cells.clone() {
                 let Some((pair, fresh)) = trials.get_mut(&cell) else { continue };
                 let allowance = self.allowance(cell, share, CONFIRM_END);
-                if pair[CHOICE] != pair[BASELINE] && allowance.suffices() {
-                    let (samples, _) = self.time(Stage::Confirming, cell, pair, allowance)?;
-                    fresh.record(samples.proximity(), &[BASELINE, CHOICE], &samples.times_us);
-                    samples.wrong.iter().try_for_each(|&index| self.strike(cell, &pair[index]))?;
+                let native = Algorithm::native(cell.collective);
+                let mut field = vec![(BASELINE, pair[BASELINE].clone())];
+                if pair[CHOICE] != pair[BASELINE] {
+                    field.push((CHOICE, pair[CHOICE].clone()));
+                }
+                if pair[BASELINE] != native && !self.is_wrong(&native) {
+                    field.push((NATIVE, native));
+                }
+                let (entrants, field): (Vec<_>, Vec<_>) = field.into_iter().unzip();
+                if field.len() > 1 && allowance.suffices() {
+                    let (samples, _) = self.time(Stage::Confirming, cell, &field, allowance)?;
+                    fresh.record(samples.proximity(), &entrants, &samples.times_us);
+                    samples.wrong.iter().try_for_each(|&index| self.strike(cell, &field[index]))?;
                 }
             }
             self.end_pass(start, CONFIRM_END);
@@ -46,18 +58,26 @@ impl Search<'_, '_> {
         let finding = |collective| {
             let baseline = self.baseline(collective);
             let own = trials.iter().filter(|(cell, _)| cell.collective == collective);
-            let sizes = own.map(|(cell, ([_, choice], fresh))| {
-                let stands = !fresh.clearly_fails(CHOICE) && !self.is_wrong(choice);
-                let ratio =
-                    fresh.compare(CHOICE, BASELINE).filter(|_| stands && baseline.is_native());
+            let speedup = |fresh: &Evidence, entrant, rival| {
+                fresh.compare(entrant, rival).map(|ratio| (-ratio.centre).exp())
+            };
+            let sizes = own.clone().map(|(cell, ([_, choice], fresh))| {
+                let loses = fresh.clearly_fails(CHOICE) && !collective.has_private_counts();
+                let stands = !loses && !self.is_wrong(choice);
                 Winner {
                     from_bytes: cell.bytes,
                     algorithm: if stands { choice } else { &baseline }.clone(),
-                    speedup: ratio.map(|ratio| (-ratio.centre).exp()),
+                    speedup: speedup(fresh, CHOICE, BASELINE).filter(|_| stands),
                 }
             });
             let mut sizes: Vec<Winner> = sizes.collect();
             rules::revoke_gainless(&mut sizes, &baseline);
+            if !baseline.is_native() {
+                for (size, (_, (_, fresh))) in sizes.iter_mut().zip(own) {
+                    let entrant = if size.algorithm == baseline { BASELINE } else { CHOICE };
+                    size.speedup = speedup(fresh, entrant, NATIVE);
+                }
+            }
             let max_bytes = sizes.last()?.from_bytes;
             Some(Finding { collective, max_bytes, baseline, winners: rules::join(&sizes) })
         };

@@ -11,6 +11,7 @@ mod confirm;
 mod evidence;
 #[cfg(test)]
 mod fake;
+mod overall;
 mod race;
 mod rules;
 #[cfg(test)]
@@ -47,6 +48,9 @@ const MIN_VISITS: usize = 8;
 const CONTESTED_VISITS: usize = 16;
 const MAX_VISITS: usize = 32;
 
+/// The visits after which a cell with a clear winner gets no more than its even share of the time.
+const CLEAR_VISITS: usize = 3;
+
 /// How many contenders each neighbour sends to a size that is added between them.
 const INHERITED: usize = 3;
 
@@ -78,6 +82,8 @@ pub struct Outcome {
     pub wrong: Vec<(Cell, Algorithm)>,
     /// The cells that the budget did not reach.
     pub unmeasured: Vec<Cell>,
+    /// The cells whose buffers would be too large.
+    pub skipped: Vec<Cell>,
 }
 
 /// Hears of every visit; an error ends the search.
@@ -105,7 +111,7 @@ pub(crate) fn search(
     let findings = search.confirm()?;
     let mut unmeasured = grids.concat();
     unmeasured.retain(|cell| !search.measured(cell.collective).any(|race| race.cell == *cell));
-    Ok(Outcome { findings, wrong: search.wrong, unmeasured })
+    Ok(Outcome { findings, wrong: search.wrong, unmeasured, skipped: Vec::new() })
 }
 
 struct Search<'a, 'o> {
@@ -148,8 +154,11 @@ impl Search<'_, '_> {
 
     fn is_open(&self, cell: &Cell) -> bool {
         let Some(race) = self.races.get(cell) else { return true };
-        let lacks_state = self.states.iter().any(|&state| race.evidence.visits_in(state) < 3);
-        let wanted = match (lacks_state, race.is_contested()) {
+        let lacks =
+            |visits| self.states.iter().any(|&state| race.evidence.visits_in(state) < visits);
+        let had_share = race.spent > self.budget.mul_f64(RACE_END / self.cells.len() as f64);
+        let wanted = match (lacks(3), race.is_contested()) {
+            (_, false) if had_share && !lacks(1) => CLEAR_VISITS,
             (true, _) => MAX_VISITS,
             (false, true) => CONTESTED_VISITS,
             (false, false) => MIN_VISITS,
@@ -159,6 +168,11 @@ impl Search<'_, '_> {
     }
 
     fn visit(&mut self, cell: Cell, allowance: Allowance) -> Result<()> {
+        let start = self.timer.elapsed();
+        let finalists = match cell.collective.has_private_counts() {
+            true => overall::finalists(&self.measured(cell.collective).collect::<Vec<_>>()),
+            false => Vec::new(),
+        };
         let mut race = self.races.remove(&cell).unwrap_or_else(|| {
             let until = self.timer.elapsed() + allowance.share;
             let has_time = || self.timer.elapsed() < until;
@@ -168,12 +182,17 @@ impl Search<'_, '_> {
         field.extend(race.contenders().into_iter().take(allowance.contenders()));
         let count = allowance.newcomers(field.len());
         field.extend(race.newcomers(count, &self.neighbours(cell), self.course));
+        for finalist in &finalists {
+            let entrant = race.enter(finalist, self.course);
+            field.extend((!field.contains(&entrant)).then_some(entrant));
+        }
 
         let algorithms: Vec<_> = field.iter().map(|&e| race.algorithm(e).clone()).collect();
         let allowance = Allowance { left: self.left(RACE_END), ..allowance };
         let (samples, call_cost) = self.time(Stage::Racing, cell, &algorithms, allowance)?;
         race.evidence.record(samples.proximity(), &field, &samples.times_us);
         race.call_cost = Some(call_cost);
+        race.spent += self.timer.elapsed() - start;
         race.judge();
         self.races.insert(cell, race);
         samples.wrong.iter().try_for_each(|&index| self.strike(cell, &algorithms[index]))

@@ -21,6 +21,8 @@ pub(super) struct Race {
     pub evidence: Evidence,
     /// What one call took in the last visit, with all the work round it.
     pub call_cost: Option<Duration>,
+    /// What all its visits took.
+    pub spent: Duration,
     /// The baseline first.
     entrants: Vec<Algorithm>,
     /// Each name that was met here, with the entrant that does the same.
@@ -38,6 +40,7 @@ impl Race {
             cell,
             evidence: Evidence::default(),
             call_cost: None,
+            spent: Duration::ZERO,
             names: HashMap::from([(baseline.clone(), BASELINE)]),
             entrants: vec![baseline],
             struck: Vec::new(),
@@ -88,21 +91,32 @@ impl Race {
         !self.evidence.challengers(self.rivals(), self.champion).is_empty()
     }
 
+    /// The entrants whose results are right, the baseline first.
+    pub fn standing(&self) -> impl Iterator<Item = &Algorithm> {
+        [BASELINE].into_iter().chain(self.rivals()).map(|entrant| self.algorithm(entrant))
+    }
+
+    /// The log ratio of `algorithm`'s time to the baseline's, a standard error on the slow side.
+    pub fn against_baseline(&self, algorithm: &Algorithm) -> Option<f64> {
+        match *self.names.get(algorithm)? {
+            BASELINE => Some(0.0),
+            entrant => Some(self.evidence.compare(entrant, BASELINE)?.bound(1.0)),
+        }
+    }
+
     /// How many candidates have yet to be timed, at most.
     pub fn untried(&self) -> usize {
         self.waiting.len() + self.untimed().count()
     }
 
-    /// Lets `algorithm` in, unless it is here already under some name.
-    pub fn enter(&mut self, algorithm: &Algorithm, course: &Course) {
-        if self.names.contains_key(algorithm) {
-            return;
-        }
+    /// Lets `algorithm` in, unless it is here already under some name; returns its entrant.
+    pub fn enter(&mut self, algorithm: &Algorithm, course: &Course) -> usize {
         let entrant = self.entrant_like(algorithm, course).unwrap_or_else(|| {
             self.entrants.push(algorithm.clone());
             self.entrants.len() - 1
         });
         self.names.insert(algorithm.clone(), entrant);
+        entrant
     }
 
     /// Up to `count` entrants that were never timed: the neighbours' champions, then the
@@ -128,8 +142,8 @@ impl Race {
 
     /// Rules out `algorithm`, whose result was wrong.
     pub fn strike(&mut self, algorithm: &Algorithm, course: &Course) {
-        self.enter(algorithm, course);
-        self.struck.push(self.names[algorithm]);
+        let entrant = self.enter(algorithm, course);
+        self.struck.push(entrant);
         self.judge();
     }
 

@@ -3,6 +3,7 @@
 use collsel_algorithms::{Algorithm, Collective};
 
 use super::candidates::Course;
+use super::overall;
 use super::race::Race;
 use crate::grid::between;
 use crate::statistics::geometric_mean;
@@ -33,8 +34,12 @@ pub struct Winner {
 }
 
 /// One algorithm for each of `races`, which are in order of size, with as few changes as there
-/// can be while each is as good as its race's champion.
+/// can be while each is as good as its race's champion. Where size cannot steer the choice, it is
+/// the same for all.
 pub(super) fn merge(races: &[&Race], course: &Course) -> Vec<Algorithm> {
+    if races.iter().any(|race| race.cell.collective.has_private_counts()) {
+        return overall::best(races).map_or_else(Vec::new, |best| vec![best; races.len()]);
+    }
     let mut choices = Vec::new();
     while choices.len() < races.len() {
         let rest = &races[choices.len()..];

@@ -162,3 +162,54 @@ fn identical_schedules_are_raced_once() {
     assert_eq!(entrants("1x2", 2048, &["binomial", "binomial(fragment=2KiB)"]), 1);
     assert_eq!(entrants("1x2", 4096, &["binomial", "binomial(fragment=2KiB)"]), 2);
 }
+
+#[test]
+fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() {
+    let (course, collective) = (course("2x2", false), Collective::Alltoallv);
+    let mut rivals = course.algorithms(Cell { collective, bytes: 8 });
+    rivals.retain(|rival| *rival != Algorithm::fallback(collective));
+    let (Some(sprinter), Some(steady)) = (rivals.first(), rivals.iter().rfind(|a| a.relays()))
+    else {
+        panic!("{rivals:?}")
+    };
+    assert_ne!(sprinter, steady);
+    let truth = |algorithm: &Algorithm, bytes, _| match bytes {
+        _ if algorithm.is_native() => Some(1.0),
+        ..1000 if algorithm == sprinter => Some(1.5),
+        _ if algorithm == sprinter => Some(20.0),
+        _ => Some(if algorithm == steady { 2.0 } else { 4.0 }),
+    };
+    let (grids, budget) = ([Sizes::default().cells(collective)], Duration::from_secs(45));
+    let outcome = search(&mut Fake::new(1, &truth), &course, &grids, budget, &mut |_, _, _| Ok(()));
+    let [winner] = &outcome.unwrap().findings[0].winners[..] else { panic!("several rules") };
+    assert_eq!(winner.algorithm, *steady);
+    assert!((winner.speedup.unwrap() - 0.5).abs() < 0.05, "{winner:?}");
+}
+
+#[test]
+fn the_default_budget_covers_every_collective_and_size_on_two_ranks() {
+    // 8 MiB takes collsel 8 ms, with the work round the call, and twice that with two counts.
+    let truth = |algorithm: &Algorithm, bytes: usize, _| {
+        let calls = if algorithm.collective().varies() { 2.0 } else { 1.0 };
+        Some(calls * (1.0 + bytes as f64 / 1e3) * if algorithm.is_native() { 2.0 } else { 1.0 })
+    };
+    let (mut timer, budget) = (Fake::new(1, &truth), Duration::from_secs(45));
+    let grids = Collective::ALL.map(|collective| Sizes::default().cells(collective));
+    let outcome =
+        search(&mut timer, &course("1x2", true), &grids, budget, &mut |_, _, _| Ok(())).unwrap();
+    assert!(timer.elapsed() <= budget && outcome.unmeasured.is_empty());
+    assert_eq!(outcome.findings.len(), Collective::ALL.len());
+    for winner in outcome.findings.iter().flat_map(|finding| &finding.winners) {
+        assert!(!winner.algorithm.is_native() && winner.speedup.is_some(), "{winner:?}");
+    }
+}
+
+#[test]
+fn a_reproducible_run_races_only_what_is_reproducible() {
+    let (mut course, collective) = (course("3x2", false), Collective::Allreduce);
+    let (cell, ring) = (Cell { collective, bytes: 1 << 20 }, Algorithm::parse(collective, "ring"));
+    let ring = ring.unwrap();
+    assert!(course.algorithms(cell).contains(&ring) && course.baseline(collective).is_native());
+    course.parameters.reproducible = true;
+    assert!(!course.algorithms(cell).contains(&ring) && !course.baseline(collective).is_native());
+}

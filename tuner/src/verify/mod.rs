@@ -12,7 +12,7 @@ use collsel_algorithms::{Algorithm, Collective, CopyMode, Operation, Rank, Trans
 
 use crate::{Result, collectives};
 use case::Symptom;
-use cases::{Case, fits};
+use cases::{Case, Depth, fits};
 
 /// A fragment that cuts every long case into many.
 const SMALL_FRAGMENT_BYTES: usize = 2 << 10;
@@ -53,18 +53,12 @@ pub fn verify(
     asked: &[Collective],
     mut progress: impl FnMut(usize, usize, &Algorithm),
 ) -> Result<Vec<Verdict>> {
-    let collectives = collectives(asked)?;
+    let collectives = collectives(asked);
     let algorithms: Vec<_> = collectives.iter().flat_map(|&c| algorithms(comm, c)).collect();
     let mut verdicts = Vec::new();
-    for (done, (algorithm, is_variant)) in algorithms.iter().enumerate() {
+    for (done, (algorithm, depth)) in algorithms.iter().enumerate() {
         progress(done, algorithms.len(), algorithm);
-        let collective = algorithm.collective();
-        let mut cases = if *is_variant { Case::thorough } else { Case::long }(comm, algorithm);
-        if collective.reduces()
-            && (algorithm.is_native() || *algorithm == Algorithm::fallback(collective))
-        {
-            cases.extend(Case::kinds(comm, collective));
-        }
+        let cases = Case::all(comm, algorithm, *depth, done);
         verdicts.extend(examine(comm, algorithm, &cases)?);
     }
     for collective in collectives.into_iter().chain([Collective::Allreduce]) {
@@ -73,9 +67,8 @@ pub fn verify(
     Ok(verdicts)
 }
 
-/// The variants, and then one of each catalog entry under each transport setting. The flag tells
-/// the two apart.
-fn algorithms(comm: &Communicator, collective: Collective) -> Vec<(Algorithm, bool)> {
+/// The variants, and then one of each catalog entry under each transport setting.
+fn algorithms(comm: &Communicator, collective: Collective) -> Vec<(Algorithm, Depth)> {
     let mut variants = vec![Algorithm::native(collective), Algorithm::fallback(collective)];
     variants.extend(catalog::variants(collective, comm.layout()));
     let mut seen = HashSet::new();
@@ -90,11 +83,16 @@ fn algorithms(comm: &Communicator, collective: Collective) -> Vec<(Algorithm, bo
         settings.push(Transport { copy: None, fragment_bytes: Some(SMALL_FRAGMENT_BYTES) });
     }
     let mut entries = HashSet::new();
-    let carried: Vec<_> = (variants.iter())
-        .filter(|variant| !variant.is_native() && entries.insert(variant.name().head().to_owned()))
-        .flat_map(|entry| settings.iter().map(|&setting| (entry.with_transport(setting), false)))
-        .collect();
-    variants.into_iter().map(|variant| (variant, true)).chain(carried).collect()
+    let (mut all, mut carried) = (Vec::new(), Vec::new());
+    for variant in variants {
+        let is_first = entries.insert(variant.name().head().to_owned());
+        if is_first && !variant.is_native() {
+            carried.extend(settings.iter().map(|&s| (variant.with_transport(s), Depth::Long)));
+        }
+        all.push((variant, if is_first { Depth::Thorough } else { Depth::Share }));
+    }
+    all.append(&mut carried);
+    all
 }
 
 /// Runs the cases, and has all ranks agree on the faults. `None` if no case was for `algorithm`.
@@ -146,6 +144,9 @@ mod tests {
         for layout in ["1", "ABA"] {
             let verdicts = testing::run(layout, |comm| verify(comm, &[], |_, _, _| ()).unwrap());
             assert!(verdicts[0].len() > 20 && verdicts.iter().all(|own| *own == verdicts[0]));
+            let checked: HashSet<_> =
+                verdicts[0].iter().map(|v| v.algorithm.collective()).collect();
+            assert_eq!(checked.len(), Collective::ALL.len());
             let failed: Vec<_> = verdicts[0].iter().filter(|v| !v.faults.is_empty()).collect();
             assert!(failed.is_empty(), "{layout}: {failed:?}");
         }
@@ -155,7 +156,7 @@ mod tests {
     fn all_ranks_hear_of_one_ranks_fault() {
         let faults = testing::run("3", |comm| {
             let (collective, rank) = (Collective::Reduce, comm.rank());
-            let call = Call { collective, count: 5, root: 2, in_place: false, rank, ranks: 3 };
+            let call = Call { root: 2, ..Call::even(collective, 5, rank, 3) };
             // Rank 1 contributes other data than the root expects.
             let check = Kind::integers().check;
             let check = std::rc::Rc::new(move |comm: &Communicator, call, seed| {
