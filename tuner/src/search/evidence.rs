@@ -113,9 +113,11 @@ impl Evidence {
         ties.then_some(ratio.centre.max(0.0))
     }
 
-    /// Whether `entrant` is slower than the baseline beyond the noise, in any state.
+    /// Whether `entrant` is slower than the baseline beyond the noise, in any state. One visit
+    /// cannot show that: a stall may have hit most of its few samples.
     pub fn clearly_fails(&self, entrant: usize) -> bool {
-        (self.0.values().filter_map(|visits| visits.compare(entrant, BASELINE)))
+        (self.0.values().filter(|visits| visits.log_ratios(entrant, BASELINE).len() > 1))
+            .filter_map(|visits| visits.compare(entrant, BASELINE))
             .any(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
     }
 
@@ -174,6 +176,13 @@ mod tests {
             (0..visits).for_each(|_| evidence.record(state, &entrants, &times_us));
         }
         evidence
+    }
+
+    #[test]
+    fn one_bad_visit_is_no_clear_failure() {
+        let near = (Near, 4, &[1.0, 0.5][..]);
+        assert!(!evidence(&[near, (Far, 1, &[1.0, 2.0])]).clearly_fails(1));
+        assert!(evidence(&[near, (Far, 2, &[1.0, 2.0])]).clearly_fails(1));
     }
 
     #[test]
