@@ -1,8 +1,11 @@
-//! Puts the chosen MPI's library folder ahead of hwloc's, and notes which family it is.
+//! Puts the chosen MPI's library folder ahead of hwloc's, notes which family it is, and
+//! compiles the table of its predefined handles.
+
+const PREDEFINED: &str = "src/network/mpi/predefined.c";
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(open_mpi)");
-    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed={PREDEFINED}");
     // rsmpi's own build script explains a missing MPI. Like that script, this one does not rerun
     // when `MPICC` changes, so that the two always describe the same library.
     let Ok(mpi) = build_probe_mpi::probe() else { return };
@@ -12,5 +15,9 @@ fn main() {
     let header = mpi.include_paths.iter().find_map(|dir| std::fs::read(dir.join("mpi.h")).ok());
     if header.is_some_and(|text| String::from_utf8_lossy(&text).contains("#define OPEN_MPI")) {
         println!("cargo::rustc-cfg=open_mpi");
+        println!("cargo::metadata=open_mpi=true");
     }
+    let mut compiler = cc::Build::new();
+    mpi.mpicc.iter().for_each(|wrapper| _ = compiler.compiler(wrapper));
+    compiler.includes(&mpi.include_paths).file(PREDEFINED).compile("collsel_predefined");
 }

@@ -48,23 +48,27 @@ collectives! {
 
 impl Collective {
     /// Whether one rank is the source or the destination of all the data.
+    #[inline]
     pub fn is_rooted(self) -> bool {
         use Collective::*;
         matches!(self, Bcast | Reduce | Gather | Gatherv | Scatter | Scatterv)
     }
 
     /// Whether it combines elements with an operation.
+    #[inline]
     pub fn reduces(self) -> bool {
         use Collective::*;
         matches!(self, Reduce | Allreduce | ReduceScatter | ReduceScatterBlock | Scan | Exscan)
     }
 
     /// Whether blocks may differ in size from rank to rank.
+    #[inline]
     pub fn varies(self) -> bool {
         self.has_private_counts() || matches!(self, Self::Allgatherv | Self::ReduceScatter)
     }
 
     /// Whether some rank does not know all the counts, so that size cannot steer the choice.
+    #[inline]
     pub fn has_private_counts(self) -> bool {
         use Collective::*;
         matches!(self, Gatherv | Scatterv | Alltoallv | Alltoallw)

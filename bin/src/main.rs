@@ -13,7 +13,7 @@ use std::sync::LazyLock;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    algorithms, bench, completions, explain, info, lint, params, schedule, tune, verify,
+    algorithms, bench, completions, explain, info, lint, params, run, schedule, tune, verify,
 };
 
 /// Makes MPI collectives fast on the machine at hand.
@@ -44,6 +44,8 @@ enum Command {
     Verify(verify::Args),
     /// Show the device, the layout and the profile that would load (under mpirun or srun)
     Info(info::Args),
+    /// Run an unmodified program with tuned collectives (under mpirun or srun)
+    Run(run::Args),
     /// Show the algorithm that a call gets, and the layer and rule behind it
     Explain(explain::Args),
     /// Check a profile, or a folder of them
@@ -59,16 +61,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let outcome = Cli::try_parse().map_or_else(|error| job::refuse(&error), |cli| run(cli.command));
+    let outcome =
+        Cli::try_parse().map_or_else(|error| job::refuse(&error), |cli| dispatch(cli.command));
     outcome.map_or_else(|failure| failure.report(), |()| ExitCode::SUCCESS)
 }
 
-fn run(command: Command) -> failure::Outcome {
+fn dispatch(command: Command) -> failure::Outcome {
     match command {
         Command::Tune(args) => tune::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Verify(args) => verify::run(args),
         Command::Info(args) => info::run(args),
+        Command::Run(args) => run::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Algorithms(args) => algorithms::run(args),

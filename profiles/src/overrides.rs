@@ -9,6 +9,8 @@ use crate::{Error, Parameter, Settings};
 
 const PREFIX: &str = "COLLSEL_";
 pub(crate) const PROFILE_VARIABLE: &str = "COLLSEL_PROFILE";
+/// What the preload library reads itself, since these act even where no profile can be read.
+const PRELOAD_SWITCHES: [&str; 4] = ["DISABLE", "SITE", "SUMMARY", "RUN"];
 const TRACE_VARIABLE: &str = "COLLSEL_TRACE";
 
 /// The code layer: what the program itself insists on.
@@ -103,7 +105,10 @@ impl Environment {
         for (key, value) in variables.into_iter().collect::<BTreeMap<_, _>>() {
             let upper = key.to_ascii_uppercase();
             let Some(rest) = upper.strip_prefix(PREFIX) else { continue };
-            if rest.starts_with("TEST_") || value.trim().is_empty() {
+            if rest.starts_with("TEST_")
+                || PRELOAD_SWITCHES.contains(&rest)
+                || value.trim().is_empty()
+            {
                 continue;
             }
             match (key.as_str(), known.get(&key)) {

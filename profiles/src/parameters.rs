@@ -55,6 +55,9 @@ parameters! {
     reproducible: bool = false, Switch;
     /// The racks or switches that hold the nodes. Hierarchical algorithms treat them as a level.
     node_groups: NodeGroups = NodeGroups::default(), Groups;
+    /// No collective's buffer is in a GPU's memory, so the preload library may serve a program
+    /// that has a GPU runtime loaded.
+    host_buffers: bool = false, Switch;
     /// Ranks of one node talk through shared memory. Without it, everything goes through MPI.
     shared_memory: bool = true, Switch;
     /// Messages up to this size travel in the ring of cache lines that joins two ranks.
@@ -72,6 +75,14 @@ parameters! {
     /// From this message size a used packet goes back to its owner; below, it stays with the
     /// receiver.
     return_to_owner_bytes: usize = 0, Size(0..=UNLIMITED);
+    /// Two ranks that send to each other in one round keep each other's packets, whatever the size:
+    /// each then writes to lines that are already in its cache.
+    swap_packets: bool = true, Switch;
+    /// Messages from this size bypass the cache on their way to a far peer. Below it, a rank takes
+    /// its next packet into its cache ahead of time.
+    streaming_bytes: usize = 4 * KIB, Size(0..=UNLIMITED);
+    /// A peer is far while a load of a line that it wrote takes this many nanoseconds.
+    far_ns: usize = 70, Count(0..=UNLIMITED);
     /// How much one peer may send ahead, in messages that no receive awaits yet.
     unmatched_bytes: usize = 256 * KIB, Size(0..=UNLIMITED);
     /// Who has the kernel copy a large message: the receiver (`get`), the sender (`put`) or both

@@ -6,6 +6,8 @@
 pub struct Counters {
     /// Packets sent.
     pub packets: u64,
+    /// Those of them that bypassed the cache, since their reader was far.
+    pub streamed_packets: u64,
     /// Packets taken from another rank's pool.
     pub steals: u64,
     /// Tries at stealing that found the other pool empty, so that the rank had to retry.

@@ -26,12 +26,13 @@
 //! - [`testing`] runs your code on threads, with no launcher.
 
 mod buffer;
+mod cache_lines;
 pub mod call;
 mod communicator;
 mod counters;
 mod engine;
 mod error;
-mod foreign;
+pub mod foreign;
 mod group;
 mod network;
 pub mod op;

@@ -6,6 +6,7 @@ use collsel_algorithms::Algorithm;
 use collsel_profiles::Overrides;
 
 use crate::Result;
+use crate::runtime::Callers;
 
 /// How to make a [`Communicator`](crate::Communicator).
 ///
@@ -26,7 +27,7 @@ pub struct Options {
     overrides: Overrides,
     parameters: Vec<(String, String)>,
     pub(crate) nonblocking: bool,
-    pub(crate) threads: bool,
+    pub(crate) callers: Callers,
     pub(crate) quiet: bool,
 }
 
@@ -69,7 +70,15 @@ impl Options {
     /// lock. It implies [`nonblocking`](Self::nonblocking), and needs `MPI_THREAD_SERIALIZED`, or
     /// `MPI_THREAD_MULTIPLE` if a thread also calls MPI itself.
     pub fn threads(self) -> Self {
-        Self { threads: true, ..self.nonblocking() }
+        Self { callers: Callers::Concurrent, ..self.nonblocking() }
+    }
+
+    /// Lets any thread make calls, with no lock.
+    ///
+    /// # Safety
+    /// No two calls on the communicators of this runtime overlap in time, and MPI allows each.
+    pub unsafe fn serialized(self) -> Self {
+        Self { callers: Callers::Serialized, ..self }
     }
 
     /// Leaves the printing of [`Machine::warnings`](crate::Machine::warnings) and the profile's

@@ -13,7 +13,9 @@ use crate::exercise::{Exercise, Started};
 const MOST_COMMUNICATORS: usize = 5;
 const MOST_IN_FLIGHT: usize = 20;
 
-const SETTINGS: [(&str, &[&str]); 15] = [
+const SETTINGS: [(&str, &[&str]); 17] = [
+    ("swap_packets", &["true", "false"]),
+    ("far_ns", &["0", "70", "1000000"]),
     ("shared_memory", &["true", "true", "true", "true", "false"]),
     ("inline_bytes", &["0", "56", "1k", "4k"]),
     ("packet_bytes", &["1000", "4k", "32k"]),

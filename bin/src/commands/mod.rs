@@ -7,6 +7,7 @@ pub mod explain;
 pub mod info;
 pub mod lint;
 pub mod params;
+pub mod run;
 pub mod schedule;
 pub mod tune;
 pub mod verify;

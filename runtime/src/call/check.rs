@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use collsel_algorithms::{Block, Collective, Extent, Problem, Rank};
 
-/// A call's arguments, in elements. A buffer that is in place has no length.
+/// A call's arguments, in units of `unit_bytes`. A buffer that is in place has no length.
 pub struct Description<'a> {
     pub collective: Collective,
     pub root: Rank,
     pub rank: Rank,
     pub size: usize,
+    pub unit_bytes: usize,
+    /// What a reduction cannot split.
     pub element_bytes: usize,
     pub input: Option<usize>,
     pub output: Option<usize>,
@@ -22,18 +24,20 @@ type Checked<T> = Result<T, String>;
 
 impl Description<'_> {
     /// The problem that the arguments pose.
-    #[inline(always)]
     pub fn problem(&self) -> Checked<Problem> {
         use Collective::*;
 
         let Self { collective, root, .. } = *self;
         if root >= self.size {
-            return Err(no_such_root(root, self.size));
+            return Err(format!(
+                "the root is {root}, but the ranks go from 0 to {}",
+                self.size - 1
+            ));
         }
         let extent = if collective.varies() {
             self.varying()?
         } else {
-            Extent::Even(self.block()? * self.element_bytes)
+            Extent::Even(self.block()? * self.unit_bytes)
         };
         let in_place = match collective {
             Barrier | Bcast => false,
@@ -46,7 +50,6 @@ impl Description<'_> {
     }
 
     /// The length of a block, where all have the same.
-    #[inline(always)]
     fn block(&self) -> Checked<usize> {
         use Collective::*;
 
@@ -74,7 +77,7 @@ impl Description<'_> {
         use Collective::*;
 
         let [send, receive] = self.blocks;
-        let own = |length: usize| vec![Block { offset: 0, bytes: length * self.element_bytes }];
+        let own = |length: usize| vec![Block { offset: 0, bytes: length * self.unit_bytes }];
         let (send, recv) = match self.collective {
             Gatherv if !self.is_root() => (own(required("input", self.input)?), vec![]),
             Scatterv if !self.is_root() => (vec![], own(required("output", self.output)?)),
@@ -148,15 +151,14 @@ impl Description<'_> {
                 ));
             }
             Ok(Block {
-                offset: range.start * self.element_bytes,
-                bytes: range.len() * self.element_bytes,
+                offset: range.start * self.unit_bytes,
+                bytes: range.len() * self.unit_bytes,
             })
         };
         ranges.iter().enumerate().map(block).collect()
     }
 
     /// Each rank's part of a buffer that has a block for every rank.
-    #[inline]
     fn share(&self, name: &str, length: Option<usize>) -> Checked<usize> {
         let length = required(name, length)?;
         if length % self.size != 0 {
@@ -168,32 +170,21 @@ impl Description<'_> {
         Ok(length / self.size)
     }
 
-    #[inline]
     fn is_root(&self) -> bool {
         self.rank == self.root
     }
 }
 
-#[inline]
 fn required(name: &str, length: Option<usize>) -> Checked<usize> {
     length.ok_or_else(|| format!("this rank's {name} cannot be in place"))
 }
 
 /// Passes on `needed`, if the buffer has that length or is in place.
-#[inline]
 fn fits(name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
     match length {
-        Some(length) if length != needed => Err(wrong_length(name, length, needed)),
+        Some(length) if length != needed => Err(format!(
+            "the {name} has {length} elements, but the other arguments call for {needed}"
+        )),
         _ => Ok(needed),
     }
-}
-
-#[cold]
-fn wrong_length(name: &str, length: usize, needed: usize) -> String {
-    format!("the {name} has {length} elements, but the other arguments call for {needed}")
-}
-
-#[cold]
-fn no_such_root(root: Rank, size: usize) -> String {
-    format!("the root is {root}, but the ranks go from 0 to {}", size - 1)
 }

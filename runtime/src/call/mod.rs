@@ -20,17 +20,19 @@
 //! [`Scope`]: crate::Scope
 
 mod check;
+mod erased;
 
 use std::marker::PhantomData;
 use std::ops::Range;
 
 use collsel_algorithms::{Collective, Rank};
 
-use crate::engine::Arguments;
+use crate::engine::Operands;
 use crate::group::Group;
-use crate::op::{NoOperation, Operation, Reduction};
-use crate::{Element, Error, InPlace, Input, Output, Result, packed};
+use crate::op::{NoOperation, Operation};
+use crate::{Element, InPlace, Input, Output, packed};
 pub(crate) use check::Description;
+pub(crate) use erased::Erased;
 
 /// A collective with its arguments, not yet started.
 #[must_use = "a call does nothing until a communicator starts it"]
@@ -125,50 +127,32 @@ impl<T, I, O, R> Call<T, I, O, R> {
 }
 
 impl<T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Call<T, I, O, R> {
-    /// The call without its types, so that a program has one copy of all that follows. The result
-    /// is valid while the call is left alone.
-    #[inline]
+    /// The call without its types. The result is valid while the call is left alone.
+    #[inline(always)]
     pub(crate) fn erase(&mut self, group: &Group) -> Erased<'_> {
         const { assert!(size_of::<T>() > 0, "elements must have a size") };
         let (input, output) = (self.buffers.input.elements(), self.buffers.output.elements_mut());
+        let (length, target) = output.map_or((None, std::ptr::null_mut()), |it| {
+            (Some(it.len()), it.as_mut_ptr().cast::<u8>())
+        });
         Erased {
             description: Description {
                 collective: self.collective,
                 root: self.root,
                 rank: group.rank,
                 size: group.members.len(),
+                unit_bytes: size_of::<T>(),
                 element_bytes: size_of::<T>(),
                 input: input.map(<[T]>::len),
-                output: output.as_deref().map(<[T]>::len),
+                output: length,
                 blocks: [&self.blocks[0], &self.blocks[1]],
             },
-            input: input.map(|input| input.as_ptr().cast()),
-            output: output.map_or(std::ptr::null_mut(), |output| output.as_mut_ptr().cast()),
-            reduction: self.op.reduction(),
+            operands: Operands {
+                input: input.map_or(target.cast_const(), |input| input.as_ptr().cast()),
+                output: target,
+                reduction: self.op.reduction(),
+            },
+            is_foreign: false,
         }
-    }
-}
-
-/// A call that is yet to be checked.
-pub(crate) struct Erased<'a> {
-    description: Description<'a>,
-    input: Option<*const u8>,
-    output: *mut u8,
-    reduction: Reduction,
-}
-
-impl Erased<'_> {
-    #[inline]
-    pub(crate) fn check(&self) -> Result<Arguments> {
-        let Description { collective, rank, .. } = self.description;
-        let problem =
-            self.description.problem().map_err(|reason| Error::Argument { collective, reason })?;
-        Ok(Arguments::new(
-            problem,
-            rank,
-            self.input.unwrap_or(self.output),
-            self.output,
-            self.reduction,
-        ))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use collsel_algorithms::Rank;
 
 use super::Communicator;
-use crate::call::{self, Call, Erased};
+use crate::call::{self, Call};
 use crate::op::Operation;
 use crate::{Element, InPlace, Input, Output, Result};
 
@@ -241,20 +241,12 @@ impl Communicator {
         self.call(call::scatterv(input, output, blocks, root))
     }
 
-    #[inline]
+    #[inline(always)]
     fn call<T: Element>(
         &self,
         mut call: Call<T, impl Input<T>, impl Output<T>, impl Operation<T>>,
     ) -> Result<()> {
         // SAFETY: the call is left alone until this returns.
-        unsafe { self.call_erased(&call.erase(&self.group)) }
-    }
-
-    /// # Safety
-    /// The call that was erased is left alone until this returns.
-    #[inline(never)]
-    unsafe fn call_erased(&self, call: &Erased<'_>) -> Result<()> {
-        // SAFETY: the arguments have just been checked, and the caller keeps them valid.
-        unsafe { self.run(&call.check()?) }.map(drop)
+        unsafe { self.run(&call.erase(&self.group)) }.map(drop)
     }
 }

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use collsel_profiles::Table;
+use mpi::ffi::MPI_Comm;
 
 use super::Communicator;
-use crate::engine::{Agreement, Outcome};
+use crate::engine::{Agreement, Carrier, Outcome};
 use crate::group::Group;
+use crate::network::mpi::ranks_within;
 use crate::tag::Tag;
 use crate::{Request, Result};
 
@@ -51,19 +53,39 @@ impl Communicator {
         self.derive(Arc::new(group), Arc::new(table))?.wait().map(Some)
     }
 
-    /// Starts the agreement among the members of `group`.
+    /// Collective over `comm` alone: a communicator for its ranks, which share this one's runtime.
+    /// `None` if it is an inter-communicator, or has ranks that this one lacks.
+    ///
+    /// Unlike other methods, this may be called while another thread uses `self`.
+    ///
+    /// # Safety
+    /// `comm` is live, and so is `own`, the MPI communicator that has this one's ranks.
+    pub unsafe fn adopt(&self, own: MPI_Comm, comm: MPI_Comm) -> Option<Result<Self>> {
+        // SAFETY: the same contract.
+        let group = Arc::new(self.group.subset(&unsafe { ranks_within(comm, own)? }));
+        let table = Arc::new(self.runtime.stack.table(group.layout.shape()));
+        Some(self.agree(Carrier::Mpi(comm), group, table).and_then(Request::wait))
+    }
+
     fn derive(
         &self,
         group: Arc<Group>,
         table: Arc<Table>,
     ) -> Result<Request<'static, Result<Self>>> {
+        self.agree(Carrier::Parent(group.clone(), Tag::agreement(self.context)), group, table)
+    }
+
+    /// Starts the agreement among the members of `group`.
+    fn agree(
+        &self,
+        carrier: Carrier,
+        group: Arc<Group>,
+        table: Arc<Table>,
+    ) -> Result<Request<'static, Result<Self>>> {
+        let tag = if let Carrier::Parent(_, tag) = carrier { Some(tag) } else { None };
         let outcome = Outcome::default();
-        let agreement = Agreement::new(group.clone(), self.context, outcome.clone());
-        let job = self
-            .runtime
-            .lock
-            .acquire()?
-            .submit(Some(Tag::agreement(self.context)), Box::new(agreement));
+        let agreement = Agreement::new(carrier, group.rank == 0, outcome.clone());
+        let job = self.runtime.lock.acquire()?.submit(tag, Box::new(agreement));
         let membership = self.membership.clone();
         Ok(self.request(job, move || {
             let context = outcome.get().expect("a finished agreement").clone()?;

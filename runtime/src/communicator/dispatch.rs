@@ -1,60 +1,70 @@
-//! From a call to a running plan: choose, look up, and run on the stack or as a job.
+//! From a call to a running plan: look it up, and run it on the stack or as a job.
 
 use std::sync::Arc;
 
-use collsel_algorithms::Situation;
-use collsel_profiles::Choice;
-
 use super::Communicator;
 use crate::Result;
+use crate::call::Erased;
+use crate::engine::Execution;
 use crate::engine::{
-    Arguments, Backoff, Cache, CallJob, Engine, JobId, Method, Planned, Progress, Wires,
+    Backoff, CallJob, Engine, Frame, JobId, Method, Operands, Pause, Plan, Planned, Progress, Wires,
 };
 use crate::tag::{CALL_SLOTS, Tag};
 
+/// How often a sprint looks for a message before the executor takes over: a few microseconds.
+const LOOKS: usize = 4096;
+
 impl Communicator {
     /// Runs a call to its end, unless it is foreign and the choice is `native`; says which. While
-    /// nothing else is in flight, this allocates nothing.
+    /// nothing else is in flight, this allocates nothing for even blocks.
     ///
     /// # Safety
-    /// The arguments are valid, and were checked for this communicator.
-    pub(crate) unsafe fn run(&self, arguments: &Arguments) -> Result<bool> {
+    /// The operands are as the call describes them, and stay so until this returns.
+    #[inline(never)]
+    pub(crate) unsafe fn run(&self, call: &Erased<'_>) -> Result<bool> {
         let runtime = &*self.runtime;
         let mut guard = runtime.lock.acquire()?;
-        if runtime.exclusive && guard.is_idle() && runtime.polls.is_empty() {
-            let Engine { cache, execution, resources, rules_passed_over, .. } = &mut *guard;
-            let wires = &mut resources.wires;
-            match &self.look_up(arguments, cache, wires, rules_passed_over)?.method {
-                Method::Direct(plan) => {
-                    let mut frame = execution.begin(plan, arguments, self.next_tag());
-                    frame.may_spin = runtime.patience.spins();
-                    let mut backoff = Backoff::default();
+        let is_alone = guard.is_idle() && runtime.polls.is_empty() && !runtime.traces;
+        let Engine { cache, execution, resources, rules_passed_over, .. } = &mut *guard;
+        let wires = &mut resources.wires;
+        let known = cache.find(&call.key(self.edition.get()), None);
+        let planned = match known.filter(|_| !call.description.collective.varies()) {
+            Some(planned) => planned,
+            None => self.look_up(call, cache, wires, rules_passed_over)?,
+        };
+        // SAFETY: the plan was made for a call like this one, which is done when this returns.
+        let job = unsafe {
+            match &planned.method {
+                Method::Direct(plan) if is_alone => {
+                    let frame = execution.frame(plan, &call.operands, self.next_tag());
+                    let looks = if runtime.patience.spins() { LOOKS } else { 0 };
                     wires.activity += 1;
-                    loop {
-                        // SAFETY: the plan was made for these arguments, which outlive the loop.
-                        let moved = match unsafe { execution.step(plan, &frame, wires) } {
-                            Progress::Done => return Ok(true),
-                            progress => wires.end_sweep() | (progress == Progress::Moved),
-                        };
-                        backoff.next(moved, &runtime.patience, wires, false).take();
+                    let rest = match &mut wires.shm {
+                        Some(shm) => plan.sprint.run(&frame, shm, looks),
+                        None => Some(0),
+                    };
+                    if rest
+                        .is_none_or(|step| self.run_on_stack(plan, step, execution, &frame, wires))
+                    {
+                        return Ok(true);
                     }
+                    let tag = frame.tag;
+                    let job = self.job(planned.clone(), call.operands, tag);
+                    let job = job.resume(std::mem::take(execution), frame);
+                    guard.submit(Some(tag), Box::new(job))
                 }
-                Method::Native if arguments.is_foreign => return Ok(false),
-                Method::Native if !runtime.nonblocking => {
-                    // SAFETY: `native` was chosen, so it fits, and it is done when it returns.
-                    unsafe { wires.network.native(arguments, false) };
+                Method::Native if call.is_foreign => return Ok(false),
+                Method::Native if is_alone && !runtime.nonblocking => {
+                    wires.network.native(&planned.problem, &call.operands, false);
                     return Ok(true);
                 }
-                Method::Native | Method::Surveyed(_) => {}
+                _ => {
+                    let planned = planned.clone();
+                    self.submit(&mut guard, planned, call.operands)
+                }
             }
-        }
+        };
         drop(guard);
-        let planned = self.plan(arguments)?;
-        if arguments.is_foreign && matches!(planned.method, Method::Native) {
-            return Ok(false);
-        }
-        // SAFETY: the job is waited for.
-        let job = unsafe { self.submit(arguments.clone(), planned)? };
         runtime.wait(|engine| engine.is_done(job));
         Ok(true)
     }
@@ -62,63 +72,55 @@ impl Communicator {
     /// Hands a call to the engine.
     ///
     /// # Safety
-    /// `planned` serves the arguments, which stay valid until the job is done.
+    /// `planned` was made for the call of `operands`, which stay valid until the job is done.
+    #[inline(never)]
     pub(crate) unsafe fn submit(
         &self,
-        arguments: Arguments,
+        engine: &mut Engine,
         planned: Arc<Planned>,
-    ) -> Result<JobId> {
-        let mut engine = self.runtime.lock.acquire()?;
+        operands: Operands,
+    ) -> JobId {
         let tag = (!matches!(planned.method, Method::Native)).then(|| self.next_tag());
-        let (group, polled) = (self.group.clone(), self.runtime.nonblocking);
         // SAFETY: the same contract.
-        let job = unsafe { CallJob::new(planned, arguments, group, tag.unwrap_or(Tag(0)), polled) };
-        Ok(engine.submit(tag, Box::new(job)))
+        engine.submit(tag, Box::new(unsafe { self.job(planned, operands, tag.unwrap_or(Tag(0))) }))
     }
 
-    /// The plan for a call, from the cache if it is there.
-    pub(crate) fn plan(&self, arguments: &Arguments) -> Result<Arc<Planned>> {
-        let Engine { cache, resources, rules_passed_over, .. } =
-            &mut *self.runtime.lock.acquire()?;
-        self.look_up(arguments, cache, &resources.wires, rules_passed_over).cloned()
-    }
-
-    /// Whether `planned` is what [`Self::plan`] would give.
-    pub(crate) fn is_planned(&self, planned: &Planned, arguments: &Arguments) -> bool {
-        planned.serves(self.edition.get(), arguments)
-    }
-
-    /// Everything that this looks at is the same on every rank.
-    pub(super) fn choose(&self, arguments: &Arguments, wires: &Wires) -> Result<Choice> {
-        let problem = &arguments.problem;
-        let situation = Situation {
-            layout: &self.group.layout,
-            operation: arguments.reduction.traits,
-            reproducible: self.parameters.reproducible,
-            native: arguments.is_foreign
-                || self.is_original
-                    && wires.network.has_native()
-                    && (arguments.reduction.native.is_some() || !problem.collective.reduces())
-                    && !arguments.has_private_places()
-                    && arguments.largest_buffer_bytes(self.size()) <= wires.max_message_bytes,
-        };
-        Ok(self.table.borrow().choose(problem.collective, problem.bytes(), &situation)?)
-    }
-
-    #[inline]
-    fn look_up<'a>(
+    /// Runs `plan` from `step`, and says whether it ended. With threads it gives up when it has to
+    /// wait for long, since that may be for something that another thread has to do.
+    ///
+    /// # Safety
+    /// As for [`Execution::step`].
+    #[inline(never)]
+    unsafe fn run_on_stack(
         &self,
-        arguments: &Arguments,
-        cache: &'a mut Cache,
-        wires: &Wires,
-        rules_passed_over: &mut u64,
-    ) -> Result<&'a Arc<Planned>> {
-        let edition = self.edition.get();
-        cache.get(edition, arguments, || {
-            let choice = self.choose(arguments, wires)?;
-            *rules_passed_over += choice.passed_over.len() as u64;
-            Ok(Planned::new(edition, arguments, choice.algorithm, &self.group, wires))
-        })
+        plan: &Plan,
+        step: usize,
+        execution: &mut Execution,
+        frame: &Frame,
+        wires: &mut Wires,
+    ) -> bool {
+        let (runtime, mut backoff) = (&*self.runtime, Backoff::default());
+        execution.rewind(plan, step);
+        loop {
+            // SAFETY: the same contract.
+            let moved = match unsafe { execution.step(plan, frame, wires) } {
+                Progress::Done => return true,
+                progress => wires.end_sweep() | (progress == Progress::Moved),
+            };
+            match backoff.next(moved, &runtime.patience, wires, runtime.threads) {
+                Pause::Yield | Pause::Sleep(_) if runtime.threads => return false,
+                pause => pause.take(),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::submit`].
+    unsafe fn job(&self, planned: Arc<Planned>, operands: Operands, tag: Tag) -> CallJob {
+        // SAFETY: the same contract.
+        unsafe {
+            CallJob::new(planned, operands, self.group.clone(), tag, self.runtime.nonblocking)
+        }
     }
 
     #[inline]

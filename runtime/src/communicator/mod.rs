@@ -4,6 +4,7 @@ mod blocking;
 mod derive;
 mod dispatch;
 mod nonblocking;
+mod select;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -12,7 +13,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use collsel_algorithms::{Algorithm, Collective, Layout, Problem, Rank};
 use collsel_profiles::{Choice, Parameters, Stack, Table};
 
-use crate::engine::Arguments;
 use crate::group::Group;
 use crate::network::Network;
 use crate::network::mpi::Mpi;
@@ -54,7 +54,16 @@ impl Communicator {
     /// Collective: like [`new`](Self::new), with `options`.
     pub fn with_options(comm: &impl mpi::traits::Communicator, options: Options) -> Result<Self> {
         // SAFETY: rsmpi's communicator keeps its handle alive.
-        let network = unsafe { Mpi::new(comm.as_raw())? };
+        unsafe { Self::from_raw(comm.as_raw(), options) }
+    }
+
+    /// Collective: like [`with_options`](Self::with_options), from a handle that stays the caller's.
+    ///
+    /// # Safety
+    /// `comm` is live.
+    pub unsafe fn from_raw(comm: mpi::ffi::MPI_Comm, options: Options) -> Result<Self> {
+        // SAFETY: the same contract.
+        let network = unsafe { Mpi::new(comm)? };
         let host = Host { allows_threads: network.allows_threads(), layout: None };
         Self::over(Box::new(network), host, &options)
     }
@@ -113,9 +122,7 @@ impl Communicator {
             Operation::<u8>::reduction(&NoOperation)
         };
         let problem = Problem::even(collective, bytes);
-        let arguments =
-            Arguments::new(problem, 0, std::ptr::null(), std::ptr::null_mut(), reduction);
-        self.choose(&arguments, &self.runtime.lock.acquire()?.resources.wires)
+        self.choose(&problem, &reduction, false, &self.runtime.lock.acquire()?.resources.wires)
     }
 
     /// What the runtime has done so far on this rank.

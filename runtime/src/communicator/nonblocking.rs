@@ -97,10 +97,11 @@ impl Communicator {
     {
         self.require_nonblocking("a nonblocking call")?;
         let mut call = Held::new(call);
-        let arguments = call.get().erase(&self.group).check()?;
-        let planned = self.plan(&arguments)?;
+        let erased = call.get().erase(&self.group);
+        let planned = self.plan(&erased, None)?;
         // SAFETY: the request leaves the call alone until the job is done.
-        let job = unsafe { self.submit(arguments, planned)? };
+        let job =
+            unsafe { self.submit(&mut *self.runtime.lock.acquire()?, planned, erased.operands) };
         Ok(self.request(job, move || call.into_inner().buffers))
     }
 

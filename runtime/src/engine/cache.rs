@@ -2,23 +2,24 @@
 
 use std::sync::Arc;
 
-use collsel_algorithms::{Algorithm, Operation, Problem, survey};
+use collsel_algorithms::{Algorithm, Problem, survey};
 
-use super::{Arguments, Plan, Wires};
+use super::{Plan, Wires};
 use crate::group::Group;
 
 const SETS: usize = 128;
 const WAYS: usize = 4;
 
+/// A call as it was made, on one communicator with its forced algorithms. Only a call that passed
+/// its checks is ever planned, so one with a known key needs none.
+#[derive(Clone, Copy, Default)]
+pub struct Key(pub [u64; 5]);
+
 /// A call with its algorithm chosen and its schedule lowered.
 pub struct Planned {
-    /// Names a communicator with its forced algorithms.
-    edition: u64,
-    problem: Problem,
-    traits: Operation,
-    known_to_mpi: bool,
-    is_foreign: bool,
+    key: Key,
     pub method: Method,
+    pub problem: Problem,
     pub algorithm: Algorithm,
 }
 
@@ -30,15 +31,30 @@ pub enum Method {
     Surveyed(Plan),
 }
 
+impl Key {
+    #[inline]
+    fn is(&self, other: &Self) -> bool {
+        // Word by word: a wider load of words that were just stored would stall.
+        self.0.iter().zip(&other.0).all(|(a, b)| a == b)
+    }
+
+    #[inline]
+    fn set(&self) -> usize {
+        const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+        let [kind, root, input, output, _] = self.0;
+        let mixed = kind.rotate_left(34) ^ root.rotate_left(24) ^ input.wrapping_add(output << 1);
+        (mixed.wrapping_mul(GOLDEN) >> (u64::BITS - SETS.ilog2())) as usize
+    }
+}
+
 impl Planned {
     pub fn new(
-        edition: u64,
-        arguments: &Arguments,
+        key: Key,
+        problem: Problem,
         algorithm: Algorithm,
         group: &Group,
         wires: &Wires,
     ) -> Self {
-        let problem = arguments.problem.clone();
         let method = if algorithm.is_native() {
             Method::Native
         } else if algorithm.relays() {
@@ -47,27 +63,13 @@ impl Planned {
         } else {
             Method::Direct(Plan::of(&algorithm, &problem, group, wires))
         };
-        let (traits, known_to_mpi) =
-            (arguments.reduction.traits, arguments.reduction.native.is_some());
-        Self {
-            edition,
-            problem,
-            traits,
-            known_to_mpi,
-            is_foreign: arguments.is_foreign,
-            method,
-            algorithm,
-        }
+        Self { key, method, problem, algorithm }
     }
 
-    /// Whether this was planned for a call like that of `arguments`.
+    /// Whether this was planned for `key`, and for the `problem` of a call whose blocks vary.
     #[inline]
-    pub fn serves(&self, edition: u64, arguments: &Arguments) -> bool {
-        self.edition == edition
-            && self.problem == arguments.problem
-            && self.traits == arguments.reduction.traits
-            && self.known_to_mpi == arguments.reduction.native.is_some()
-            && self.is_foreign == arguments.is_foreign
+    pub fn serves(&self, key: &Key, problem: Option<&Problem>) -> bool {
+        self.key.is(key) && problem.is_none_or(|problem| *problem == self.problem)
     }
 }
 
@@ -81,38 +83,15 @@ impl Cache {
         Self { sets: Box::new([const { [const { None }; WAYS] }; SETS]) }
     }
 
-    /// The entry for `arguments`, which `plan` makes if it is missing.
+    /// The entry that [serves](Planned::serves) a call.
     #[inline]
-    pub fn get<E>(
-        &mut self,
-        edition: u64,
-        arguments: &Arguments,
-        plan: impl FnOnce() -> Result<Planned, E>,
-    ) -> Result<&Arc<Planned>, E> {
-        let set = &mut self.sets[set_of(edition, &arguments.problem)];
-        let serves = |entry: &Option<Arc<Planned>>| {
-            entry.as_ref().is_some_and(|it| it.serves(edition, arguments))
-        };
-        match set.iter().position(serves) {
-            Some(way) => Ok(set[way].as_ref().expect("an entry that serves")),
-            None => insert(set, plan),
-        }
+    pub fn find(&self, key: &Key, problem: Option<&Problem>) -> Option<&Arc<Planned>> {
+        self.sets[key.set()].iter().flatten().find(|planned| planned.serves(key, problem))
     }
-}
 
-#[cold]
-fn insert<E>(
-    set: &mut [Option<Arc<Planned>>],
-    plan: impl FnOnce() -> Result<Planned, E>,
-) -> Result<&Arc<Planned>, E> {
-    let planned = Arc::new(plan()?);
-    set.rotate_right(1);
-    Ok(set[0].insert(planned))
-}
-
-#[inline]
-fn set_of(edition: u64, problem: &Problem) -> usize {
-    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-    let call = edition << 40 ^ (problem.root as u64) << 28 ^ (problem.collective as u64) << 56;
-    ((call ^ problem.bytes() as u64).wrapping_mul(GOLDEN) >> (u64::BITS - SETS.ilog2())) as usize
+    pub fn insert(&mut self, planned: Planned) -> &Arc<Planned> {
+        let set = &mut self.sets[planned.key.set()];
+        set.rotate_right(1);
+        set[0].insert(Arc::new(planned))
+    }
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use collsel_algorithms::Extent;
 
 use super::execution::Frame;
-use super::{Arguments, Execution, Job, Method, Plan, Planned, Progress, Resources};
+use super::{Execution, Job, Method, Operands, Plan, Planned, Progress, Resources};
 use crate::group::Group;
 use crate::network::Ticket;
 use crate::tag::Tag;
@@ -14,7 +14,7 @@ use crate::tag::Tag;
 /// One call, from its start to its end.
 pub struct CallJob {
     planned: Arc<Planned>,
-    arguments: Arguments,
+    operands: Operands,
     group: Arc<Group>,
     tag: Tag,
     /// Whether a native call must not block.
@@ -38,16 +38,21 @@ enum Stage {
 
 impl CallJob {
     /// # Safety
-    /// `planned` serves `arguments` on `group`, and they stay valid until the job is done.
+    /// `planned` was made for the call of `operands` on `group`, and they stay valid until the job is done.
     pub unsafe fn new(
         planned: Arc<Planned>,
-        arguments: Arguments,
+        operands: Operands,
         group: Arc<Group>,
         tag: Tag,
         polled: bool,
     ) -> Self {
         let (stage, execution) = (Stage::Queued, Execution::default());
-        Self { planned, arguments, group, tag, polled, stage, execution, started: None }
+        Self { planned, operands, group, tag, polled, stage, execution, started: None }
+    }
+
+    /// The job that goes on from where a blocking call has got to.
+    pub fn resume(self, execution: Execution, frame: Frame) -> Self {
+        Self { execution, stage: Stage::Running(frame, None), ..self }
     }
 
     fn begin(&mut self, resources: &mut Resources) -> Stage {
@@ -56,16 +61,16 @@ impl CallJob {
         match &self.planned.method {
             Method::Native => Stage::Native(None),
             Method::Direct(plan) => {
-                Stage::Running(self.execution.begin(plan, &self.arguments, self.tag), None)
+                Stage::Running(self.execution.begin(plan, &self.operands, self.tag), None)
             }
             Method::Surveyed(survey) => {
                 let layout = &self.group.layout;
-                let own = self.arguments.problem.counts();
+                let own = self.planned.problem.counts();
                 let mut all =
                     vec![0; own.len() * layout.node_ranks(layout.node_of(self.group.rank)).len()];
                 let (input, output) = (own.as_ptr().cast(), all.as_mut_ptr().cast());
-                let arguments = Arguments { input, output, ..self.arguments.clone() };
-                Stage::Surveying(self.execution.begin(survey, &arguments, self.tag), [own, all])
+                let operands = Operands { input, output, ..self.operands };
+                Stage::Surveying(self.execution.begin(survey, &operands, self.tag), [own, all])
             }
         }
     }
@@ -74,12 +79,12 @@ impl CallJob {
     fn step(&mut self, resources: &mut Resources) -> Progress {
         let wires = &mut resources.wires;
         // SAFETY: each plan is run on the frame that was begun for it, and `new`'s caller keeps
-        // the arguments valid.
+        // the operands valid.
         unsafe {
             match (&mut self.stage, &self.planned.method) {
-                (Stage::Native(ticket), _) => {
-                    wires.follow(ticket, |net| net.native(&self.arguments, self.polled))
-                }
+                (Stage::Native(ticket), _) => wires.follow(ticket, |net| {
+                    net.native(&self.planned.problem, &self.operands, self.polled)
+                }),
                 (Stage::Running(frame, Some(plan)), _) => self.execution.step(plan, frame, wires),
                 (Stage::Running(frame, None), Method::Direct(plan))
                 | (Stage::Surveying(frame, _), Method::Surveyed(plan)) => {
@@ -100,21 +105,21 @@ impl Job for CallJob {
         if progress != Progress::Done {
             return progress;
         }
-        let problem = &mut self.arguments.problem;
-        if let (Stage::Surveying(_, [_, all]), Extent::Varying { node_counts, .. }) =
-            (&mut self.stage, &mut problem.extent)
-        {
-            *node_counts = std::mem::take(all);
-            let plan = Plan::of(&self.planned.algorithm, problem, &self.group, &resources.wires);
+        if let Stage::Surveying(_, [_, all]) = &mut self.stage {
+            let mut problem = self.planned.problem.clone();
+            if let Extent::Varying { node_counts, .. } = &mut problem.extent {
+                *node_counts = std::mem::take(all);
+            }
+            let plan = Plan::of(&self.planned.algorithm, &problem, &self.group, &resources.wires);
             self.stage =
-                Stage::Running(self.execution.begin(&plan, &self.arguments, self.tag), Some(plan));
+                Stage::Running(self.execution.begin(&plan, &self.operands, self.tag), Some(plan));
             return Progress::Moved;
         }
         if let (Some(trace), Some(started)) = (&mut resources.trace, self.started) {
             trace.record(
                 &self.planned.algorithm,
                 self.group.layout.shape(),
-                problem.bytes(),
+                self.planned.problem.bytes(),
                 started.elapsed(),
             );
         }

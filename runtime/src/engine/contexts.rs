@@ -10,14 +10,11 @@
 
 use std::sync::{Arc, OnceLock};
 
-use collsel_algorithms::{Algorithm, Collective, Problem};
 use rustc_hash::FxHashMap;
 
-use super::execution::Frame;
-use super::{Arguments, Execution, Job, Plan, Progress, Resources, Wires};
-use crate::group::Group;
-use crate::op::{BitAnd, Operation};
-use crate::tag::{Context, Tag};
+use super::conjunction::{Carrier, Conjunction};
+use super::{Job, Progress, Resources};
+use crate::tag::Context;
 use crate::{Error, Result};
 
 /// The state of every context id on this rank.
@@ -27,8 +24,8 @@ pub struct Contexts {
     claims: FxHashMap<Context, Seniority>,
 }
 
-/// An agreement's failed tries, and then its parent's context, which no other on this rank has.
-type Seniority = (usize, Context);
+/// An agreement's failed tries, and then a random number that its first member drew.
+type Seniority = (usize, u64);
 
 impl Contexts {
     pub fn new(count: usize) -> Self {
@@ -64,31 +61,28 @@ pub type Outcome = Arc<OnceLock<Result<Context>>>;
 
 /// The job that finds a context for a group.
 pub struct Agreement {
-    group: Arc<Group>,
-    parent: Context,
-    failed_tries: usize,
+    carrier: Carrier,
+    is_first_member: bool,
+    seniority: Seniority,
     stage: Stage,
     outcome: Outcome,
 }
 
 enum Stage {
     Start,
+    /// The masks, followed by the random number.
     Masks(Conjunction),
     Claim(Context),
-    Vote { context: Context, claimed: bool, votes: Conjunction },
+    Vote {
+        context: Context,
+        claimed: bool,
+        votes: Conjunction,
+    },
 }
 
 impl Agreement {
-    pub fn new(group: Arc<Group>, parent: Context, outcome: Outcome) -> Self {
-        Self { group, parent, failed_tries: 0, stage: Stage::Start, outcome }
-    }
-
-    /// A free id of `mask`. Agreements that run together start their search far apart.
-    fn pick(&self, mask: &[u8]) -> Option<Context> {
-        let count = mask.len() * 8;
-        let start = fastrand::Rng::with_seed((self.failed_tries * count + self.parent) as u64)
-            .usize(..count);
-        (start..count).chain(0..start).find(|id| mask[id / 8] >> (id % 8) & 1 != 0)
+    pub fn new(carrier: Carrier, is_first_member: bool, outcome: Outcome) -> Self {
+        Self { carrier, is_first_member, seniority: (0, 0), stage: Stage::Start, outcome }
     }
 
     fn finish(&self, outcome: Result<Context>) -> Progress {
@@ -99,7 +93,6 @@ impl Agreement {
 
 impl Job for Agreement {
     fn poll(&mut self, Resources { wires, contexts, .. }: &mut Resources) -> Progress {
-        let tag = Tag::agreement(self.parent);
         if let Stage::Masks(round) | Stage::Vote { votes: round, .. } = &mut self.stage {
             match round.step(wires) {
                 Progress::Done => {}
@@ -108,22 +101,27 @@ impl Job for Agreement {
         }
         self.stage = match &self.stage {
             Stage::Start => {
-                Stage::Masks(Conjunction::new(contexts.free_mask(), &self.group, tag, wires))
+                let random = if self.is_first_member { fastrand::u64(..) } else { u64::MAX };
+                let bits = [contexts.free_mask(), random.to_ne_bytes().into()].concat();
+                Stage::Masks(Conjunction::start(bits, &self.carrier, wires))
             }
-            Stage::Masks(masks) => match self.pick(&masks.bits) {
-                Some(context) => Stage::Claim(context),
-                None => return self.finish(Err(Error::ContextsExhausted(contexts.users.len()))),
-            },
+            Stage::Masks(masks) => {
+                let (mask, random) = masks.bits.split_last_chunk().expect("a random number");
+                self.seniority.1 = u64::from_ne_bytes(*random);
+                // Agreements that run together start their search far apart.
+                let (count, start) =
+                    (contexts.users.len(), self.seniority.1 as usize % contexts.users.len());
+                match (start..count).chain(0..start).find(|id| mask[id / 8] >> (id % 8) & 1 != 0) {
+                    Some(context) => Stage::Claim(context),
+                    None => return self.finish(Err(Error::ContextsExhausted(count))),
+                }
+            }
             &Stage::Claim(context) => {
-                let Some(claimed) = contexts.claim(context, (self.failed_tries, self.parent))
-                else {
+                let Some(claimed) = contexts.claim(context, self.seniority) else {
                     return Progress::Idle;
                 };
-                Stage::Vote {
-                    context,
-                    claimed,
-                    votes: Conjunction::new(vec![claimed.into()], &self.group, tag, wires),
-                }
+                let votes = Conjunction::start(vec![claimed.into()], &self.carrier, wires);
+                Stage::Vote { context, claimed, votes }
             }
             &Stage::Vote { context, claimed, ref votes } => {
                 if claimed {
@@ -133,41 +131,11 @@ impl Job for Agreement {
                     contexts.hold(context);
                     return self.finish(Ok(context));
                 }
-                self.failed_tries += 1;
+                self.seniority.0 += 1;
                 Stage::Start
             }
         };
         Progress::Moved
-    }
-}
-
-/// A nonblocking allreduce with bitwise and, which no profile can steer.
-struct Conjunction {
-    bits: Vec<u8>,
-    plan: Plan,
-    execution: Execution,
-    frame: Frame,
-}
-
-// SAFETY: the frame points only into the value's own heap memory, and at a constant.
-unsafe impl Send for Conjunction {}
-
-impl Conjunction {
-    fn new(mut bits: Vec<u8>, group: &Group, tag: Tag, wires: &Wires) -> Self {
-        let problem =
-            Problem { in_place: true, ..Problem::even(Collective::Allreduce, bits.len()) };
-        let plan = Plan::of(&Algorithm::fallback(Collective::Allreduce), &problem, group, wires);
-        let reduction = Operation::<u8>::reduction(&BitAnd);
-        let arguments =
-            Arguments::new(problem, group.rank, std::ptr::null(), bits.as_mut_ptr(), reduction);
-        let mut execution = Execution::default();
-        let frame = execution.begin(&plan, &arguments, tag);
-        Self { bits, plan, execution, frame }
-    }
-
-    fn step(&mut self, wires: &mut Wires) -> Progress {
-        // SAFETY: `new` began the frame for this plan, on bits that live as long as it does.
-        unsafe { self.execution.step(&self.plan, &self.frame, wires) }
     }
 }
 

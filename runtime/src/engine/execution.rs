@@ -6,13 +6,13 @@
 use std::mem::MaybeUninit;
 use std::ptr::copy_nonoverlapping;
 
-use collsel_algorithms::schedule::{Cursor, Side, Span};
+use collsel_algorithms::schedule::{Cursor, Span};
 
 use super::plan::{Instruction, Phase, Plan, Route, Transfer};
-use super::{Arguments, Progress, Wires};
+use super::{Operands, Progress, Wires};
 use crate::network::Ticket;
 use crate::op::Reduction;
-use crate::shm::{Fetching, Offering, Receiving, Sending};
+use crate::shm::{Fetching, Offering, Receiving, Sending, read_out};
 use crate::tag::Tag;
 
 /// Scratch beyond this is given back after the call instead of being kept for the next.
@@ -51,32 +51,44 @@ struct State {
 pub struct Frame {
     /// Indexed by [`Buffer`](collsel_algorithms::schedule::Buffer).
     buffers: [*mut u8; 3],
-    reduction: Reduction,
-    tag: Tag,
-    /// Whether the rank has nothing else to do, and a core to do it on.
-    pub may_spin: bool,
+    pub reduction: Reduction,
+    pub tag: Tag,
 }
 
 impl Execution {
     /// Readies this for `plan`, whose messages get lanes of `tag`.
+    pub fn begin(&mut self, plan: &Plan, operands: &Operands, tag: Tag) -> Frame {
+        self.rewind(plan, 0);
+        self.frame(plan, operands, tag)
+    }
+
+    /// The first half of [`Self::begin`], which is all that a sprint needs.
+    #[inline(always)]
+    pub fn frame(&mut self, plan: &Plan, operands: &Operands, tag: Tag) -> Frame {
+        if self.scratch.capacity() * size_of::<ScratchLine>() < plan.scratch_bytes {
+            self.grow_scratch(plan.scratch_bytes);
+        }
+        let buffers =
+            [operands.input.cast_mut(), operands.output, self.scratch.as_mut_ptr().cast()];
+        Frame { buffers, reduction: operands.reduction, tag }
+    }
+
+    /// The second half, for a plan whose instructions before `step` have been run.
     #[inline]
-    pub fn begin(&mut self, plan: &Plan, arguments: &Arguments, tag: Tag) -> Frame {
+    pub fn rewind(&mut self, plan: &Plan, step: usize) {
         if self.strands.len() < plan.strands.len() {
             self.strands.resize_with(plan.strands.len(), Strand::default);
         }
-        if self.signals.len() < plan.events {
-            self.signals.resize(plan.events, 0);
-        }
-        if self.scratch.capacity() * 64 < plan.scratch_bytes {
-            self.scratch = Vec::with_capacity(plan.scratch_bytes.div_ceil(64));
-        }
         self.strands[..plan.strands.len()]
             .iter_mut()
-            .for_each(|strand| strand.at = Cursor::default());
-        self.signals[..plan.events].iter_mut().for_each(|signals| *signals = 0);
-        let buffers =
-            [arguments.input.cast_mut(), arguments.output, self.scratch.as_mut_ptr().cast()];
-        Frame { buffers, reduction: arguments.reduction, tag, may_spin: false }
+            .for_each(|it| it.at = Cursor { step, ..Cursor::default() });
+        self.signals.clear();
+        self.signals.resize(plan.events, 0);
+    }
+
+    #[cold]
+    fn grow_scratch(&mut self, bytes: usize) {
+        self.scratch = Vec::with_capacity(bytes.div_ceil(size_of::<ScratchLine>()));
     }
 
     /// Gives every strand a turn.
@@ -116,15 +128,10 @@ impl Strand {
             let at = |span: &Span| frame.address(span, self.at.pass);
             match &phase.instructions[self.at.step] {
                 Instruction::Start(transfer) => {
-                    if let Some(peer) = transfer.awaited_peer
-                        && frame.may_spin
-                        && self.pending.is_empty()
-                    {
-                        wires.shm().watch(peer);
-                    }
                     let mut state = State::default();
                     // SAFETY: see the module's doc.
-                    let mut start = || unsafe { frame.advance(transfer, self.at.pass, &mut state, wires) };
+                    let mut start =
+                        || unsafe { frame.advance(transfer, self.at.pass, &mut state, wires) };
                     if transfer.queues || start() != Progress::Done {
                         self.pending.push((self.at.step, state));
                     }
@@ -202,7 +209,7 @@ impl Strand {
 
 impl Frame {
     #[inline]
-    fn address(&self, span: &Span, pass: usize) -> *mut u8 {
+    pub fn address(&self, span: &Span, pass: usize) -> *mut u8 {
         self.buffers[span.buffer as usize].wrapping_add(span.offset_in(pass))
     }
 
@@ -221,20 +228,17 @@ impl Frame {
         // transfer, and cut them between elements.
         unsafe {
             match transfer.route {
-                Route::Send { ref peers, cut } => {
+                Route::Send { ref peers, ref cut } => {
                     wires.shm().send(peers, tag, (data, bytes), cut, &mut state.sending)
                 }
                 Route::Receive { peer } => {
-                    let copy =
-                        |at, fragment, bytes| copy_nonoverlapping(fragment, data.add(at), bytes);
+                    let copy = |at, fragment, bytes| read_out(fragment, data.add(at), bytes);
                     wires.shm().receive(peer, tag, bytes, &mut state.receiving, copy)
                 }
                 Route::ReceiveReduce { peer, incoming, ref with } => {
                     let reduce = |at, fragment, bytes| {
-                        let own = self.address(with, pass).add(at).cast_const();
-                        let (left, right) =
-                            if incoming == Side::Left { (fragment, own) } else { (own, fragment) };
-                        self.reduction.apply(left, right, data.add(at), bytes);
+                        let own = self.address(with, pass).add(at);
+                        self.reduction.apply_on(incoming, fragment, own, data.add(at), bytes);
                     };
                     wires.shm().receive(peer, tag, bytes, &mut state.receiving, reduce)
                 }

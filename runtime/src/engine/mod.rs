@@ -1,22 +1,25 @@
 //! The progress engine: everything that a rank has in flight, and the means to move it.
 
-mod arguments;
 mod backoff;
 mod cache;
 mod call_job;
+mod conjunction;
 mod contexts;
 mod execution;
+mod operands;
 mod plan;
+mod sprint;
 mod wires;
 
 use collsel_algorithms::Rank;
 
-pub use arguments::Arguments;
-pub use backoff::{Backoff, Patience};
-pub use cache::{Cache, Method, Planned};
+pub use backoff::{Backoff, Patience, Pause};
+pub use cache::{Cache, Key, Method, Planned};
 pub use call_job::CallJob;
+pub use conjunction::Carrier;
 pub use contexts::{Agreement, Contexts, Outcome};
-pub use execution::Execution;
+pub use execution::{Execution, Frame};
+pub use operands::Operands;
 pub use plan::Plan;
 pub use wires::Wires;
 

@@ -6,6 +6,7 @@ use collsel_algorithms::{Algorithm, CopyMode, Problem, Rank, Schedule, Transport
 use rustc_hash::FxHashSet;
 
 use super::Wires;
+use super::sprint::Sprint;
 use crate::group::Group;
 use crate::shm::{Cut, MAX_STREAMED_ELEMENT_BYTES, SharedMemory};
 
@@ -13,6 +14,7 @@ use crate::shm::{Cut, MAX_STREAMED_ELEMENT_BYTES, SharedMemory};
 pub struct Plan {
     /// Each strand's phases.
     pub strands: Box<[Box<[Phase]>]>,
+    pub sprint: Sprint,
     pub events: usize,
     /// The schedule's scratch, and then room for messages that are reduced after they arrive.
     pub scratch_bytes: usize,
@@ -42,9 +44,6 @@ pub struct Transfer {
     /// Whether an earlier transfer of the round uses the same shared-memory stream, so that this
     /// one starts only after it.
     pub queues: bool,
-    /// The peer to watch, if this is a receive from shared memory that the plan's only strand
-    /// waits for next.
-    pub awaited_peer: Option<usize>,
 }
 
 /// How a message travels. A peer is an index in this node; a rank is the runtime's.
@@ -94,7 +93,6 @@ impl Plan {
             element_bytes,
             shm: wires.shm.as_ref(),
             max_message_bytes: wires.max_message_bytes,
-            has_one_strand: schedule.strands.len() == 1,
             instructions: Vec::new(),
             round: Round::default(),
             staging_start: 0,
@@ -111,8 +109,12 @@ impl Plan {
             });
             phases.collect()
         });
+        let strands: Box<[_]> = strands.collect();
+        let whole =
+            |shm: &SharedMemory| shm.cut(transport.fragment_bytes, element_bytes).whole_bytes();
         Self {
-            strands: strands.collect(),
+            sprint: Sprint::new(&strands, wires.shm.as_ref().map_or(0, whole)),
+            strands,
             events: schedule.events,
             scratch_bytes: lowering.scratch_bytes,
         }
@@ -125,7 +127,6 @@ struct Lowering<'a> {
     element_bytes: usize,
     shm: Option<&'a SharedMemory>,
     max_message_bytes: usize,
-    has_one_strand: bool,
     instructions: Vec<Instruction>,
     round: Round,
     /// Where the current strand's rounds stage their messages.
@@ -137,6 +138,8 @@ struct Lowering<'a> {
 struct Round {
     streams: FxHashSet<(usize, Lane, bool)>,
     staged_bytes: usize,
+    /// The receives from shared memory. Starting one only looks for its message, so they go last.
+    receives: Vec<Instruction>,
     /// The reductions that follow the wait.
     afterwards: Vec<Instruction>,
 }
@@ -157,21 +160,28 @@ impl Lowering<'_> {
             Step::RecvReduce { from, lane, incoming, with, into } => {
                 return self.receive_reduce(from, lane, incoming, with, into);
             }
-            Step::Wait => {
-                if let Some(Instruction::Start(last)) = self.instructions.last_mut()
-                    && let Route::Receive { peer } | Route::ReceiveReduce { peer, .. } = last.route
-                {
-                    last.awaited_peer = self.has_one_strand.then_some(peer);
-                }
-                self.instructions.push(Instruction::Wait);
-                return self.instructions.extend(std::mem::take(&mut self.round).afterwards);
-            }
+            Step::Wait => return self.end_round(),
             Step::Copy { from, into, blocks } => Instruction::Copy { from, into, blocks },
             Step::Reduce { left, right, into } => Instruction::Reduce { left, right, into },
             Step::Signal(event) => Instruction::Signal(event),
             Step::Await(event) => Instruction::Await(event),
         };
         self.instructions.push(instruction);
+    }
+
+    fn end_round(&mut self) {
+        let Round { streams, receives, afterwards, .. } = std::mem::take(&mut self.round);
+        let in_round = |it: &&mut Instruction| !matches!(it, Instruction::Wait);
+        for instruction in self.instructions.iter_mut().rev().take_while(in_round) {
+            if let Instruction::Start(Transfer {
+                route: Route::Send { peers, cut }, lane, ..
+            }) = instruction
+            {
+                cut.is_exchange =
+                    matches!(**peers, [peer] if streams.contains(&(peer, *lane, false)));
+            }
+        }
+        self.instructions.extend(receives.into_iter().chain([Instruction::Wait]).chain(afterwards));
     }
 
     fn send(&mut self, to: &[Rank], lane: Lane, data: Span) {
@@ -249,9 +259,11 @@ impl Lowering<'_> {
     }
 
     fn start(&mut self, route: Route, lane: Lane, data: Span) {
-        let mut transfer = Transfer { route, lane, data, queues: false, awaited_peer: None };
+        let mut transfer = Transfer { route, lane, data, queues: false };
         transfer.queues =
             transfer.streams().filter(|&stream| !self.round.streams.insert(stream)).count() > 0;
-        self.instructions.push(Instruction::Start(transfer));
+        let receives = transfer.streams().any(|(.., sends)| !sends);
+        if receives { &mut self.round.receives } else { &mut self.instructions }
+            .push(Instruction::Start(transfer));
     }
 }

@@ -2,9 +2,9 @@
 
 pub mod mpi;
 
-use collsel_algorithms::Rank;
+use collsel_algorithms::{Collective, Extent, Problem, Rank};
 
-use crate::engine::Arguments;
+use crate::engine::Operands;
 use crate::tag::Tag;
 
 /// Names a transfer until [`Network::test`] has found it done.
@@ -51,8 +51,13 @@ pub trait Network: Send {
     /// Calls the MPI library's own collective. A `polled` one may return a ticket.
     ///
     /// # Safety
-    /// The arguments describe a call that `native` fits, and stay valid until it is done.
-    unsafe fn native(&mut self, arguments: &Arguments, polled: bool) -> Option<Ticket>;
+    /// The problem is one that `native` fits. The operands are its own, and stay valid until it is done.
+    unsafe fn native(
+        &mut self,
+        problem: &Problem,
+        operands: &Operands,
+        polled: bool,
+    ) -> Option<Ticket>;
 
     fn test(&mut self, ticket: Ticket) -> bool;
 
@@ -84,4 +89,16 @@ pub struct Stall {
     pub activity: u64,
     /// Whether something other than a message can end the wait: a thread or a poll function.
     pub open_ended: bool,
+}
+
+/// The longest buffer of any of `size` ranks; `None` where other ranks have displacements that this
+/// one does not know, so that no rank can tell that all fit MPI's `int`.
+pub fn largest_buffer_bytes(problem: &Problem, size: usize) -> Option<usize> {
+    use Collective::*;
+    match (problem.collective, &problem.extent) {
+        (Allgatherv | Alltoallv | Alltoallw | Gatherv | Scatterv, _) => None,
+        (_, Extent::Varying { send, .. }) => Some(send.iter().map(|block| block.bytes).sum()),
+        (Bcast | Reduce | Allreduce | Scan | Exscan, Extent::Even(bytes)) => Some(*bytes),
+        (_, Extent::Even(bytes)) => Some(bytes.saturating_mul(size)),
+    }
 }

@@ -1,6 +1,9 @@
 //! The vectorised loop behind every reduction.
 
 use collsel_algorithms::Operation;
+use collsel_algorithms::schedule::Side;
+
+use crate::cache_lines::{self, AHEAD_BYTES, will_read};
 
 /// Keeps [`super::Operation`] to this crate, whose kernels the executor trusts.
 pub trait Sealed {}
@@ -88,6 +91,24 @@ impl Reduction {
         // SAFETY: `new` paired the kernel with its closure; the caller vouches for the rest.
         unsafe { (self.kernel)(self.combine, left, right, into, bytes) }
     }
+
+    /// [`Self::apply`], with `incoming` on the given `side` of `own`.
+    ///
+    /// # Safety
+    /// The same.
+    #[inline]
+    pub(crate) unsafe fn apply_on(
+        &self,
+        side: Side,
+        incoming: *const u8,
+        own: *const u8,
+        into: *mut u8,
+        bytes: usize,
+    ) {
+        let (left, right) = if side == Side::Left { (incoming, own) } else { (own, incoming) };
+        // SAFETY: the same contract.
+        unsafe { self.apply(left, right, into, bytes) }
+    }
 }
 
 /// Picks the instruction set of the CPU that this rank runs on. Every choice gives the same bits.
@@ -99,31 +120,31 @@ unsafe fn dispatch<T: Copy, F: Fn(T, T) -> T>(
     bytes: usize,
 ) {
     let count = bytes / size_of::<T>();
-    let operands = Operands { left: left.cast(), right: right.cast(), into: into.cast() };
+    let arrays = Arrays { left: left.cast(), right: right.cast(), into: into.cast() };
     // SAFETY: the contract is that of `Reduction::apply`, and each instruction set is detected
     // before it is used.
     unsafe {
         let combine = &*combine.cast::<F>();
         if count == 1 {
-            return operands.batch::<1>(combine, 0);
+            return arrays.batch::<1>(combine, 0);
         }
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
-            return operands.all_avx2(combine, count);
+            return arrays.all_avx2(combine, count);
         }
-        operands.all(combine, count);
+        arrays.all(combine, count);
     }
 }
 
 /// The three arrays of a reduction. Its methods have the contract of [`Reduction::apply`].
 #[derive(Clone, Copy)]
-struct Operands<T> {
+struct Arrays<T> {
     left: *const T,
     right: *const T,
     into: *mut T,
 }
 
-impl<T: Copy> Operands<T> {
+impl<T: Copy> Arrays<T> {
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2")]
     unsafe fn all_avx2(self, combine: &impl Fn(T, T) -> T, count: usize) {
@@ -148,9 +169,21 @@ impl<T: Copy> Operands<T> {
 
     #[inline(always)]
     unsafe fn batches<const N: usize>(self, combine: &impl Fn(T, T) -> T, count: usize) {
+        // One of the operands is often a packet that another core has just written.
+        let (operands, bytes) =
+            ([self.left, self.right].map(<*const T>::cast::<u8>), count * size_of::<T>());
+        if bytes >= AHEAD_BYTES {
+            operands
+                .iter()
+                .for_each(|operand| cache_lines::for_each(*operand, AHEAD_BYTES, will_read));
+        }
         // SAFETY: the batches and the rest cover exactly `count` elements.
         unsafe {
             for batch in 0..count / N {
+                let ahead = batch * size_of::<[T; N]>() + AHEAD_BYTES;
+                if ahead < bytes {
+                    operands.iter().for_each(|operand| will_read(operand.add(ahead)));
+                }
                 self.batch::<N>(combine, batch * N);
             }
             for at in count / N * N..count {

@@ -36,13 +36,13 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
     /// Collective: starts a run, after waiting for the last one.
     pub fn start(&mut self) -> Result<()> {
         self.wait();
-        let arguments = self.call.get().erase(self.comm.group()).check()?;
-        if !self.comm.is_planned(&self.planned, &arguments) {
-            self.planned = self.comm.plan(&arguments)?;
-        }
+        let call = self.call.get().erase(self.comm.group());
+        self.planned = self.comm.plan(&call, Some(&self.planned))?;
+        let mut engine = self.comm.runtime().lock.acquire()?;
         // SAFETY: the buffers are reached only by way of `wait`. If `self` is leaked, so are owned
         // buffers, and borrowed ones outlive their scope, which waits for the job.
-        let job = unsafe { self.comm.submit(arguments, self.planned.clone())? };
+        let job = unsafe { self.comm.submit(&mut engine, self.planned.clone(), call.operands) };
+        drop(engine);
         self.job = Some(job);
         self.scope.inspect(|jobs| jobs.add(self.comm.runtime(), job));
         Ok(())
@@ -66,7 +66,7 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
     ) -> Result<Self> {
         comm.require_nonblocking("a persistent call")?;
         let mut call = Held::new(call);
-        let planned = comm.plan(&call.get().erase(comm.group()).check()?)?;
+        let planned = comm.plan(&call.get().erase(comm.group()), None)?;
         Ok(Self { comm, call, planned, job: None, scope })
     }
 }

@@ -7,7 +7,7 @@ use mpi::traits::{
     Buffer, BufferMut, Communicator, Operation, PartitionedBuffer, PartitionedBufferMut,
 };
 
-use super::{offer, pass_on, placed, source, target};
+use super::{offer, partition, pass_on, source, target};
 use crate::foreign::ForeignCall;
 
 macro_rules! reductions {
@@ -73,8 +73,10 @@ pub trait CommunicatorCollectives: Communicator {
         send: &S,
         receive: &mut R,
     ) {
-        let (from, (to, blocks)) = (source(send), placed(receive.pointer_mut(), receive));
-        if !offer(self.as_raw(), |_| ForeignCall::new(Allgatherv, from.whole(), to.with(blocks))) {
+        let (from, to) = (source(send), partition(receive.pointer_mut(), receive));
+        if !offer(self.as_raw(), |ranks| {
+            ForeignCall::new(Allgatherv, from.whole(), to.placed(receive, ranks))
+        }) {
             Original::all_gather_varcount_into(self, send, receive);
         }
     }
@@ -99,10 +101,10 @@ pub trait CommunicatorCollectives: Communicator {
         send: &S,
         receive: &mut R,
     ) {
-        let ((from, sent), (to, received)) =
-            (placed(send.pointer(), send), placed(receive.pointer_mut(), receive));
-        if !offer(self.as_raw(), |_| {
-            ForeignCall::new(Alltoallv, from.with(sent), to.with(received))
+        let (from, to) =
+            (partition(send.pointer(), send), partition(receive.pointer_mut(), receive));
+        if !offer(self.as_raw(), |ranks| {
+            ForeignCall::new(Alltoallv, from.placed(send, ranks), to.placed(receive, ranks))
         }) {
             Original::all_to_all_varcount_into(self, send, receive);
         }

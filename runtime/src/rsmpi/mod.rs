@@ -28,11 +28,10 @@ use std::marker::PhantomData;
 use std::rc::Rc;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use collsel_algorithms::Collective;
-use mpi::ffi::MPI_Comm;
+use mpi::ffi::{MPI_Comm, MPI_Datatype};
 use mpi::traits::{AsDatatype, Buffer, BufferMut, Collection, Operation, Partitioned};
 
-use crate::foreign::{Blocks, Data, ForeignCall};
+use crate::foreign::{Blocks, Data, ForeignCall, Reason};
 use crate::{Communicator, Options, Result};
 
 /// rsmpi's traits, with collsel's in place of `CommunicatorCollectives` and `Root`.
@@ -102,17 +101,23 @@ fn taken() -> MutexGuard<'static, Vec<Handle>> {
 
 /// Runs the call that `describe` gives for the size of `comm`, and says whether collsel took it.
 #[inline]
-fn offer<'a>(comm: MPI_Comm, describe: impl FnOnce(i32) -> ForeignCall<'a>) -> bool {
+fn offer(comm: MPI_Comm, describe: impl FnOnce(i32) -> ForeignCall) -> bool {
     let Some(tuned) = TUNED.with_borrow(|all| Some(all.iter().find(|it| it.0 == comm)?.1.clone()))
     else {
         let elsewhere = taken().contains(&Handle(comm));
         assert!(!elsewhere, "collsel: a tuned communicator must stay on the thread that tuned it");
         return false;
     };
+    let (call, mut is_taken) = (describe(tuned.size() as i32), true);
     // SAFETY: rsmpi's buffer traits promise that the addresses hold the counts, and the callers
     // describe no more than those.
-    unsafe { tuned.run_foreign(&describe(tuned.size() as i32)) }
-        .unwrap_or_else(|error| panic!("collsel: {error}"))
+    let outcome = unsafe {
+        tuned.run_foreign(call, |reason| {
+            assert!(reason != Reason::Invalid, "collsel: {}: a count is negative", call.collective);
+            is_taken = false;
+        })
+    };
+    outcome.map(|()| is_taken).unwrap_or_else(|error| panic!("collsel: {error}"))
 }
 
 /// An rsmpi buffer, with its datatype kept alive.
@@ -139,51 +144,54 @@ fn target<B: BufferMut + ?Sized>(buffer: &mut B) -> Borrowed<<B as AsDatatype>::
 }
 
 impl<D: mpi::traits::Datatype> Borrowed<D> {
-    fn with<'a>(&self, blocks: Blocks<'a>) -> Option<Data<'a>> {
-        Some(Data { address: self.address, datatype: self.datatype.as_raw(), blocks })
+    fn with(&self, blocks: impl FnOnce(MPI_Datatype) -> Blocks) -> Option<Data> {
+        Some(Data { address: self.address, blocks: blocks(self.datatype.as_raw()) })
     }
 
-    fn whole(&self) -> Option<Data<'static>> {
-        self.with(Blocks::One(self.count))
+    fn whole(&self) -> Option<Data> {
+        self.with(|datatype| Blocks::One(self.count, datatype))
     }
 
     /// As a block for each of `ranks`. Like rsmpi, this leaves out what is left over.
-    fn shared(&self, ranks: i32) -> Option<Data<'static>> {
-        self.with(Blocks::Each(self.count / ranks))
+    fn shared(&self, ranks: i32) -> Option<Data> {
+        self.with(|datatype| Blocks::Each(self.count / ranks, datatype))
     }
 
     /// As the result of reducing `input`. Like rsmpi, this allows it to be longer.
-    fn result_of(&self, input: &Borrowed<impl mpi::traits::Datatype>) -> Option<Data<'static>> {
-        self.with(Blocks::One(self.count.min(input.count)))
+    fn result_of(&self, input: &Borrowed<impl mpi::traits::Datatype>) -> Option<Data> {
+        self.with(|datatype| Blocks::One(self.count.min(input.count), datatype))
+    }
+
+    /// As the blocks of `partition`, among `ranks`.
+    fn placed(&self, partition: &(impl Partitioned + ?Sized), ranks: i32) -> Option<Data> {
+        let (counts, displacements) = (partition.counts(), partition.displs());
+        assert!(
+            counts.len().min(displacements.len()) >= ranks as usize,
+            "collsel: a partition needs a block for each rank"
+        );
+        assert!(
+            displacements.iter().all(|&it| it >= 0),
+            "collsel: a block starts before its buffer"
+        );
+        self.with(|datatype| Blocks::Placed(counts.as_ptr(), displacements.as_ptr(), datatype))
     }
 }
 
 /// A partition that starts at `address`.
-fn placed<P: Partitioned + AsDatatype + ?Sized>(
+fn partition<P: AsDatatype + ?Sized>(
     address: *const std::ffi::c_void,
     buffer: &P,
-) -> (Borrowed<P::Out>, Blocks<'_>) {
-    let (counts, displacements) = (buffer.counts(), buffer.displs());
-    assert!(displacements.iter().all(|&it| it >= 0), "collsel: a block starts before its buffer");
-    (
-        Borrowed { address: address.cast_mut(), count: 0, datatype: buffer.as_datatype() },
-        Blocks::Placed(counts, displacements),
-    )
+) -> Borrowed<P::Out> {
+    Borrowed { address: address.cast_mut(), count: 0, datatype: buffer.as_datatype() }
 }
 
-impl<'a> ForeignCall<'a> {
-    fn new(collective: Collective, input: Option<Data<'a>>, output: Option<Data<'a>>) -> Self {
-        Self { collective, input, output, op: None, root: 0 }
-    }
-
+impl ForeignCall {
     fn by(self, op: &impl Operation) -> Self {
-        let types =
-            self.input.zip(self.output).map(|(input, output)| (input.datatype, output.datatype));
-        assert!(
-            types.is_none_or(|(a, b)| a == b),
-            "collsel: {}: the buffers' types differ",
-            self.collective
-        );
+        if let (Some(Blocks::One(_, from)), Some(Blocks::One(_, to))) =
+            (self.input.map(|it| it.blocks), self.output.map(|it| it.blocks))
+        {
+            assert!(from == to, "collsel: {}: the buffers' types differ", self.collective);
+        }
         Self { op: Some(op.as_raw()), ..self }
     }
 }

@@ -9,7 +9,7 @@ use mpi::topology::{InterCommunicator, Process};
 use mpi::traits::{AsRaw, Buffer, BufferMut, Operation, PartitionedBuffer, PartitionedBufferMut};
 use mpi::{MpiError, Rank};
 
-use super::{offer, pass_on, placed, source, target};
+use super::{offer, partition, pass_on, source, target};
 use crate::foreign::ForeignCall;
 
 /// Keeps rsmpi's methods out of reach of code that is generic over [`Root`], where they would
@@ -100,8 +100,9 @@ pub trait Root: Sealed {
         send: &S,
         receive: &mut R,
     ) {
-        let (from, (to, blocks)) = (source(send), placed(receive.pointer_mut(), receive));
-        if !rooted(self, |_| ForeignCall::new(Gatherv, from.whole(), to.with(blocks))) {
+        let (from, to) = (source(send), partition(receive.pointer_mut(), receive));
+        if !rooted(self, |ranks| ForeignCall::new(Gatherv, from.whole(), to.placed(receive, ranks)))
+        {
             Original::gather_varcount_into_root(self.process(), send, receive);
         }
     }
@@ -140,8 +141,8 @@ pub trait Root: Sealed {
         send: &S,
         receive: &mut R,
     ) {
-        let ((from, blocks), to) = (placed(send.pointer(), send), target(receive));
-        if !rooted(self, |_| ForeignCall::new(Scatterv, from.with(blocks), to.whole())) {
+        let (from, to) = (partition(send.pointer(), send), target(receive));
+        if !rooted(self, |ranks| ForeignCall::new(Scatterv, from.placed(send, ranks), to.whole())) {
             Original::scatter_varcount_into_root(self.process(), send, receive);
         }
     }
@@ -174,7 +175,7 @@ pub trait Root: Sealed {
     }
 }
 
-fn rooted<'a>(root: &(impl Root + ?Sized), describe: impl FnOnce(i32) -> ForeignCall<'a>) -> bool {
+fn rooted(root: &(impl Root + ?Sized), describe: impl FnOnce(i32) -> ForeignCall) -> bool {
     offer(root.process().as_raw(), |ranks| ForeignCall {
         root: root.root_rank(),
         ..describe(ranks)

@@ -20,12 +20,23 @@ pub struct Lock {
     failed: Cell<bool>,
 }
 
+/// Which threads make calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Callers {
+    #[default]
+    One,
+    /// Any, and the program sees to it that they take turns.
+    Serialized,
+    Concurrent,
+}
+
 enum Access {
+    Unchecked,
     Thread(usize),
     Shared(Mutex<()>),
 }
 
-// SAFETY: the cells are reached only through `acquire`, by the one thread or under the mutex.
+// SAFETY: the cells are reached only through `acquire`, by one thread at a time.
 unsafe impl Sync for Lock {}
 
 /// The use of the engine. A panic while it is held ends the job, because buffers that are in
@@ -38,16 +49,20 @@ pub struct Guard<'a> {
 }
 
 impl Lock {
-    pub fn new(engine: Engine, threads: bool) -> Self {
-        let access =
-            if threads { Access::Shared(Mutex::new(())) } else { Access::Thread(this_thread()) };
+    pub fn new(engine: Engine, callers: Callers) -> Self {
+        let access = match callers {
+            Callers::One => Access::Thread(this_thread()),
+            Callers::Serialized => Access::Unchecked,
+            Callers::Concurrent => Access::Shared(Mutex::new(())),
+        };
         Self { engine: engine.into(), access, failed: false.into() }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn acquire(&self) -> Result<Guard<'_>> {
         assert!(!INSIDE.get(), "collsel: a reduction's closure must not call collsel");
         let mutex = match &self.access {
+            Access::Unchecked => None,
             Access::Thread(owner) if *owner == this_thread() => None,
             Access::Thread(_) => {
                 return Err(Error::Undeclared {
@@ -69,6 +84,15 @@ fn this_thread() -> usize {
     INSIDE.with(|inside| inside.as_ptr().addr())
 }
 
+impl Guard<'_> {
+    #[cold]
+    fn fail(&mut self) {
+        if !self.lock.failed.replace(true) {
+            self.abort();
+        }
+    }
+}
+
 impl Deref for Guard<'_> {
     type Target = Engine;
 
@@ -88,10 +112,10 @@ impl DerefMut for Guard<'_> {
 }
 
 impl Drop for Guard<'_> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
-        if std::thread::panicking() && !self.lock.failed.replace(true) {
-            self.abort();
+        if std::thread::panicking() {
+            self.fail();
         }
         INSIDE.set(false);
     }

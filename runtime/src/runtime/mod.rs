@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use collsel_profiles::{Parameters, Stack};
 
-pub use lock::{Guard, Lock};
+pub use lock::{Callers, Guard, Lock};
 pub use polls::{Poller, Polls};
 
 use crate::Machine;
-use crate::engine::{Backoff, Engine, Patience};
+use crate::engine::{Backoff, Engine, Patience, Pause};
 
 /// The engine, and everything that was settled at set-up.
 pub struct Runtime {
@@ -21,8 +21,8 @@ pub struct Runtime {
     /// Whether some rank declared nonblocking calls or threads, so that no call may block in MPI.
     pub nonblocking: bool,
     pub threads: bool,
-    /// Whether a blocking call may keep the engine to itself: no threads, and no trace to feed.
-    pub exclusive: bool,
+    /// Whether calls are timed for the trace, which only jobs feed.
+    pub traces: bool,
     pub parameters: Parameters,
     pub stack: Stack,
     pub machine: Machine,
@@ -72,7 +72,8 @@ impl Runtime {
             let wires = &mut engine.resources.wires;
             let pause = backoff.next(moved, &self.patience, wires, open_ended);
             drop(engine);
-            pause.take();
+            // The lock is not fair, so a thread that spun on it would keep the others out.
+            if self.threads && pause == Pause::Spin { Pause::Yield } else { pause }.take();
         }
     }
 

@@ -19,7 +19,7 @@ pub use hardware::detect_device;
 use crate::engine::{Contexts, Engine, Patience, Wires};
 use crate::group::Group;
 use crate::network::Network;
-use crate::runtime::{Lock, Polls, Runtime};
+use crate::runtime::{Callers, Lock, Polls, Runtime};
 use crate::shm::{Geometry, Handshake, Member, SharedMemory};
 use crate::tag::Tag;
 use crate::trace::Trace;
@@ -67,7 +67,7 @@ pub fn establish(
         hardware: Hardware::detect(),
         member: handshake.member,
         nonblocking: options.nonblocking,
-        lacks_threads: options.threads && !host.allows_threads,
+        lacks_threads: options.callers == Callers::Concurrent && !host.allows_threads,
     };
     let reports: Vec<Report> =
         network.gather(encode(&report)).iter().map(|bytes| decode(bytes)).collect();
@@ -99,16 +99,16 @@ pub fn establish(
     let mut contexts = Contexts::new(Tag::contexts(network.tag_upper_bound()));
     contexts.hold(0);
     let trace = stack.trace_path().map(Trace::new);
-    let exclusive = !options.threads && trace.is_none();
+    let (traces, threads) = (trace.is_some(), options.callers == Callers::Concurrent);
     let wires =
         Wires { network, shm, max_message_bytes: parameters.max_message_bytes, activity: 0 };
     let runtime = Runtime {
-        lock: Lock::new(Engine::new(wires, contexts, trace), options.threads),
+        lock: Lock::new(Engine::new(wires, contexts, trace), options.callers),
         polls: Polls::default(),
-        patience: Patience::new(&parameters, machine.oversubscribed || options.threads),
+        patience: Patience::new(&parameters, machine.oversubscribed),
         nonblocking,
-        threads: options.threads,
-        exclusive,
+        threads,
+        traces,
         parameters,
         stack,
         machine,

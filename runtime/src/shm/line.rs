@@ -4,8 +4,7 @@ use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The size of a [`Line`].
-pub const LINE_BYTES: usize = 64;
+pub use crate::cache_lines::LINE_BYTES;
 
 /// The size of a line's leading word.
 pub const WORD_BYTES: usize = 8;

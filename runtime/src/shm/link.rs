@@ -9,16 +9,19 @@ use std::ptr::copy_nonoverlapping;
 use std::sync::atomic::Ordering::Acquire;
 
 use super::SharedMemory;
+use super::distance::Distance;
 use super::line::{LINE_BYTES, Line, WORD_BYTES, Word};
 use super::message::{Control, Header, Kind, Message, Parcel};
 use super::ring::{Position, Reader, Ring, Writer};
-use super::segment::{Flag, Segment};
+use super::segment::{Flag, Segment, lines_for};
 use super::stack::Packet;
+use crate::cache_lines::{self, will_read, will_write};
 use crate::tag::Tag;
 
 /// This rank's state for one peer.
 pub struct Link {
     pub outbox: Writer<Line>,
+    pub distance: Distance,
     inbox: Reader<Line>,
     /// The packets on their way to the peer: where each one's message ends, and the packet if it
     /// is to come back.
@@ -34,6 +37,7 @@ impl Link {
         Self {
             outbox: Writer::new(segment.ring(rank, peer)),
             inbox: Reader::new(segment.ring(peer, rank)),
+            distance: Distance::default(),
             in_flight: VecDeque::new(),
             unmatched: VecDeque::new(),
             unmatched_bytes: 0,
@@ -45,7 +49,7 @@ impl Link {
     ///
     /// # Safety
     /// `data` is valid for `bytes`, which fit the lines that `header` takes.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn post(&mut self, header: Header, data: *const u8, bytes: usize) -> bool {
         const FIRST: usize = LINE_BYTES - WORD_BYTES;
         let Some(index) = self.outbox.reserve(header.lines()) else { return false };
@@ -61,6 +65,13 @@ impl Link {
             }
         }
         self.outbox.publish(header.0, header.lines());
+        // Taking the next lines from the peer's cache now spares a message like this one the trip.
+        let lines = if header.lines() == 1 { 1 } else { header.lines() as usize + 1 };
+        cache_lines::for_each(
+            payload(&self.outbox.ring, self.outbox.next_index()),
+            lines * LINE_BYTES,
+            will_write,
+        );
         true
     }
 
@@ -73,14 +84,34 @@ impl Link {
 }
 
 impl SharedMemory {
-    /// Returns as soon as `peer` has sent something, or after a few microseconds. A sweep would
-    /// notice tens of nanoseconds later.
-    #[inline]
-    pub fn watch(&self, peer: usize) {
-        const LOOKS: usize = 4096;
+    /// Passes a transfer of `bytes` to `consume`, if it arrives whole and first within `looks`.
+    #[inline(always)]
+    pub fn receive_whole(
+        &mut self,
+        peer: usize,
+        tag: Tag,
+        bytes: usize,
+        looks: usize,
+        consume: impl FnOnce(*const u8),
+    ) -> bool {
         let link = &self.links[peer];
-        if link.unmatched.is_empty() {
-            link.inbox.watch(LOOKS);
+        if !link.unmatched.is_empty() {
+            return false;
+        }
+        // Asking for all of the message's lines each time makes them arrive together.
+        let further = if bytes <= self.parameters.inline_bytes {
+            (lines_for(bytes) - 1) as usize * LINE_BYTES
+        } else {
+            0
+        };
+        let fetch =
+            |index| cache_lines::for_each(payload(&link.inbox.ring, index + 1), further, will_read);
+        match link.inbox.watch(looks / (1 + further / LINE_BYTES) + 1, fetch) {
+            Some((header, index)) if Header(header).is_whole(tag, bytes) => {
+                self.pop(peer, Header(header), index, |message| consume(message.data));
+                true
+            }
+            _ => false,
         }
     }
 
@@ -110,7 +141,7 @@ impl SharedMemory {
     }
 
     /// Consumes the message at the head of the ring.
-    #[inline]
+    #[inline(always)]
     fn pop<R>(
         &mut self,
         peer: usize,

@@ -46,6 +46,13 @@ impl Header {
         (self.0 >> 35) as usize
     }
 
+    /// Whether this is a whole transfer of `bytes` with `tag`, in the ring or in a packet.
+    #[inline]
+    pub fn is_whole(self, tag: Tag, bytes: usize) -> bool {
+        let as_parcel = self.0 | (Kind::Parcel as u64) << 32;
+        as_parcel == Self::new(Kind::Parcel, tag, bytes, true).0
+    }
+
     /// How many lines of the ring the message takes.
     #[inline]
     pub fn lines(self) -> u32 {

@@ -4,12 +4,15 @@
 //! announces larger ones. Those go through [`pool`]ed packets ([`stream`]) or are copied once by
 //! the kernel ([`single_copy`]). A peer is named by its index among the node's ranks.
 
+mod copy;
+mod distance;
 mod handshake;
 mod line;
 mod link;
 mod message;
 #[cfg(test)]
 mod model;
+mod packets;
 mod pool;
 mod probe;
 mod ring;
@@ -24,6 +27,7 @@ use std::sync::atomic::Ordering::Release;
 use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
+pub use copy::read_out;
 pub use handshake::{Handshake, Member};
 pub use probe::Probe;
 pub use segment::{Geometry, Segment};

@@ -46,6 +46,11 @@ impl Pools {
         self.reserve.pop()
     }
 
+    /// The packet that [`Self::take_reserved`] will give next.
+    pub fn next_reserved(&self) -> Option<Packet> {
+        self.reserve.last().copied()
+    }
+
     /// A packet of this rank's pool.
     pub fn take_pooled(&mut self) -> Option<Packet> {
         self.pool(self.rank).pop()

@@ -66,7 +66,7 @@ impl<W: Word> Writer<W> {
     }
 
     /// Hands the reserved `lines` to the receiver, with a `header` of up to 62 bits.
-    #[inline]
+    #[inline(always)]
     pub fn publish(&mut self, header: u64, lines: u32) {
         let (ring, start) = (&self.ring, self.written);
         self.written = start.wrapping_add(lines);
@@ -76,8 +76,9 @@ impl<W: Word> Writer<W> {
             ring.lines[next].store(0, Relaxed);
         }
         ring.lines[ring.index(start)].store(header << STAMP_BITS | ring.stamp(start), Release);
-        for line in 0..lines {
-            self.misleading[ring.index(start.wrapping_add(line))] = line > 0;
+        self.misleading[ring.index(start)] = false;
+        for line in 1..lines {
+            self.misleading[ring.index(start.wrapping_add(line))] = true;
         }
     }
 
@@ -85,6 +86,17 @@ impl<W: Word> Writer<W> {
     #[inline]
     pub fn refresh(&mut self) {
         self.receipt = self.ring.receipt.load(Acquire);
+    }
+
+    /// The index of the next message's first line.
+    #[inline]
+    pub fn next_index(&self) -> usize {
+        self.ring.index(self.written)
+    }
+
+    /// The last receipt, to tell whether a refresh has changed it.
+    pub fn receipt(&self) -> u64 {
+        self.receipt
     }
 
     /// The position after the last message.
@@ -126,16 +138,19 @@ impl<W: Word> Reader<W> {
     /// The header of the oldest message, and the index of its first line.
     #[inline]
     pub fn peek(&self) -> Option<(u64, usize)> {
-        let index = self.ring.index(self.read);
-        let word = self.ring.lines[index].load(Acquire);
-        (word & STAMP_MASK == self.ring.stamp(self.read)).then_some((word >> STAMP_BITS, index))
+        self.watch(1, |_| ())
     }
 
-    /// Looks for a message until there is one, at most `looks` times.
-    #[inline]
-    pub fn watch(&self, looks: usize) {
-        let (line, stamp) = (&self.ring.lines[self.ring.index(self.read)], self.ring.stamp(self.read));
-        (0..looks).any(|_| line.load(Relaxed) & STAMP_MASK == stamp);
+    /// [`Self::peek`], up to `looks` times. `idle` gets the index of the line that is watched.
+    #[inline(always)]
+    pub fn watch(&self, looks: usize, idle: impl Fn(usize)) -> Option<(u64, usize)> {
+        let (index, stamp) = (self.ring.index(self.read), self.ring.stamp(self.read));
+        let line = &self.ring.lines[index];
+        (0..looks).find_map(|_| {
+            idle(index);
+            let word = line.load(Acquire);
+            (word & STAMP_MASK == stamp).then_some((word >> STAMP_BITS, index))
+        })
     }
 
     /// Frees the oldest message. The sender hears of it in batches, or at once if it is `urgent`.

@@ -4,11 +4,8 @@
 //! Fragments travel in packets, or in the ring itself when they are small or no packet is to be
 //! had. A pair of ranks can therefore always make progress, whoever holds the packets.
 
-use std::ptr::copy_nonoverlapping;
-
-use super::message::{Control, Header, Kind, Parcel};
-use super::segment::{MIN_INLINE_BYTES, lines_for};
-use super::stack::Packet;
+use super::message::{Control, Header, Kind};
+use super::segment::MIN_INLINE_BYTES;
 use super::{Progress, SharedMemory};
 use crate::tag::Tag;
 
@@ -20,6 +17,15 @@ pub const MAX_STREAMED_ELEMENT_BYTES: usize = MIN_INLINE_BYTES;
 pub struct Cut {
     packet_bytes: usize,
     inline_bytes: usize,
+    /// Whether the peer sends to this rank in the same round.
+    pub is_exchange: bool,
+}
+
+impl Cut {
+    /// The longest transfer that is not cut.
+    pub fn whole_bytes(&self) -> usize {
+        self.packet_bytes
+    }
 }
 
 /// How far a send has come.
@@ -46,6 +52,7 @@ impl SharedMemory {
         Cut {
             packet_bytes: wanted.min(self.parameters.packet_bytes).max(unit) / unit * unit,
             inline_bytes: self.segment.geometry.max_inline_bytes / unit * unit,
+            is_exchange: false,
         }
     }
 
@@ -53,35 +60,85 @@ impl SharedMemory {
     ///
     /// # Safety
     /// `data` is valid for `bytes`, and all arguments stay the same until the send is done.
-    #[inline]
     pub unsafe fn send(
         &mut self,
         peers: &[usize],
         tag: Tag,
         (data, bytes): (*const u8, usize),
-        cut: Cut,
+        cut: &Cut,
         state: &mut Sending,
     ) -> Progress {
-        if let &[peer] = peers
-            && bytes <= self.parameters.inline_bytes
-            && state.asked == 0
-            && !self.links[peer].outbox.is_congested()
-        {
-            let header = Header::new(Kind::Inline, tag, bytes, true);
-            // SAFETY: the caller vouches for `data`, and the ring has room for `inline_bytes`.
-            let posted = unsafe { self.links[peer].post(header, data, bytes) };
-            return if posted { Progress::Done } else { Progress::Idle };
-        }
         if !self.may_send(peers, tag, state) {
             return Progress::Idle;
         }
-        let rest = bytes - state.sent_bytes;
-        // SAFETY: what has been sent is a part of `data`.
-        let sent =
-            unsafe { self.send_fragment(peers, tag, data.add(state.sent_bytes), rest, bytes, cut) };
-        let Some(sent) = sent else { return Progress::Idle };
-        state.sent_bytes += sent;
-        if sent == rest { Progress::Done } else { Progress::Moved }
+        let (next, rest) = (data.wrapping_add(state.sent_bytes), bytes - state.sent_bytes);
+        let wants_packet = bytes > self.parameters.inline_bytes;
+        let mut fragment = rest.min(cut.packet_bytes);
+        let header = |kind, fragment| Header::new(kind, tag, fragment, fragment == rest);
+        // SAFETY: a fragment is a part of `data`, and the cut keeps it within a packet or a ring.
+        unsafe {
+            if !wants_packet
+                || !self.send_packet(peers, header(Kind::Parcel, fragment), next, bytes, cut)
+            {
+                // A packet that these peers hold comes back when they read it; one that others
+                // hold may never do.
+                if wants_packet && peers.iter().any(|&peer| !self.links[peer].in_flight.is_empty())
+                {
+                    return Progress::Idle;
+                }
+                fragment = if rest <= self.segment.geometry.max_inline_bytes {
+                    rest
+                } else {
+                    cut.inline_bytes
+                };
+                if !self.send_inline(peers, header(Kind::Inline, fragment), next) {
+                    return Progress::Idle;
+                }
+                self.counters.fragments_without_packet += u64::from(wants_packet);
+            }
+        }
+        state.sent_bytes += fragment;
+        if fragment == rest { Progress::Done } else { Progress::Moved }
+    }
+
+    /// Sends all of `data` to all of `peers` now, or else nothing.
+    ///
+    /// # Safety
+    /// `data` is valid for `bytes`, which are at most [`Cut::whole_bytes`].
+    #[inline(always)]
+    pub unsafe fn send_whole(
+        &mut self,
+        peers: &[usize],
+        tag: Tag,
+        (data, bytes): (*const u8, usize),
+        cut: &Cut,
+    ) -> bool {
+        let header = |kind| Header::new(kind, tag, bytes, true);
+        // SAFETY: the same contract, and the ring has room for `inline_bytes`.
+        unsafe {
+            match *peers {
+                [peer] if bytes <= self.parameters.inline_bytes => {
+                    let link = &mut self.links[peer];
+                    !link.outbox.is_congested() && link.post(header(Kind::Inline), data, bytes)
+                }
+                _ if peers.iter().any(|&peer| self.links[peer].outbox.is_congested()) => false,
+                _ if bytes <= self.parameters.inline_bytes => {
+                    self.send_inline(peers, header(Kind::Inline), data)
+                }
+                _ => self.send_packet(peers, header(Kind::Parcel), data, bytes, cut),
+            }
+        }
+    }
+
+    /// Sends the fragment of `header` through the rings, unless one of them is full.
+    unsafe fn send_inline(&mut self, peers: &[usize], header: Header, data: *const u8) -> bool {
+        let has_room =
+            peers.iter().all(|&peer| self.links[peer].outbox.reserve(header.lines()).is_some());
+        // SAFETY: the caller's data has the header's length.
+        has_room
+            && peers
+                .iter()
+                .all(|&peer| unsafe { self.links[peer].post(header, data, header.bytes()) })
     }
 
     /// Passes the next fragment of a transfer of `bytes` to `consume`: its offset, data and length.
@@ -143,100 +200,5 @@ impl SharedMemory {
             state.cleared += 1;
         }
         state.cleared == peers.len()
-    }
-
-    /// Sends some of the `rest` of a transfer of `bytes`, and says how much.
-    unsafe fn send_fragment(
-        &mut self,
-        peers: &[usize],
-        tag: Tag,
-        data: *const u8,
-        rest: usize,
-        bytes: usize,
-        cut: Cut,
-    ) -> Option<usize> {
-        if bytes > self.parameters.inline_bytes {
-            if !peers.iter().all(|&peer| self.window_is_open(peer)) {
-                return None;
-            }
-            let may_stay = peers.len() == 1 && bytes < self.parameters.return_to_owner_bytes;
-            if let Some(packet) = self.acquire(may_stay) {
-                let fragment = rest.min(cut.packet_bytes);
-                // SAFETY: the packet is this rank's alone, and holds `cut.packet_bytes`.
-                unsafe { copy_nonoverlapping(data, self.segment.data(packet), fragment) };
-                let stays = may_stay && !self.pools.is_reserved(packet);
-                let header = Header::new(Kind::Parcel, tag, fragment, fragment == rest);
-                self.post_parcel(peers, header, Parcel { packet, stays });
-                return Some(fragment);
-            }
-            // A packet that these peers hold comes back when they read it; one that others hold
-            // may never do.
-            if peers.iter().any(|&peer| !self.links[peer].in_flight.is_empty()) {
-                return None;
-            }
-        }
-        let fragment =
-            if rest <= self.segment.geometry.max_inline_bytes { rest } else { cut.inline_bytes };
-        if !peers.iter().all(|&peer| self.links[peer].outbox.reserve(lines_for(fragment)).is_some())
-        {
-            return None;
-        }
-        let header = Header::new(Kind::Inline, tag, fragment, fragment == rest);
-        for &peer in peers {
-            // SAFETY: the fragment is a part of the rest, and its lines are reserved.
-            unsafe { self.links[peer].post(header, data, fragment) };
-        }
-        self.counters.fragments_without_packet += u64::from(bytes > self.parameters.inline_bytes);
-        Some(fragment)
-    }
-
-    /// Announces a packet to `peers`, whose windows are open.
-    fn post_parcel(&mut self, peers: &[usize], header: Header, parcel: Parcel) {
-        for &peer in peers {
-            let link = &mut self.links[peer];
-            // SAFETY: a parcel fits the one line that its header takes.
-            unsafe { link.post(header, (&raw const parcel).cast(), size_of::<Parcel>()) };
-            link.in_flight
-                .push_back((link.outbox.written(), (!parcel.stays).then_some(parcel.packet)));
-        }
-        self.pools.lend(parcel.packet, peers.len());
-        self.counters.packets += 1;
-    }
-
-    /// Whether another packet may go to `peer`.
-    fn window_is_open(&mut self, peer: usize) -> bool {
-        let window = self.parameters.window_packets;
-        if self.links[peer].in_flight.len() >= window {
-            self.reclaim(peer);
-        }
-        let link = &mut self.links[peer];
-        link.in_flight.len() < window && link.outbox.reserve(1).is_some()
-    }
-
-    /// A free packet from the cheapest place that has one. One that `may_stay` with its receiver
-    /// comes from the reserve only when nothing else is left.
-    fn acquire(&mut self, may_stay: bool) -> Option<Packet> {
-        let own = |this: &mut Self| {
-            let reserved = if may_stay { None } else { this.pools.take_reserved() };
-            reserved.or_else(|| this.pools.take_pooled())
-        };
-        own(self).or_else(|| {
-            (0..self.links.len()).for_each(|peer| self.reclaim(peer));
-            own(self).or_else(|| self.pools.steal()).or_else(|| self.pools.take_reserved())
-        })
-    }
-
-    /// Takes back the packets that `peer` has read.
-    fn reclaim(&mut self, peer: usize) {
-        let link = &mut self.links[peer];
-        if !link.in_flight.is_empty() {
-            link.outbox.refresh();
-        }
-        while let Some(&(end, packet)) = link.in_flight.front()
-            && link.outbox.has_read(end)
-        {
-            link.in_flight.pop_front();
-            packet.into_iter().for_each(|packet| self.pools.was_read(packet));
-        }
     }
 }

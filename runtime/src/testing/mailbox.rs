@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use collsel_algorithms::Rank;
+use collsel_algorithms::{Problem, Rank};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::world::World;
-use crate::engine::{Arguments, mismatch};
+use crate::engine::{Operands, mismatch};
 use crate::network::{Network, Stall, Ticket};
 use crate::tag::Tag;
 
@@ -146,7 +146,7 @@ impl Network for Mailbox {
         false
     }
 
-    unsafe fn native(&mut self, _: &Arguments, _: bool) -> Option<Ticket> {
+    unsafe fn native(&mut self, _: &Problem, _: &Operands, _: bool) -> Option<Ticket> {
         unreachable!("`native` fits no call between threads")
     }
 

@@ -66,7 +66,9 @@ fn ranks_in_separate_containers_share_memory_but_do_not_trust_process_ids() {
         return;
     };
     // Open MPI's own shared memory crashes in such containers.
-    let job = copying(Job::local()).env("OMPI_MCA_btl", "self,tcp").env("OMPI_MCA_btl_tcp_if_include", "lo");
+    let job = copying(Job::local())
+        .env("OMPI_MCA_btl", "self,tcp")
+        .env("OMPI_MCA_btl_tcp_if_include", "lo");
     // Both ranks are process 1, so each one's id names the other's own process.
     let job = job.ranks(2, &[&contained[..], &[SCENARIO, "report"]].concat());
     reports(

@@ -11,11 +11,8 @@ use crate::grid::{Cell, ELEMENT_BYTES};
 /// Below this, a system call costs more than the copy that it saves.
 const MIN_SINGLE_COPY_BYTES: usize = 16 << 10;
 
-/// The smallest fragment that is tried.
-const MIN_FRAGMENT_BYTES: usize = 2 << 10;
-
-/// A pipeline is full long before it has this many fragments.
-const MAX_FRAGMENTS: usize = 512;
+/// The one smaller fragment that is tried. Below it, the copy loops cannot fetch far enough ahead.
+const SMALL_FRAGMENT_BYTES: usize = 8 << 10;
 
 /// A few gigabits a second, through the kernel. It only orders candidates, so it need not be close.
 const ETHERNET: cost::Link = cost::Link { latency_us: 20.0, overhead_us: 5.0, us_per_byte: 3e-3 };
@@ -56,13 +53,9 @@ impl Course {
             let copies = [CopyMode::Get, CopyMode::Split, CopyMode::Put];
             transports.extend(copies.map(|copy| Transport { copy: Some(copy), ..transports[0] }));
         }
-        let fragments = std::iter::successors(Some(MIN_FRAGMENT_BYTES), |size| Some(size * 2))
-            .take_while(|&size| size < bytes && size <= self.parameters.packet_bytes)
-            .filter(|&size| {
-                size != self.parameters.fragment_bytes && bytes / size <= MAX_FRAGMENTS
-            });
-        transports
-            .extend(fragments.map(|size| Transport { copy: None, fragment_bytes: Some(size) }));
+        if bytes > SMALL_FRAGMENT_BYTES && self.parameters.fragment_bytes > SMALL_FRAGMENT_BYTES {
+            transports.push(Transport { copy: None, fragment_bytes: Some(SMALL_FRAGMENT_BYTES) });
+        }
         transports
     }
 

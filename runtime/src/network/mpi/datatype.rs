@@ -19,33 +19,47 @@ pub struct Datatype {
     pub is_plain: bool,
 }
 
+unsafe extern "C" {
+    safe static COLLSEL_COMBINER_NAMED: c_int;
+    safe static COLLSEL_COMBINER_DUP: c_int;
+    safe static COLLSEL_COMBINER_CONTIGUOUS: c_int;
+}
+
 impl Datatype {
+    /// `None` for the null handle.
+    ///
     /// # Safety
-    /// `handle` is a committed datatype, and stays so while the result is used.
+    /// Any other `handle` is a committed datatype, and stays so while the result is used.
     #[inline]
-    pub unsafe fn new(handle: MPI_Datatype) -> Self {
+    pub unsafe fn new(handle: MPI_Datatype) -> Option<Self> {
         match Scalar::of(handle) {
-            Some(scalar) => Self {
-                handle,
-                size: scalar.bytes(),
-                extent: scalar.bytes() as isize,
-                is_plain: true,
-            },
+            Some(scalar) => Some(Self::plain(handle, scalar.bytes())),
             // SAFETY: the same contract.
             None => unsafe { Self::query(handle) },
         }
     }
 
-    unsafe fn query(handle: MPI_Datatype) -> Self {
-        let (mut start, mut extent, mut parts) = (0, 0, 0);
-        // SAFETY: the handle is live, and each call writes what it is asked for.
+    pub fn bytes() -> Self {
+        Self::plain(Scalar::U8.handle(), 1)
+    }
+
+    #[inline]
+    fn plain(handle: MPI_Datatype, size: usize) -> Self {
+        Self { handle, size, extent: size as isize, is_plain: true }
+    }
+
+    /// [`Self::new`], by asking the library.
+    pub(super) unsafe fn query(handle: MPI_Datatype) -> Option<Self> {
+        let (mut start, mut extent) = (0, 0);
+        // SAFETY: the handle is live if it is not null, and each call writes what it is asked for.
         unsafe {
+            if handle == ffi::RSMPI_DATATYPE_NULL {
+                return None;
+            }
             let size = returned(|size| checked!(PMPI_Type_size_x(handle, size)));
             checked!(PMPI_Type_get_extent_x(handle, &mut start, &mut extent));
-            checked!(PMPI_Type_get_envelope(handle, &mut 0, &mut 0, &mut parts, &mut 0));
-            // A derived type with no gaps may still list its parts in another order than memory.
-            let is_plain = parts == 0 && start == 0 && extent == size;
-            Self { handle, size: size as usize, extent: extent as isize, is_plain }
+            let is_plain = start == 0 && extent == size && is_in_order(handle);
+            Some(Self { handle, size: size as usize, extent: extent as isize, is_plain })
         }
     }
 
@@ -54,7 +68,7 @@ impl Datatype {
     /// # Safety
     /// Both places hold `count` items.
     pub unsafe fn convert(&self, items: *mut c_void, count: usize, packed: *mut u8, unpack: bool) {
-        if self.size == 0 {
+        if self.size * count == 0 {
             return;
         }
         // MPI measures the packed side with an int.
@@ -91,5 +105,33 @@ impl Datatype {
             }
             assert_eq!(position, bytes, "collsel: the MPI library packs more than the data");
         }
+    }
+}
+
+/// Whether a type is a predefined one, or a run of one. Other types may have no gaps and still
+/// list their parts in another order than memory.
+unsafe fn is_in_order(handle: MPI_Datatype) -> bool {
+    // SAFETY: the caller's handle is live. Both combiners have at most one integer and one type,
+    // and MPI gives a new handle for a part that is not predefined.
+    unsafe {
+        let envelope = |handle| {
+            let mut integers = 0;
+            let combiner = returned(|it| {
+                checked!(PMPI_Type_get_envelope(handle, &mut integers, &mut 0, &mut 0, it))
+            });
+            (combiner, integers)
+        };
+        let (combiner, integers) = envelope(handle);
+        if combiner != COLLSEL_COMBINER_DUP && combiner != COLLSEL_COMBINER_CONTIGUOUS {
+            return combiner == COLLSEL_COMBINER_NAMED;
+        }
+        let mut part = returned(|part| {
+            checked!(PMPI_Type_get_contents(handle, integers, 0, 1, &mut 0, &mut 0, part))
+        });
+        let in_order = is_in_order(part);
+        if envelope(part).0 != COLLSEL_COMBINER_NAMED {
+            checked!(PMPI_Type_free(&mut part));
+        }
+        in_order
     }
 }

@@ -17,9 +17,8 @@ pub fn mpi_library() -> String {
     shorten(&CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy())
 }
 
-/// Refuses a library of the other family, whose handles would mean something else, and one that
-/// is not running.
-pub fn check_usable() -> Result<()> {
+/// Refuses a loaded MPI library of the other family, whose handles would mean something else.
+pub fn check_family() -> Result<()> {
     let loaded = mpi_library();
     if loaded.contains("Open MPI") != cfg!(open_mpi) {
         let built = if cfg!(open_mpi) { "Open MPI" } else { "the MPICH family" };
@@ -27,9 +26,6 @@ pub fn check_usable() -> Result<()> {
             "collsel was built for {built}, but {loaded} is loaded; rebuild it in a new target \
              folder, with MPICC naming that library's mpicc"
         )));
-    }
-    if !is_running() {
-        return Err(Error::Mpi("MPI is not running; call `mpi::initialize` first".into()));
     }
     Ok(())
 }

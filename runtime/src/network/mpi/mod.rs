@@ -1,7 +1,7 @@
 //! Every call to the MPI library. Calls use the `PMPI_` names, so that a library that takes over
 //! the `MPI_` ones can run on top of this one, and every return code is checked.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_int, c_void};
 use std::mem::MaybeUninit;
 
 use mpi::ffi;
@@ -15,13 +15,19 @@ macro_rules! checked {
 
 mod datatype;
 mod library;
+mod members;
 mod native;
 mod transport;
 mod types;
 
 pub use datatype::Datatype;
-pub use library::mpi_library;
+pub use library::{check_family, mpi_library};
+pub use members::{BitwiseAnd, ranks_within};
 pub use transport::Mpi;
+
+/// `MPI_IN_PLACE`.
+pub const IN_PLACE: *mut c_void =
+    std::ptr::without_provenance_mut(if cfg!(open_mpi) { 1 } else { usize::MAX });
 
 #[inline]
 fn check(function: &str, code: c_int) {

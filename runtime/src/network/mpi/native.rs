@@ -2,16 +2,13 @@
 
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
-use std::ptr::without_provenance_mut;
 
-use collsel_algorithms::{Collective, Extent};
+use collsel_algorithms::{Collective, Extent, Problem, Rank};
 use mpi::ffi::{MPI_Comm, MPI_Request};
 
-use super::int;
-use crate::engine::Arguments;
+use super::{IN_PLACE, int};
+use crate::engine::Operands;
 use crate::op::{Builtin, Scalar};
-
-const IN_PLACE: *mut c_void = without_provenance_mut(if cfg!(open_mpi) { 1 } else { usize::MAX });
 
 /// What must outlive a native call, besides the caller's buffers.
 #[derive(Default)]
@@ -20,24 +17,25 @@ pub struct Kept {
     input: Vec<MaybeUninit<u8>>,
 }
 
-/// Makes the call on `comm` of `size` ranks: the nonblocking one if there is a `request` to fill.
+/// Makes the call as `rank` of `comm`: the nonblocking one if there is a `request` to fill.
 ///
 /// # Safety
 /// As for [`Network::native`](crate::network::Network::native). The call has some data, since an
 /// empty slice's address can equal `MPI_IN_PLACE`.
 pub unsafe fn call(
-    (comm, size): (MPI_Comm, usize),
-    arguments: &Arguments,
+    (comm, rank): (MPI_Comm, Rank),
+    problem: &Problem,
+    largest_bytes: usize,
+    operands: &Operands,
     request: Option<&mut MPI_Request>,
 ) -> Kept {
     use Collective::*;
 
-    let problem = &arguments.problem;
-    let (scalar, op) = arguments.reduction.native.unwrap_or((Scalar::U8, Builtin::Sum));
+    let (scalar, op) = operands.reduction.native.unwrap_or((Scalar::U8, Builtin::Sum));
     let (kind, op, root) = (scalar.handle(), op.handle(), int(problem.root));
     let count = int(problem.bytes() / problem.element_bytes);
     let (mut input, mut output) =
-        (arguments.input.cast::<c_void>(), arguments.output.cast::<c_void>());
+        (operands.input.cast::<c_void>(), operands.output.cast::<c_void>());
     let mut kept = Kept::default();
 
     if let Extent::Varying { send, recv, .. } = &problem.extent {
@@ -47,13 +45,16 @@ pub unsafe fn call(
         }
     }
     match problem.collective {
+        // Libraries complain of some addresses even where they are to be ignored.
+        Reduce | Gather if rank != problem.root => output = std::ptr::null_mut(),
+        Scatter if rank != problem.root => input = std::ptr::null(),
         _ if !problem.in_place => {}
         Scatter => output = IN_PLACE,
         // MPICH 4.0 crashes on some of these in place, so they get a copy of their input.
         Reduce | ReduceScatter | ReduceScatterBlock => {
-            let bytes = arguments.largest_buffer_bytes(size);
             // SAFETY: in place, the output buffer holds the whole input.
-            kept.input = unsafe { std::slice::from_raw_parts(output.cast(), bytes) }.to_vec();
+            kept.input =
+                unsafe { std::slice::from_raw_parts(output.cast(), largest_bytes) }.to_vec();
             input = kept.input.as_ptr().cast();
         }
         _ => input = IN_PLACE,

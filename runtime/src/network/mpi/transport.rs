@@ -2,13 +2,13 @@
 
 use std::ffi::c_int;
 
-use collsel_algorithms::{Collective, Rank};
+use collsel_algorithms::{Collective, Problem, Rank};
 use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request, MPI_Status};
 
 use super::native::{self, Kept};
 use super::{int, library, returned};
-use crate::engine::{Arguments, mismatch};
-use crate::network::{Network, Ticket};
+use crate::engine::{Operands, mismatch};
+use crate::network::{Network, Ticket, largest_buffer_bytes};
 use crate::op::{Builtin, Scalar};
 use crate::tag::Tag;
 use crate::{Error, Result};
@@ -45,7 +45,10 @@ impl Mpi {
     /// # Safety
     /// `comm` is a live communicator, if MPI is running.
     pub unsafe fn new(comm: MPI_Comm) -> Result<Self> {
-        library::check_usable()?;
+        library::check_family()?;
+        if !library::is_running() {
+            return Err(Error::Mpi("MPI is not running; call `mpi::initialize` first".into()));
+        }
         // SAFETY: the handles are live, and each call writes what it is asked for.
         unsafe {
             if returned(|flag| checked!(PMPI_Comm_test_inter(comm, flag))) != 0 {
@@ -204,16 +207,26 @@ impl Network for Mpi {
         true
     }
 
-    unsafe fn native(&mut self, arguments: &Arguments, polled: bool) -> Option<Ticket> {
-        let bytes = arguments.largest_buffer_bytes(self.size);
-        if bytes == 0 && arguments.problem.collective != Collective::Barrier {
+    unsafe fn native(
+        &mut self,
+        problem: &Problem,
+        operands: &Operands,
+        polled: bool,
+    ) -> Option<Ticket> {
+        let bytes = largest_buffer_bytes(problem, self.size).expect("a call that native fits");
+        if bytes == 0 && problem.collective != Collective::Barrier {
             return None;
         }
         // SAFETY: the static is a constant, the call has data, and the caller vouches for the rest.
         unsafe {
             let mut request = ffi::RSMPI_REQUEST_NULL;
-            let kept =
-                native::call((self.comm, self.size), arguments, polled.then_some(&mut request));
+            let kept = native::call(
+                (self.comm, self.rank),
+                problem,
+                bytes,
+                operands,
+                polled.then_some(&mut request),
+            );
             polled.then(|| self.track(request, bytes, None, kept))
         }
     }

@@ -1,18 +1,55 @@
 //! MPI's handles for the types and operations that it predefines.
 
+use std::sync::LazyLock;
+
 use mpi::ffi::{self, MPI_Datatype, MPI_Op};
 
+use super::Datatype;
 use crate::op::{Builtin, Scalar};
+
+/// An entry of the table in predefined.c, which ends with kind 0.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Predefined {
+    handle: MPI_Datatype,
+    kind: u8,
+}
+
+unsafe extern "C" {
+    static COLLSEL_TYPES: Predefined;
+}
+
+struct Scalars(Vec<(MPI_Datatype, Scalar)>);
+
+// SAFETY: the handles are constants, and are only compared.
+unsafe impl Send for Scalars {}
+// SAFETY: as above.
+unsafe impl Sync for Scalars {}
+
+/// The sizes of Fortran's types are the library's to say, so this needs MPI to be running.
+static SCALARS: LazyLock<Scalars> = LazyLock::new(|| {
+    use Scalar::*;
+    let scalar = |Predefined { handle, kind }| {
+        let of_kind: &[Scalar] = match kind {
+            b's' => &[I8, I16, I32, I64],
+            b'u' => &[U8, U16, U32, U64],
+            b'f' => &[F32, F64],
+            _ => &[C32, C64],
+        };
+        // SAFETY: the handle is predefined.
+        let size = unsafe { Datatype::query(handle)? }.size;
+        Some((handle, *of_kind.iter().find(|scalar| scalar.bytes() == size)?))
+    };
+    // SAFETY: the table is constant, and is read only up to its last entry.
+    let table = (0..).map(|index| unsafe { *(&raw const COLLSEL_TYPES).add(index) });
+    Scalars(table.take_while(|entry| entry.kind != 0).filter_map(scalar).collect())
+});
 
 impl Scalar {
     /// The type that `handle` names. C's `bool` is a byte that holds 0 or 1.
     #[inline]
     pub(crate) fn of(handle: MPI_Datatype) -> Option<Self> {
-        use Scalar::*;
-        // SAFETY: the static is a constant.
-        let is_bool = || handle == unsafe { ffi::RSMPI_C_BOOL };
-        let all = [F64, I32, F32, I64, U64, U8, U32, I8, I16, U16, C64, C32];
-        all.into_iter().find(|scalar| scalar.handle() == handle).or_else(|| is_bool().then_some(U8))
+        SCALARS.0.iter().find(|(known, _)| *known == handle).map(|&(_, scalar)| scalar)
     }
 
     #[inline]

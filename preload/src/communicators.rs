@@ -1,0 +1,160 @@
+//! A collsel communicator for each of the program's, made at its first collective.
+
+use std::cell::Cell;
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use collsel::Communicator;
+use collsel::mpi::ffi::{self, MPI_Comm};
+use rustc_hash::FxHashMap;
+
+use crate::gpu;
+use crate::handles::key;
+use crate::job::{Job, Passed};
+
+const RECENT: usize = 4;
+
+thread_local! {
+    /// This thread's latest finds, newest first: the generation, the handle's key, and the entry.
+    static FOUND: [Cell<(u64, usize, *const Entry)>; RECENT] = const { [const { Cell::new((0, 0, std::ptr::null())) }; RECENT] };
+}
+
+/// The program's communicators that have made a collective call.
+pub struct Communicators {
+    world: Entry,
+    others: Mutex<FxHashMap<usize, Box<Entry>>>,
+    /// Grows whenever one is freed, since MPI may give its handle to another.
+    generation: AtomicU64,
+    attribute: c_int,
+}
+
+/// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
+struct Entry {
+    tuned: Result<Communicator, Passed>,
+    met_gpu: Cell<bool>,
+}
+
+// SAFETY: see `Entry`. The one exception, `adopt` on the world's, allows it.
+unsafe impl Sync for Communicators {}
+
+impl Communicators {
+    pub fn new(world: Communicator) -> Self {
+        let world = Entry { tuned: Ok(world), met_gpu: false.into() };
+        Self { world, others: Mutex::default(), generation: 1.into(), attribute: key_with(forget) }
+    }
+
+    /// Collective over `comm`: what serves it, or why the MPI library has to.
+    ///
+    /// # Safety
+    /// `comm` is live or null, and stays so while the result is used.
+    #[inline]
+    pub unsafe fn serving(
+        &self,
+        comm: MPI_Comm,
+        watches_gpus: bool,
+    ) -> Result<&Communicator, Passed> {
+        // SAFETY: the static is a constant, and the contract is the same.
+        let entry =
+            unsafe { if comm == ffi::RSMPI_COMM_WORLD { &self.world } else { self.entry(comm)? } };
+        let tuned = entry.tuned.as_ref().map_err(|why| *why)?;
+        if watches_gpus && (entry.met_gpu.get() || gpu::has_appeared(tuned)) {
+            entry.met_gpu.set(true);
+            return Err(Passed::Gpu);
+        }
+        Ok(tuned)
+    }
+
+    unsafe fn entry(&self, comm: MPI_Comm) -> Result<&Entry, Passed> {
+        let wanted = (self.generation.load(Ordering::Acquire), key(comm));
+        // SAFETY: the static is a constant. An entry is boxed and lives until its communicator is
+        // freed, which starts a new generation.
+        unsafe {
+            if comm == ffi::RSMPI_COMM_NULL {
+                return Err(Passed::Invalid);
+            }
+            FOUND.with(|found| {
+                if let Some((.., entry)) =
+                    found.iter().map(Cell::get).find(|it| (it.0, it.1) == wanted)
+                {
+                    return Ok(&*entry);
+                }
+                let known = self.others().get(&key(comm)).map(|entry| &raw const **entry);
+                let entry = known.unwrap_or_else(|| self.add(comm));
+                found.iter().fold((wanted.0, wanted.1, entry), |newer, place| place.replace(newer));
+                Ok(&*entry)
+            })
+        }
+    }
+
+    #[cold]
+    unsafe fn add(&self, comm: MPI_Comm) -> *const Entry {
+        let (world, mut size, mut is_inter) =
+            (self.world.tuned.as_ref().expect("the world's"), 0, 0);
+        // SAFETY: the caller's communicator is live.
+        let tuned = unsafe {
+            watch(comm, self.attribute);
+            ffi::PMPI_Comm_size(comm, &mut size);
+            ffi::PMPI_Comm_test_inter(comm, &mut is_inter);
+            match (size > 1 || is_inter != 0).then(|| world.adopt(ffi::RSMPI_COMM_WORLD, comm)) {
+                None => Err(Passed::OneRank),
+                Some(None) => Err(Passed::Outsiders),
+                Some(Some(adopted)) => adopted.map_err(|_| Passed::NoContext),
+            }
+        };
+        let entry = Box::new(Entry { tuned, met_gpu: false.into() });
+        &raw const **self.others().entry(key(comm)).or_insert(entry)
+    }
+
+    fn others(&self) -> MutexGuard<'_, FxHashMap<usize, Box<Entry>>> {
+        self.others.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+type Deleted = unsafe extern "C" fn(MPI_Comm, c_int, *mut c_void, *mut c_void) -> c_int;
+
+/// A new attribute key, which duplicates do not inherit, and whose deletion calls `deleted`.
+pub fn key_with(deleted: Deleted) -> c_int {
+    unsafe extern "C" fn never_copy(
+        _: MPI_Comm,
+        _: c_int,
+        _: *mut c_void,
+        _: *mut c_void,
+        _: *mut c_void,
+        copied: *mut c_int,
+    ) -> c_int {
+        // SAFETY: MPI passes the address of the flag.
+        unsafe { *copied = 0 };
+        0
+    }
+    let mut key = 0;
+    // SAFETY: MPI is running, and its errors are still fatal.
+    unsafe {
+        ffi::PMPI_Comm_create_keyval(
+            Some(never_copy),
+            Some(deleted),
+            &mut key,
+            std::ptr::null_mut(),
+        )
+    };
+    key
+}
+
+/// Has MPI call the function of `attribute` when `comm` is freed.
+///
+/// # Safety
+/// `comm` is live.
+pub unsafe fn watch(comm: MPI_Comm, attribute: c_int) {
+    // SAFETY: the same contract.
+    let code = unsafe { ffi::PMPI_Comm_set_attr(comm, attribute, std::ptr::null_mut()) };
+    assert_eq!(code, 0, "collsel: cannot set an attribute on a communicator");
+}
+
+unsafe extern "C" fn forget(comm: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
+    if let Some(Job { communicators: Ok(all), .. }) = Job::current() {
+        all.generation.fetch_add(1, Ordering::AcqRel);
+        let entry = all.others().remove(&key(comm));
+        drop(entry);
+    }
+    0
+}

@@ -1,0 +1,81 @@
+//! What `collsel run` says when the program finalises MPI.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use collsel::algorithms::Collective;
+
+use crate::job::Passed;
+use crate::lifecycle::on_any_rank;
+
+/// Rank 0's calls and their time, by collective and by who made them.
+type Calls = BTreeMap<(Collective, Option<Passed>), (u64, Duration)>;
+
+pub struct Summary {
+    pub profile: String,
+    /// Present on rank 0, if a table was asked for.
+    calls: Option<Mutex<Calls>>,
+    saw_a_call: AtomicBool,
+    speaks: bool,
+    began: Instant,
+}
+
+impl Summary {
+    pub fn new(wants_table: bool, speaks: bool) -> Self {
+        let calls = (wants_table && speaks).then(Mutex::default);
+        Self {
+            profile: "none".into(),
+            calls,
+            saw_a_call: false.into(),
+            speaks,
+            began: Instant::now(),
+        }
+    }
+
+    /// Notes that a call begins, and gives the time if it is to be recorded.
+    #[inline]
+    pub fn start(&self) -> Option<Instant> {
+        self.saw_a_call.store(true, Relaxed);
+        self.calls.as_ref().map(|_| Instant::now())
+    }
+
+    pub fn record(&self, collective: Collective, passed: Option<Passed>, time: Duration) {
+        if let Some(calls) = &self.calls {
+            let mut calls = calls.lock().unwrap_or_else(PoisonError::into_inner);
+            let total = calls.entry((collective, passed)).or_default();
+            *total = (total.0 + 1, total.1 + time);
+        }
+    }
+
+    /// Collective over the world.
+    pub fn report(&self) {
+        let [saw_a_call] = on_any_rank([self.saw_a_call.load(Relaxed)]);
+        if !saw_a_call && self.speaks {
+            eprintln!(
+                "collsel: nothing was intercepted: the program made no blocking collective call"
+            );
+        } else if let Some(calls) = &self.calls {
+            eprint!("{}", self.table(&calls.lock().unwrap_or_else(PoisonError::into_inner)));
+        }
+    }
+
+    fn table(&self, calls: &Calls) -> String {
+        let (run, total) =
+            (self.began.elapsed(), calls.values().map(|(_, time)| time).sum::<Duration>());
+        let mut text = format!(
+            "collsel: profile: {}\ncollsel: rank 0 spent {total:.3?} of {run:.3?} in blocking collectives\n\
+             {:<21}{:>10}{:>12}  made by\n",
+            self.profile, "collective", "calls", "time_ms"
+        );
+        for ((collective, passed), (count, time)) in calls {
+            let by = passed.map_or("collsel".into(), |why| format!("MPI: {}", why.describe()));
+            let ms = time.as_secs_f64() * 1e3;
+            writeln!(text, "{collective:<21}{count:>10}{ms:>12.3}  {by}")
+                .expect("a string takes anything");
+        }
+        text
+    }
+}

@@ -1,0 +1,104 @@
+//! Copies into and out of packets, whose lines were last in another core's cache.
+
+use std::ptr::copy_nonoverlapping;
+
+use crate::cache_lines::{self, AHEAD_BYTES, LINE_BYTES, will_read, will_write};
+
+/// How a packet is written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stores {
+    /// Into this core's cache, which first has to take each line from the last reader.
+    Cached,
+    /// Straight to memory, which is faster where that reader is far away.
+    Streaming,
+}
+
+/// Copies `bytes` into a packet.
+///
+/// # Safety
+/// As for [`copy_nonoverlapping`], and `packet` is the start of a cache line.
+#[inline]
+pub unsafe fn write_in(data: *const u8, packet: *mut u8, bytes: usize, stores: Stores) {
+    // SAFETY: the same contract.
+    unsafe {
+        match stores {
+            Stores::Cached => copy::<false>(data, packet, bytes, packet, will_write),
+            Stores::Streaming => copy::<true>(data, packet, bytes, data, |_| ()),
+        }
+    }
+}
+
+/// Copies `bytes` out of a packet or a ring.
+///
+/// # Safety
+/// As for [`copy_nonoverlapping`].
+#[inline]
+pub unsafe fn read_out(packet: *const u8, into: *mut u8, bytes: usize) {
+    // SAFETY: the same contract.
+    unsafe { copy::<false>(packet, into, bytes, packet, will_read) }
+}
+
+/// Copies, and gives `hint` for each line at `hinted` some way ahead of the copy.
+#[inline]
+unsafe fn copy<const STREAMING: bool>(
+    from: *const u8,
+    into: *mut u8,
+    bytes: usize,
+    hinted: *const u8,
+    hint: impl Fn(*const u8),
+) {
+    // SAFETY: the caller vouches for the ranges, and the instruction set is detected.
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        if bytes >= AHEAD_BYTES && is_x86_feature_detected!("avx") {
+            return copy_avx::<STREAMING>(from, into, bytes, hinted, hint);
+        }
+        let _ = (hinted, hint);
+        copy_nonoverlapping(from, into, bytes);
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+unsafe fn copy_avx<const STREAMING: bool>(
+    from: *const u8,
+    into: *mut u8,
+    bytes: usize,
+    hinted: *const u8,
+    hint: impl Fn(*const u8),
+) {
+    use std::arch::x86_64::_mm_sfence;
+
+    let whole = bytes / LINE_BYTES * LINE_BYTES;
+    cache_lines::for_each(hinted, AHEAD_BYTES, &hint);
+    // SAFETY: every access is within `bytes`, and a streamed destination is aligned. Streaming is
+    // in assembly because its intrinsic takes a value, which padding in the data is not.
+    unsafe {
+        for at in (0..whole).step_by(LINE_BYTES) {
+            // A hint past the end would take a line of the next packet from whoever uses it.
+            if at + AHEAD_BYTES < bytes {
+                hint(hinted.add(at + AHEAD_BYTES));
+            }
+            if STREAMING {
+                std::arch::asm!(
+                    "vmovdqu {low}, [{from}]",
+                    "vmovdqu {high}, [{from} + 32]",
+                    "vmovntdq [{into}], {low}",
+                    "vmovntdq [{into} + 32], {high}",
+                    from = in(reg) from.add(at),
+                    into = in(reg) into.add(at),
+                    low = out(ymm_reg) _,
+                    high = out(ymm_reg) _,
+                    options(nostack, preserves_flags),
+                );
+            } else {
+                copy_nonoverlapping(from.add(at), into.add(at), LINE_BYTES);
+            }
+        }
+        copy_nonoverlapping(from.add(whole), into.add(whole), bytes - whole);
+        if STREAMING {
+            // Streamed stores are not ordered by the flag that follows them.
+            _mm_sfence();
+        }
+    }
+}
