@@ -29,7 +29,12 @@ pub struct Finished {
 impl Job {
     /// A job on this machine, which talks over shared memory alone.
     pub fn local() -> Self {
-        let mut job = Self::under(&[]);
+        Self::local_under(&launcher())
+    }
+
+    /// The same, under another launcher.
+    pub fn local_under(launcher: &str) -> Self {
+        let mut job = Self::under(&[launcher]);
         job.command.envs([
             ("OMPI_MCA_pml", "ob1"),
             ("OMPI_MCA_btl", "self,vader"),
@@ -42,7 +47,13 @@ impl Job {
     pub fn on_cluster(nodes: usize, slots: usize) -> Option<Self> {
         let allowed = Command::new(VCLUSTER).arg("--check").output().expect("the cluster script");
         skip_unless(allowed.status.success(), &String::from_utf8_lossy(&allowed.stderr))?;
-        Some(Self::under(&[VCLUSTER, &nodes.to_string(), &slots.to_string(), "10gbit"]))
+        Some(Self::under(&[
+            VCLUSTER,
+            &nodes.to_string(),
+            &slots.to_string(),
+            "10gbit",
+            &launcher(),
+        ]))
     }
 
     /// Adds `count` ranks that run `program`.
@@ -88,10 +99,9 @@ impl Job {
         finished
     }
 
-    fn under(wrapper: &[&str]) -> Self {
+    fn under(launcher: &[&str]) -> Self {
         let mut command = Command::new("timeout");
-        let launcher = std::env::var("MPIRUN").unwrap_or_else(|_| "mpirun".into());
-        command.args(["--kill-after=10s", TIME_LIMIT]).args(wrapper).arg(launcher).envs([
+        command.args(["--kill-after=10s", TIME_LIMIT]).args(launcher).envs([
             ("OMPI_ALLOW_RUN_AS_ROOT", "1"),
             ("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"),
             ("OMPI_MCA_rmaps_base_oversubscribe", "1"),
@@ -120,4 +130,8 @@ pub fn collsel() -> String {
     let command = test.ancestors().nth(2).expect("the target folder").join("collsel");
     assert!(command.exists(), "build the command first, or run `cargo test --workspace`");
     command.to_string_lossy().into_owned()
+}
+
+fn launcher() -> String {
+    std::env::var("MPIRUN").unwrap_or_else(|_| "mpirun".into())
 }

@@ -1,0 +1,78 @@
+! One program for each of Fortran's bindings: -DMPIF_H, -DUSE_MPI or -DUSE_MPI_F08.
+program bindings
+#if defined(USE_MPI_F08)
+  use mpi_f08
+#elif defined(USE_MPI)
+  use mpi
+#endif
+  implicit none
+#if defined(MPIF_H)
+  include 'mpif.h'
+#endif
+#if defined(USE_MPI_F08)
+  type(MPI_Comm) :: comm
+  type(MPI_Datatype) :: absolute, types(64)
+#else
+  integer :: comm, absolute, types(64)
+#endif
+  integer :: error, me, p, r, level, ones(64), places(64), own(64), all(64)
+  integer, volatile :: far
+  integer(kind=MPI_ADDRESS_KIND) :: address(1)
+  double precision :: sums(3)
+  complex(kind=8) :: turn(1)
+  logical :: flags(1)
+
+#if defined(USE_MPI)
+  call MPI_Init_thread(MPI_THREAD_FUNNELED, level, error)
+#else
+  call MPI_Init(error)
+#endif
+  call MPI_Comm_dup(MPI_COMM_WORLD, comm, error)
+  call MPI_Comm_rank(comm, me, error)
+  call MPI_Comm_size(comm, p, error)
+  ones = 1
+  places = [(r, r = 0, 63)]
+  own = 100 * me + places
+  types = MPI_INTEGER
+
+  sums = [1d0, dble(me), 0.5d0]
+  error = -1
+  call MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_DOUBLE_PRECISION, MPI_SUM, comm, error)
+  call check(error == MPI_SUCCESS .and. sums(1) == p .and. sums(2) == p * (p - 1) / 2, 'allreduce')
+  turn = (0d0, 1d0)
+  call MPI_Scan(MPI_IN_PLACE, turn, 1, MPI_DOUBLE_COMPLEX, MPI_PROD, comm, error)
+  call check(turn(1) == (0d0, 1d0)**(me + 1), 'scan')
+  flags = me /= 1
+  call MPI_Allreduce(MPI_IN_PLACE, flags, 1, MPI_LOGICAL, MPI_LAND, comm, error)
+  call check(.not. flags(1), 'logical allreduce')
+
+  far = me
+  call MPI_Get_address(far, address(1), error)
+  call MPI_Type_create_hindexed(1, ones, address, MPI_INTEGER, absolute, error)
+  call MPI_Type_commit(absolute, error)
+  call MPI_Bcast(MPI_BOTTOM, 1, absolute, 1, comm, error)
+  call check(far == 1, 'bcast from the bottom')
+
+  call MPI_Alltoallw(own, ones, 4 * places, types, all, ones, 4 * places, types, comm, error)
+  call check(all(p) == 100 * (p - 1) + me, 'alltoallw')
+  call MPI_Gatherv(own, 1, MPI_INTEGER, all, ones, places, MPI_INTEGER, 1, comm, error)
+  call check(me /= 1 .or. all(p) == 100 * (p - 1), 'gatherv')
+  call MPI_Reduce_scatter(own, all, ones, MPI_INTEGER, MPI_MAX, comm, error)
+  call check(all(1) == 100 * (p - 1) + me, 'reduce_scatter')
+
+#if defined(USE_MPI_F08)
+  call MPI_Barrier(comm)
+#else
+  call MPI_Barrier(comm, error)
+#endif
+  if (me == 0) print '(a)', 'passed'
+  call MPI_Finalize(error)
+
+contains
+
+  subroutine check(right, what)
+    logical, intent(in) :: right
+    character(*), intent(in) :: what
+    if (.not. right) error stop 'FAILED: ' // what
+  end subroutine
+end program

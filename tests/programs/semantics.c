@@ -1,0 +1,169 @@
+/* What MPI promises round its collectives: datatypes, operations, errors, progress and lifetimes. */
+#include "check.h"
+
+static MPI_Comm world;
+static int p, me;
+
+static MPI_Datatype committed(MPI_Datatype type) {
+  MPI_Type_commit(&type);
+  return type;
+}
+
+/* The root describes the data in its own way. */
+static void ranks_disagree_on_types(void) {
+  enum { N = 300000 };
+  MPI_Datatype whole, triple, strided, backwards;
+  MPI_Type_contiguous(N, MPI_INT, &whole), MPI_Type_contiguous(3, MPI_INT, &triple);
+  MPI_Type_vector(N, 1, 2, MPI_INT, &strided), MPI_Type_vector(N, 1, -1, MPI_INT, &backwards);
+  MPI_Datatype types[] = {committed(whole), committed(triple), committed(strided), committed(backwards)};
+  int counts[] = {1, N / 3, 1, 1}, starts[] = {0, 0, 0, N - 1}, steps[] = {1, 1, 2, -1};
+  FOR(t, 4) FOR(root, 2) {
+    int *data = me == root ? values(root, 2 * N) : ints(2 * N);
+    if (me == 0) MPI_Bcast(data + starts[t], counts[t], types[t], root, world);
+    else MPI_Bcast(data, N, MPI_INT, root, world);
+    FOR(i, me == root ? 0 : N) {
+      int there = starts[t] + i * steps[t];
+      CHECK(data[me == 0 ? there : i] == value(root, root == 0 ? there : i));
+      CHECK(me != 0 || t != 2 || data[there + 1] == UNTOUCHED);
+    }
+    release(data, 2 * N);
+  }
+  FOR(t, 4) MPI_Type_free(&types[t]);
+}
+
+/* Each rank's block is a column of the result. */
+static void interleaved_blocks(void) {
+  MPI_Datatype column, stepped, empty;
+  MPI_Type_vector(5, 1, p, MPI_INT, &column);
+  MPI_Type_create_resized(column, 0, sizeof(int), &stepped), MPI_Type_commit(&stepped);
+  int *own = values(me, 5), *all = ints(5 * p), ones[p], places[p];
+  FOR(r, p) ones[r] = 1, places[r] = r;
+  FOR(call, 3) {
+    FOR(i, 5 * p) all[i] = call == 2 && i % p == me ? own[i / p] : UNTOUCHED;
+    if (call == 0) MPI_Allgather(own, 5, MPI_INT, all, 1, stepped, world);
+    else MPI_Allgatherv(call == 2 ? MPI_IN_PLACE : own, 5, MPI_INT, all, ones, places, stepped, world);
+    FOR(i, 5 * p) CHECK(all[i] == value(i % p, i / p));
+  }
+  MPI_Type_contiguous(0, MPI_INT, &empty), MPI_Type_commit(&empty);
+  MPI_Scatterv(all, ones, places, empty, own, me % 2, me % 2 ? empty : MPI_INT, 0, world);
+  MPI_Gatherv(own, me % 2, me % 2 ? empty : MPI_INT, all, ones, places, empty, 0, world);
+  release(own, 5), release(all, 5 * p);
+}
+
+static void absolute_addresses_and_padded_pairs(void) {
+  static double far = 0;
+  int near = me == 1 ? 7 : 0, lengths[] = {1, 1};
+  MPI_Aint addresses[2];
+  MPI_Datatype both, parts[] = {MPI_INT, MPI_DOUBLE};
+  far = me == 1 ? 2.5 : 0;
+  MPI_Get_address(&near, &addresses[0]), MPI_Get_address(&far, &addresses[1]);
+  MPI_Type_create_struct(2, lengths, addresses, parts, &both);
+  MPI_Bcast(MPI_BOTTOM, 1, committed(both), 1, world);
+  CHECK(*(volatile int *)&near == 7 && *(volatile double *)&far == 2.5);
+
+  struct { double value; int rank; } all[2 * p], own[2];
+  FOR(i, 2 * p) all[i].value = i % 3, all[i].rank = i;
+  MPI_Scatter(all, 2, MPI_DOUBLE_INT, own, 2, MPI_DOUBLE_INT, 0, world);
+  CHECK(own[1].value == (2 * me + 1) % 3 && own[1].rank == 2 * me + 1);
+  MPI_Allreduce(MPI_IN_PLACE, own, 1, MPI_DOUBLE_INT, MPI_MAXLOC, world);
+  CHECK(own[0].value == 2 && own[0].rank == 2);
+
+  unsigned least = me ? 0xf0000000u : 5;
+  MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_UNSIGNED, MPI_MIN, world);
+  CHECK(least == 5);
+}
+
+/* Writes the left operand's digits before the right one's, which does not commute. */
+static void append(void *left, void *right, int *count, MPI_Datatype *type) {
+  (void)type;
+  FOR(i, *count) {
+    long shifted = ((long *)left)[i];
+    for (long rest = ((long *)right)[i]; rest; rest /= 10) shifted *= 10;
+    ((long *)right)[i] += shifted;
+  }
+}
+
+static void users_operation(void) {
+  MPI_Op op;
+  long digit = me + 1, digits, expected = 0;
+  FOR(r, p) expected = 10 * expected + r + 1;
+  MPI_Op_create(append, 0, &op);
+  MPI_Allreduce(&digit, &digits, 1, MPI_LONG, op, world);
+  CHECK(digits == expected);
+  MPI_Op_free(&op);
+}
+
+static void errors_reach_the_handler(void) {
+  MPI_Comm comm;
+  int data[2] = {0}, out[2 * p], class;
+  MPI_Comm_dup(world, &comm), MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+  MPI_Error_class(MPI_Bcast(data, 1, MPI_INT, p, comm), &class), CHECK(class == MPI_ERR_ROOT);
+  MPI_Error_class(MPI_Bcast(data, -1, MPI_INT, 0, comm), &class), CHECK(class == MPI_ERR_COUNT);
+  MPI_Error_class(MPI_Bcast(data, 1, MPI_DATATYPE_NULL, 0, comm), &class), CHECK(class == MPI_ERR_TYPE);
+  MPI_Error_class(MPI_Allreduce(data, out, 1, MPI_FLOAT, MPI_BAND, comm), &class), CHECK(class == MPI_ERR_OP);
+  MPI_Error_class(MPI_Allgather(data, 2, MPI_INT, out, 1, MPI_INT, comm), &class), CHECK(class == MPI_ERR_TRUNCATE);
+  CHECK(MPI_Barrier(comm) == MPI_SUCCESS);
+  MPI_Comm_free(&comm);
+}
+
+static void own_messages_move_and_stay_apart(void) {
+  enum { N = 1 << 18 };
+  int *large = me == 0 ? values(0, N) : ints(N), seen, stray = 0;
+  MPI_Request sent = MPI_REQUEST_NULL, wildcard;
+  if (me == 0) MPI_Isend(large, N, MPI_INT, 1, 0, world, &sent);
+  if (me == 1) MPI_Recv(large, N, MPI_INT, 0, 0, world, MPI_STATUS_IGNORE), CHECK(large[N - 1] == value(0, N - 1));
+  MPI_Barrier(world);
+  MPI_Wait(&sent, MPI_STATUS_IGNORE);
+
+  MPI_Irecv(&stray, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, world, &wildcard);
+  MPI_Allreduce(MPI_IN_PLACE, large, N, MPI_INT, MPI_MAX, world);
+  MPI_Test(&wildcard, &seen, MPI_STATUS_IGNORE), CHECK(!seen);
+  MPI_Cancel(&wildcard), MPI_Wait(&wildcard, MPI_STATUS_IGNORE);
+  release(large, N);
+}
+
+static void counts_its_ranks(MPI_Comm comm, int expected) {
+  int one = 1, ranks = 0;
+  MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, comm);
+  CHECK(ranks == expected);
+}
+
+static void communicators_of_every_origin(int rounds) {
+  MPI_Comm half, inter, merged, ring, made, live[1000];
+  MPI_Request request;
+  int period = 1, evens = (p + 1) / 2;
+  MPI_Comm_split(world, me % 2, -me, &half), counts_its_ranks(half, me % 2 ? p / 2 : evens);
+  MPI_Intercomm_create(half, 0, world, me % 2 ? 2 * (evens - 1) : 2 * (p / 2) - 1, 5, &inter);
+  counts_its_ranks(inter, me % 2 ? evens : p / 2);
+  MPI_Intercomm_merge(inter, me % 2, &merged), counts_its_ranks(merged, p);
+  MPI_Cart_create(world, 1, &p, &period, 1, &ring), counts_its_ranks(ring, p);
+  MPI_Comm_idup(ring, &made, &request), MPI_Wait(&request, MPI_STATUS_IGNORE), counts_its_ranks(made, p);
+  counts_its_ranks(MPI_COMM_SELF, 1);
+
+  /* The library hands out the same handle again, for another group. */
+  FOR(round, rounds) {
+    MPI_Comm_dup(round % 2 ? half : world, &made), counts_its_ranks(made, size_of(made));
+    MPI_Comm_free(&made);
+  }
+  FOR(i, rounds / 5) MPI_Comm_dup(world, &live[i]);
+  FOR(i, rounds / 5) counts_its_ranks(live[i], p);
+}
+
+static int at_finalize(MPI_Comm self, int key, void *attribute, void *extra) {
+  (void)self, (void)key, (void)attribute, (void)extra;
+  counts_its_ranks(world, p);
+  return MPI_SUCCESS;
+}
+
+/* The argument is how many communicators to make and free, at most 5000. */
+int main(int argc, char **argv) {
+  int key;
+  MPI_Init(&argc, &argv);
+  world = MPI_COMM_WORLD, p = size_of(world), me = rank_of(world);
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+  ranks_disagree_on_types(), interleaved_blocks(), absolute_addresses_and_padded_pairs();
+  users_operation(), errors_reach_the_handler(), own_messages_move_and_stay_apart();
+  communicators_of_every_origin(atoi(argv[1]));
+  finish();
+}
