@@ -3,6 +3,7 @@
 //! The values of a parameter get a runtime each, and take turns within this one launch.
 
 use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use collsel::algorithms::{Algorithm, Collective};
 use collsel::op::Sum;
@@ -22,18 +23,21 @@ type Experiment = (
 );
 
 #[rustfmt::skip]
-const EXPERIMENTS: [Experiment; 9] = {
+const EXPERIMENTS: [Experiment; 12] = {
     use Workload::*;
     [
         ("inline_bytes", &["0", "1KiB", "4KiB"], &[], &[(Allreduce, 8), (Allreduce, 512), (Allreduce, 4 * KIB)]),
-        ("return_to_owner_bytes", &["0", "unlimited"], &[],
+        ("return_to_owner_bytes", &["0", "unlimited"], &[("swap_packets", "false")],
             &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB), (Bcast, 4 * KIB), (Bcast, 512 * KIB)]),
-        ("reserve_packets", &["1", "8"], &[], &[(Allreduce, 2 * KIB), (Bcast, 512 * KIB)]),
+        ("swap_packets", &["false", "true"], &[], &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB)]),
+        ("far_ns", &["0", "70", "1000000"], &[], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB)]),
+        ("pool_packets", &["1", "48"], &[("reserve_packets", "1")], &[(Bcast, 512 * KIB)]),
+        ("reserve_packets", &["1", "8"], &[], &[(Bcast, 2 * KIB), (Bcast, 512 * KIB)]),
         ("window_packets", &["1", "8", "32"], &[], &[(Bcast, 512 * KIB), (Allreduce, 512 * KIB)]),
         ("single_copy", &["packets", "get", "put", "split"], &[("single_copy_bytes", "0")],
             &[(Bcast, 32 * KIB), (Bcast, 512 * KIB), (Bcast, 8192 * KIB), (Allgather, 512 * KIB), (Allgather, 8192 * KIB)]),
         ("single_copy_transfers", &["1", "8"], &[("single_copy_bytes", "0"), ("single_copy", "put")], &[(SixInFlight, 96 * KIB)]),
-        ("unmatched_bytes", &["0", "256KiB"], &[], &[(RunAhead, 384 * KIB)]),
+        ("unmatched_bytes", &["0", "256KiB"], &[], &[(RunAhead, 192 * KIB)]),
         ("spin_us", &["0", "50"], &[], &[(Allreduce, 8)]),
         ("yield_us", &["0", "10000"], &[], &[(LatePeer, 8)]),
     ]
@@ -46,14 +50,15 @@ enum Workload {
     Bcast,
     /// The data as six nonblocking broadcasts.
     SixInFlight,
-    /// 48 broadcasts, whose receiver first waits on another communicator.
+    /// The root's time for 24 broadcasts, whose receiver polls another communicator for 200 us.
     RunAhead,
     /// An allreduce that one rank comes to 200 us late.
     LatePeer,
 }
 
 fn main() -> Result<()> {
-    let universe = mpi::initialize().expect("MPI starts once");
+    let (universe, _) =
+        mpi::initialize_with_threading(mpi::Threading::Serialized).expect("MPI starts once");
     let world = universe.world();
     assert_eq!(world.size(), 2, "launch it on two ranks");
     let control = Communicator::with_options(&world, options())?;
@@ -87,6 +92,20 @@ fn main() -> Result<()> {
             report(parameter, values, &format!("{workload:?}"), bytes, times_us);
         }
     }
+    let declared = [Options::new(), Options::new().nonblocking(), Options::new().threads()];
+    let comms = declared
+        .map(|options| Communicator::with_options(&world, forced(options)).expect("threads"));
+    for bytes in [8, 32 * KIB] {
+        let (mut input, mut output) = (vec![0.0; bytes / 8], vec![0.0; bytes / 8]);
+        let times_us = medians(&world, comms.len(), 400, |index| {
+            input.iter_mut().for_each(|value| *value += 1.0);
+            probe.exchange();
+            Workload::Allreduce
+                .time_us(&comms[index], &control, &mut input, &mut output)
+                .expect("a valid call")
+        });
+        report("declared", &["blocking", "nonblocking", "threads"], "Allreduce", bytes, times_us);
+    }
     let values = ["true", "false"];
     report(
         "teardown_barrier",
@@ -104,6 +123,10 @@ fn main() -> Result<()> {
 }
 
 fn options() -> Options {
+    forced(Options::new().nonblocking())
+}
+
+fn forced(options: Options) -> Options {
     let forced = [
         (Collective::Allreduce, "recursive_doubling"),
         (Collective::Bcast, "binomial"),
@@ -111,9 +134,7 @@ fn options() -> Options {
     ];
     let algorithms = forced
         .map(|(collective, name)| Algorithm::parse(collective, name).expect("in the catalog"));
-    algorithms
-        .into_iter()
-        .fold(Options::new().nonblocking().ignore_environment(), Options::algorithm)
+    algorithms.into_iter().fold(options.ignore_environment(), Options::algorithm)
 }
 
 /// Rank 0's time to drop its communicator, a millisecond before rank 1 does.
@@ -132,6 +153,9 @@ impl Workload {
         input: &mut [f64],
         output: &mut [f64],
     ) -> Result<f64> {
+        if let Self::RunAhead = self {
+            return run_ahead_us(comm, other, input);
+        }
         let (count, is_root) = (input.len(), comm.rank() == 0);
         let read = |data: &[f64]| _ = black_box(data.iter().step_by(8).sum::<f64>());
         let mut outcome = Ok(());
@@ -149,7 +173,7 @@ impl Workload {
                         .map(|part| scope.start(comm, call::bcast(part, 0)));
                     started.collect::<Result<Vec<_>>>().map(drop)
                 }),
-                Self::RunAhead => run_ahead(comm, other, input),
+                Self::RunAhead => unreachable!("only the root is timed"),
                 Self::LatePeer => {
                     compute(if is_root { 0.0 } else { 200.0 });
                     comm.allreduce_in_place(&mut *input, Sum)
@@ -160,16 +184,15 @@ impl Workload {
     }
 }
 
-/// The root signals on `other` after half of the parts, which wait for the receiver till then.
-fn run_ahead(comm: &Communicator, other: &Communicator, data: &mut [f64]) -> Result<()> {
-    comm.scope(|scope| {
-        let mut requests = Vec::new();
-        for (index, part) in data.chunks_mut(data.len() / 48).enumerate() {
-            if index == if comm.rank() == 0 { 24 } else { 0 } {
-                other.bcast(0_u8, 0)?;
-            }
-            requests.push(scope.start(comm, call::bcast(part, 0))?);
-        }
-        Ok(())
-    })
+fn run_ahead_us(comm: &Communicator, other: &Communicator, data: &mut [f64]) -> Result<f64> {
+    let mut broadcast =
+        || data.chunks_mut(data.len() / 24).try_for_each(|part| comm.bcast(part, 0));
+    if comm.rank() == 0 {
+        let time_us = time_us(|| broadcast().expect("a valid call"));
+        return other.barrier().map(|()| time_us);
+    }
+    let barrier = other.start(call::barrier())?;
+    let start = Instant::now();
+    while start.elapsed() < Duration::from_micros(200) && !barrier.test() {}
+    broadcast().map(|()| 0.0)
 }

@@ -1,0 +1,24 @@
+/* What the preload library adds to a call that it passes on: MPI_ against PMPI_, in turns.
+ * Run it on one rank with a profile that says `native`, so that no other rank adds noise. */
+#include "check.h"
+
+enum { CALLS = 2000, BLOCKS = 201 };
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+int main(int argc, char **argv) {
+  double in[64] = {0}, out[64], extra_ns[BLOCKS];
+  MPI_Init(&argc, &argv);
+  FOR(block, BLOCKS) {
+    double start = MPI_Wtime();
+    FOR(i, CALLS) MPI_Allreduce(in, out, 1 + i % 8, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    double middle = MPI_Wtime();
+    FOR(i, CALLS) PMPI_Allreduce(in, out, 1 + i % 8, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    extra_ns[block] = (2 * middle - start - MPI_Wtime()) * 1e9 / CALLS;
+  }
+  qsort(extra_ns, BLOCKS, sizeof *extra_ns, ascending);
+  printf("%.1f ns more for each allreduce that ends at native\n", extra_ns[BLOCKS / 2]);
+  return MPI_Finalize();
+}
