@@ -11,6 +11,8 @@ use crate::network::Stall;
 const SWEEPS_PER_CLOCK_READ: u32 = 128;
 /// A sleep lasts this share of the wait so far, so that waking late costs little.
 const SLEEP_DIVISOR: u32 = 64;
+/// A long message of the program's own moves only a little with each poll of MPI.
+const POLLS_PER_SLEEP: usize = 32;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
 
 /// How long each way of waiting lasts.
@@ -92,6 +94,7 @@ impl Backoff {
         self.idle_sweeps = SWEEPS_PER_CLOCK_READ;
         wires.network.progress();
         if pause != Pause::Yield {
+            (0..POLLS_PER_SLEEP).for_each(|_| wires.network.progress());
             wires.shm.iter_mut().for_each(|shm| shm.note_stall());
             wires.network.stalled(Stall { activity: wires.activity, open_ended });
         }
