@@ -43,6 +43,7 @@ mod source;
 mod stack;
 mod table;
 mod values;
+pub mod vendor;
 mod write;
 mod yaml;
 
