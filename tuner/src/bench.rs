@@ -104,7 +104,7 @@ impl Bench {
         let choose = |cell: Cell| Ok((cell, comm.choice(cell.collective, cell.bytes)?.algorithm));
         let cells = grids.concat().into_iter().map(choose).collect::<Result<Vec<_>>>()?;
         let has_probe = control.machine().shared_memory && control.probe().is_some();
-        ranks::lead(world, &control, comm, Instant::now(), |timer| {
+        ranks::lead(world, &control, comm, None, Instant::now(), |timer| {
             let mut found = Comparisons { skipped, ..Comparisons::default() };
             for (done, (cell, algorithm)) in cells.iter().enumerate() {
                 progress(done, cells.len(), *cell);

@@ -1,6 +1,7 @@
 //! Races collective algorithms on real ranks, checks their results and writes profiles.
 //!
-//! - [`Tuning`] searches for each size's best algorithm within a budget, and saves a profile.
+//! - [`Tuning`] searches for each size's best algorithm within a budget, and saves a profile. It
+//!   races collsel's algorithms or, for export, the MPI library's.
 //! - [`Bench`] times the tuned collectives against the MPI library's.
 //! - [`verify()`] checks every algorithm's results.
 //!
@@ -18,14 +19,15 @@ mod search;
 mod statistics;
 mod timer;
 mod tune;
+mod vendor;
 mod verify;
 
 pub use bench::{Bench, Comparison, Comparisons, Floor, Summary};
 pub use error::{Error, Result};
 pub use grid::{Cell, Sizes};
-pub use search::{Finding, Outcome, Stage, Winner};
+pub use search::{Candidate, Finding, Outcome, Stage, Winner};
 pub use timer::Proximity;
-pub use tune::{Budget, Tune, Tuned, Tuning};
+pub use tune::{Budget, Purpose, Tune, Tuned, Tuning};
 pub use verify::{Fault, Verdict, verify};
 
 use call::collectives;

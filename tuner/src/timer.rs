@@ -2,7 +2,7 @@
 
 use std::{fmt, time::Duration};
 
-use collsel_algorithms::Algorithm;
+use collsel_algorithms::{Algorithm, Name};
 
 use crate::{Cell, Result};
 
@@ -30,6 +30,8 @@ pub enum Contestant {
     Tuned,
     /// One algorithm, through collsel.
     Forced(Algorithm),
+    /// The MPI library's call, made directly, with one of its algorithms switched on.
+    Vendor(Name),
     /// No collective: two ranks of each node write a cache line and await each other's.
     Exchange,
 }
@@ -94,18 +96,13 @@ impl Samples {
     }
 }
 
-impl From<&Algorithm> for Contestant {
-    fn from(algorithm: &Algorithm) -> Self {
-        if algorithm.is_native() { Self::Native } else { Self::Forced(algorithm.clone()) }
-    }
-}
-
 impl fmt::Display for Contestant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Native => f.write_str("native"),
             Self::Tuned => f.write_str("tuned"),
             Self::Forced(algorithm) => algorithm.fmt(f),
+            Self::Vendor(name) => name.fmt(f),
             Self::Exchange => f.write_str("exchange"),
         }
     }

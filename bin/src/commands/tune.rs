@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use collsel_algorithms::{Bytes, Collective, Shape};
-use collsel_tuner::{Budget, Cell, Sizes, Tune, Tuned, Tuning};
+use collsel_profiles::vendor::Assumption;
+use collsel_tuner::{Budget, Candidate, Cell, Purpose, Sizes, Tune, Tuned, Tuning};
 
 use crate::failure::{Failure, Outcome};
 use crate::progress::Progress;
@@ -17,8 +18,9 @@ pub const TOO_LARGE: &str = "skipped, since the buffers would not fit memory or 
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   mpirun -n 8 collsel tune -c bcast,allreduce -m 8:2M --budget 40s -o tuned
+  mpirun -n 8 collsel tune --for-export --assume same-datatypes -o vendor
 
 Launch it as you launch your program, with nothing else running. A profile that is already in the
 folder keeps its other collectives and layouts. Parameters that COLLSEL_* variables set are used
@@ -32,6 +34,12 @@ pub struct Args {
     /// Choose only among reductions that give reproducible bits, and mark the profile so
     #[arg(long)]
     reproducible: bool,
+    /// Race the MPI library's own algorithms instead, for `collsel export`
+    #[arg(long, conflicts_with = "reproducible")]
+    for_export: bool,
+    /// Also race what is safe only under these: same-datatypes, commutative-ops, valid-arguments
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "for_export")]
+    assume: Vec<Assumption>,
     /// The folder for profile.yaml and measurements.csv
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
@@ -60,10 +68,19 @@ pub struct Selection {
 pub fn run(args: Args) -> Outcome {
     let (started, Budget(budget)) = (Instant::now(), args.budget);
     let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let purpose = match args.for_export {
+        true => Purpose::Export { assumed: args.assume },
+        false => Purpose::Runtime { reproducible: args.reproducible },
+    };
+    if args.for_export {
+        let (name, value) = Purpose::EXPORT_ENVIRONMENT;
+        // SAFETY: the process has one thread until MPI starts.
+        unsafe { env::set_var(name, value) };
+    }
     let request = Tune {
         collectives: args.grid.selection.collectives,
         sizes: args.grid.sizes,
-        reproducible: args.reproducible,
+        purpose: purpose.clone(),
         started,
         budget: args.budget,
         folder: args.output,
@@ -73,17 +90,28 @@ pub fn run(args: Args) -> Outcome {
         let tuning = Tuning::prepare(world, request)?;
         let shape = tuning.communicator().layout().shape();
         job::warn_if_oversubscribed(tuning.communicator(), "the profile is marked as unreliable");
+        if tuning.communicator().rank() == 0 {
+            for (collective, why) in tuning.left_out() {
+                output::warn(format!("{collective} is left out: {why}"));
+            }
+        }
         let mut progress = Progress::new("tune");
         let tuned = tuning.run(move |stage, cell| {
             let (stage, left) = (stage.name(), budget.saturating_sub(started.elapsed()));
             let message = format_args!("at most {:.0} s left, {stage} {cell}", left.as_secs_f64());
             progress.update(started.elapsed().div_duration_f64(budget), message);
         })?;
-        tuned.map_or(Ok(()), |tuned| report(&tuned, shape, started, args.table.format))
+        tuned.map_or(Ok(()), |tuned| report(&tuned, &purpose, shape, started, args.table.format))
     })
 }
 
-fn report(tuned: &Tuned, shape: Shape, started: Instant, format: Format) -> Outcome {
+fn report(
+    tuned: &Tuned,
+    purpose: &Purpose,
+    shape: Shape,
+    started: Instant,
+    format: Format,
+) -> Outcome {
     let Tuned { outcome, profile } = tuned;
     let columns = ["collective", "nodes", "ranks_per_node", "from_bytes", "algorithm", "speedup"];
     let mut table = Table::new(&columns);
@@ -93,10 +121,7 @@ fn report(tuned: &Tuned, shape: Shape, started: Instant, format: Format) -> Outc
                 finding.collective.to_string(),
                 shape.nodes.to_string(),
                 shape.ranks_per_node.to_string(),
-                size(
-                    if finding.collective.has_private_counts() { 0 } else { winner.from_bytes },
-                    format,
-                ),
+                size(if finding.has_one_rule { 0 } else { winner.from_bytes }, format),
                 winner.algorithm.to_string(),
                 winner.speedup.map_or_else(String::new, |speedup| format!("{speedup:.2}")),
             ]);
@@ -111,8 +136,17 @@ fn report(tuned: &Tuned, shape: Shape, started: Instant, format: Format) -> Outc
     let seconds = started.elapsed().as_secs_f64();
     let folder = profile.parent().unwrap_or(profile).display();
     let wrote = format!("wrote {} after {seconds:.1} s", profile.display());
-    output::note("tune", format!("{wrote}; programs load it with COLLSEL_PROFILE={folder}"));
-    if outcome.wrong.iter().any(|(_, algorithm)| !algorithm.is_native()) {
+    let next = match purpose {
+        Purpose::Runtime { .. } => format!("programs load it with COLLSEL_PROFILE={folder}"),
+        Purpose::Export { assumed } => {
+            let names: Vec<_> = assumed.iter().map(|assumption| assumption.name()).collect();
+            let flag = if names.is_empty() { "" } else { " with --assume " };
+            format!("give it to `collsel export`{flag}{}", names.join(","))
+        }
+    };
+    output::note("tune", format!("{wrote}; {next}"));
+    let is_ours = |wrong: &Candidate| wrong.own().is_some_and(|own| !own.is_native());
+    if outcome.wrong.iter().any(|(_, wrong)| is_ours(wrong)) {
         return Err(Failure::work("collsel gave wrong results; `collsel verify` shows the cases"));
     }
     Ok(())

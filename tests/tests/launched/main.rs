@@ -2,6 +2,7 @@
 
 mod commands;
 mod examples;
+mod for_export;
 mod preload;
 mod runtime;
 mod soak;

@@ -57,6 +57,31 @@ impl Folder {
         Ok(Self { path: file, profile, is_used, measurements })
     }
 
+    /// Refuses a profile that was made for the other purpose: the runtime cannot run the MPI
+    /// library's algorithms, nor the library collsel's.
+    pub fn keep_apart(&self, for_export: bool) -> Result<()> {
+        let Profile { rules, layouts, measured, .. } = &self.profile;
+        let rules = layouts.iter().map(|layout| &layout.rules).chain([rules]);
+        let mut heads =
+            rules.flat_map(|rules| rules.values().flatten()).map(|r| r.algorithm.head());
+        // Where every rule says `native`, only the record of the run tells.
+        let is_for_export = match heads.find(|&head| head != "native") {
+            Some(head) => head.contains('.'),
+            None => measured.command.as_ref().is_some_and(|line| line.contains(" --for-export")),
+        };
+        if !self.is_used || is_for_export == for_export {
+            return Ok(());
+        }
+        let conflict = match for_export {
+            true => "is for collsel's runtime, which cannot run the MPI library's algorithms",
+            false => "is for `collsel export`, which cannot export collsel's algorithms",
+        };
+        let file = self.path.display();
+        Err(Error::BadInput(format!(
+            "{file}: this profile {conflict}; name another folder with -o"
+        )))
+    }
+
     /// Notes the parameters that the rules for `shape` are measured under.
     pub fn record(&mut self, shape: Shape, settings: &Settings) {
         let Profile { parameters, layouts, .. } = &mut self.profile;
@@ -135,7 +160,7 @@ fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
             speedup: w.speedup,
         })
         .collect();
-    if finding.collective.has_private_counts() {
+    if finding.has_one_rule {
         new[0].from = Bytes(0);
         return new;
     }

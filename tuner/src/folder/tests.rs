@@ -5,7 +5,7 @@ use collsel_algorithms::Collective::{self, Bcast, Reduce};
 use collsel_profiles::DeviceClass;
 
 use super::*;
-use crate::Winner;
+use crate::{Candidate, Winner};
 
 fn open(path: &Path, cpu: &str) -> Result<Folder> {
     let (network, mpi) = ("eth0".into(), "Open MPI 4.1.4".into());
@@ -23,11 +23,15 @@ fn save(
 ) -> Profile {
     let winner = |&(from_bytes, name)| Winner {
         from_bytes,
-        algorithm: Algorithm::parse(collective, name).unwrap(),
+        algorithm: match str::contains(name, '.') {
+            true => Candidate::Vendor(collective, name.parse().unwrap()),
+            false => Algorithm::parse(collective, name).unwrap().into(),
+        },
         speedup: None,
     };
-    let (baseline, winners) = (Algorithm::native(collective), winners.iter().map(winner).collect());
-    let findings = [Finding { collective, max_bytes, baseline, winners }];
+    let (baseline, winners) = (Candidate::native(collective), winners.iter().map(winner).collect());
+    let has_one_rule = collective.has_private_counts();
+    let findings = [Finding { collective, max_bytes, has_one_rule, baseline, winners }];
     let folder = open(path, "Some CPU").unwrap();
     Profile::load(folder.save(shape.parse().unwrap(), &findings, Measured::default()).unwrap())
         .unwrap()
@@ -84,6 +88,17 @@ fn an_unusable_folder_is_refused_and_left_alone() {
     assert!(refusal(path, "Some CPU").contains("other columns"));
     fs::write(&file, "layouts: [").unwrap();
     assert!(refusal(path, "Some CPU").contains(PROFILE));
+}
+
+#[test]
+fn rules_for_export_and_for_the_runtime_never_share_a_profile() {
+    for (name, is_for_export) in [("binomial", false), ("native", false), ("openmpi.chain", true)] {
+        let folder = tempfile::tempdir().unwrap();
+        save(folder.path(), "4x2", Bcast, &[(64, name)], 512);
+        let opened = open(folder.path(), "Some CPU").unwrap();
+        assert!(opened.keep_apart(is_for_export).is_ok(), "{name}");
+        assert!(opened.keep_apart(!is_for_export).unwrap_err().is_bad_input(), "{name}");
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ use collsel_algorithms::{Algorithm, Collective};
 pub(crate) use orders::share;
 pub(crate) use room::Room;
 
+use crate::vendor::Switchboard;
 use crate::{Error, Result, Samples, Timer, Visit};
 use stopwatch::Stopwatch;
 
@@ -38,15 +39,16 @@ pub(crate) fn control(world: &SimpleCommunicator, command: &str) -> Result<Commu
 }
 
 /// Runs `work` on rank 0, with all ranks timing `subject` for it. Every rank gets its error; only
-/// rank 0 gets its value.
+/// rank 0 gets its value. Only with a `switchboard` can the MPI library's algorithms be timed.
 pub(crate) fn lead<T>(
     world: &SimpleCommunicator,
     control: &Communicator,
     subject: &Communicator,
+    switchboard: Option<&Switchboard>,
     started: Instant,
     work: impl FnOnce(&mut dyn Timer) -> Result<T>,
 ) -> Result<Option<T>> {
-    let mut stopwatch = Stopwatch::new(world, control, subject);
+    let mut stopwatch = Stopwatch::new(world, control, subject, switchboard);
     if control.rank() == 0 {
         let outcome = work(&mut Leader { stopwatch, control, started });
         let mut value = None;

@@ -43,6 +43,7 @@ pub(super) fn encode(visit: &Visit) -> String {
     lines.extend(numbers.map(|number| number.to_string()));
     lines.extend(contestants.iter().map(|contestant| match contestant {
         Contestant::Forced(algorithm) => format!("={algorithm}"),
+        Contestant::Vendor(name) => format!("@{name}"),
         other => other.to_string(),
     }));
     lines.join("\n")
@@ -56,9 +57,10 @@ pub(super) fn decode(text: &str) -> Option<Visit> {
     let cell = Cell { collective, bytes: number()? };
     let (rounds, warm_up_calls, timed_calls) = (number()?, number()?, number()?);
     let limit = Duration::from_micros(number()? as u64);
-    let contestant = |line: &str| match line.strip_prefix('=') {
-        Some(name) => Algorithm::parse(collective, name).ok().map(Contestant::Forced),
-        None => [Contestant::Native, Contestant::Tuned, Contestant::Exchange]
+    let contestant = |line: &str| match line.split_at_checked(1)? {
+        ("@", name) => name.parse().ok().map(Contestant::Vendor),
+        ("=", name) => Algorithm::parse(collective, name).ok().map(Contestant::Forced),
+        _ => [Contestant::Native, Contestant::Tuned, Contestant::Exchange]
             .into_iter()
             .find(|contestant| contestant.to_string() == line),
     };
@@ -79,6 +81,7 @@ mod tests {
             let mut algorithms = catalog::candidates(collective, &"4x2".parse().unwrap(), 1 << 20);
             algorithms.push(Algorithm::native(collective));
             contestants.extend(algorithms.into_iter().map(Contestant::Forced));
+            contestants.push(Contestant::Vendor("openmpi.chain(fanout=4)".parse().unwrap()));
             let (cell, limit) = (Cell { collective, bytes: 64 }, Duration::from_millis(7));
             let visit =
                 Visit { cell, contestants, rounds: 3, warm_up_calls: 2, timed_calls: 9, limit };

@@ -12,6 +12,7 @@ use super::buffers::{Buffers, read};
 use super::clock::{Start, now_ns};
 use crate::call::{Arguments, Call, Counts, NativeCall, holds_back};
 use crate::grid::ELEMENT_BYTES;
+use crate::vendor::Switchboard;
 use crate::{Cell, Contestant, Result, Samples, Visit};
 
 /// From this size, a rank that is done waits before it rewrites its input, which would take
@@ -34,6 +35,7 @@ pub(super) struct Stopwatch<'a> {
     world: &'a SimpleCommunicator,
     control: &'a Communicator,
     subject: &'a Communicator,
+    switchboard: Option<&'a Switchboard>,
     start: Start,
     buffers: Buffers,
     /// Whether each contestant that was checked in a cell was right.
@@ -45,12 +47,14 @@ impl<'a> Stopwatch<'a> {
         world: &'a SimpleCommunicator,
         control: &'a Communicator,
         subject: &'a Communicator,
+        switchboard: Option<&'a Switchboard>,
     ) -> Self {
         let start = Start::new(control.machine().oversubscribed, control.machine().one_host);
         Self {
             world,
             control,
             subject,
+            switchboard,
             start,
             buffers: Buffers::default(),
             verdicts: HashMap::new(),
@@ -64,11 +68,6 @@ impl<'a> Stopwatch<'a> {
         let prepared = self.prepare(cell);
         let collsel: Action =
             &|call, input, output| call.arguments.run(subject, input, output, op::Sum);
-        let native: Action = &|call, input, output| {
-            // SAFETY: actions get only the buffers that were split for the call's arguments.
-            unsafe { call.native.run(world, input, output) };
-            Ok(())
-        };
         let exchange: Action = &|_, _, _| {
             probe.iter().for_each(|probe| probe.exchange());
             Ok(())
@@ -82,8 +81,23 @@ impl<'a> Stopwatch<'a> {
         let hop_before_ns = hop_ns();
         for index in visit.turns() {
             let contestant = &visit.contestants[index];
+            let switched = match contestant {
+                Contestant::Vendor(name) => {
+                    let board =
+                        self.switchboard.expect("only a run for export races the library's own");
+                    Some(board.switch(world, self.control, cell.collective, name)?)
+                }
+                _ => None,
+            };
+            let library = switched.as_ref().map_or(world, |switched| switched.communicator(world));
+            let native: Action = &|call, input, output| {
+                // SAFETY: actions get only the buffers that were split for the call's arguments,
+                // and `library` has the ranks of `world`.
+                unsafe { call.native.run(library, input, output) };
+                Ok(())
+            };
             let (action, forced) = match contestant {
-                Contestant::Native => (native, None),
+                Contestant::Native | Contestant::Vendor(_) => (native, None),
                 Contestant::Tuned => (collsel, None),
                 Contestant::Forced(algorithm) => (collsel, Some(algorithm.clone())),
                 Contestant::Exchange => (exchange, None),

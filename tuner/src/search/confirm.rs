@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use collsel_algorithms::{Algorithm, Collective};
+use collsel_algorithms::Collective;
 
 use super::evidence::{BASELINE, Evidence};
 use super::race::Race;
-use super::{Finding, Search, Stage, Winner, rules};
+use super::{Candidate, Finding, Search, Stage, Winner, rules};
 use crate::Result;
 
 /// The share of the budget at which confirming ends; the rest is for writing and leaving.
@@ -38,7 +38,7 @@ impl Search<'_, '_> {
             for cell in self.cells.clone() {
                 let Some((pair, fresh)) = trials.get_mut(&cell) else { continue };
                 let allowance = self.allowance(cell, share, CONFIRM_END);
-                let native = Algorithm::native(cell.collective);
+                let native = Candidate::native(cell.collective);
                 let mut field = vec![(BASELINE, pair[BASELINE].clone())];
                 if pair[CHOICE] != pair[BASELINE] {
                     field.push((CHOICE, pair[CHOICE].clone()));
@@ -57,12 +57,13 @@ impl Search<'_, '_> {
         }
         let finding = |collective| {
             let baseline = self.baseline(collective);
+            let has_one_rule = self.course.has_one_rule(collective);
             let own = trials.iter().filter(|(cell, _)| cell.collective == collective);
             let speedup = |fresh: &Evidence, entrant, rival| {
                 fresh.compare(entrant, rival).map(|ratio| (-ratio.centre).exp())
             };
             let sizes = own.clone().map(|(cell, ([_, choice], fresh))| {
-                let loses = fresh.clearly_fails(CHOICE) && !collective.has_private_counts();
+                let loses = fresh.clearly_fails(CHOICE) && !has_one_rule;
                 let stands = !loses && !self.is_wrong(choice);
                 Winner {
                     from_bytes: cell.bytes,
@@ -79,7 +80,8 @@ impl Search<'_, '_> {
                 }
             }
             let max_bytes = sizes.last()?.from_bytes;
-            Some(Finding { collective, max_bytes, baseline, winners: rules::join(&sizes) })
+            let winners = rules::join(&sizes);
+            Some(Finding { collective, max_bytes, has_one_rule, baseline, winners })
         };
         Ok(Collective::ALL.into_iter().filter_map(finding).collect())
     }

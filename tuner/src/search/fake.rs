@@ -2,24 +2,39 @@
 
 use std::time::Duration;
 
-use collsel_algorithms::Algorithm;
+use collsel_algorithms::{Algorithm, Name};
 
+use super::Candidate;
 use crate::{Contestant, Proximity, Result, Samples, Timer, Visit};
 
 /// The true time in microseconds of an algorithm at a size; `None` for a wrong result.
 pub(super) type Truth<'a> = &'a dyn Fn(&Algorithm, usize, Proximity) -> Option<f64>;
 
+type AnyTruth<'a> = Box<dyn Fn(&Candidate, usize, Proximity) -> Option<f64> + 'a>;
+
 /// What the harness adds to each call.
 const OVERHEAD_US: f64 = 5.0;
 
 pub(super) struct Fake<'a> {
-    truth: Truth<'a>,
+    truth: AnyTruth<'a>,
     random: fastrand::Rng,
     now: Duration,
 }
 
 impl<'a> Fake<'a> {
     pub fn new(seed: u64, truth: Truth<'a>) -> Self {
+        Self::of(seed, Box::new(|candidate, bytes, state| truth(candidate.own()?, bytes, state)))
+    }
+
+    /// A timer that knows the MPI library's algorithms too.
+    pub fn by_name(seed: u64, truth: impl Fn(&Name, usize, Proximity) -> Option<f64> + 'a) -> Self {
+        Self::of(
+            seed,
+            Box::new(move |candidate, bytes, state| truth(&candidate.name(), bytes, state)),
+        )
+    }
+
+    fn of(seed: u64, truth: AnyTruth<'a>) -> Self {
         Self { truth, random: fastrand::Rng::with_seed(seed), now: Duration::ZERO }
     }
 
@@ -47,8 +62,9 @@ impl Timer for Fake<'_> {
         let mood = self.jitter(0.3);
         for index in visit.turns() {
             let algorithm = match &visit.contestants[index] {
-                Contestant::Forced(algorithm) => algorithm.clone(),
-                _ => Algorithm::native(visit.cell.collective),
+                Contestant::Forced(algorithm) => algorithm.clone().into(),
+                Contestant::Vendor(name) => Candidate::Vendor(visit.cell.collective, name.clone()),
+                _ => Candidate::native(visit.cell.collective),
             };
             let Some(true_us) = (self.truth)(&algorithm, visit.cell.bytes, samples.proximity())
             else {

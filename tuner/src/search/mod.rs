@@ -6,12 +6,13 @@
 //! winners. The last part of the budget times the winners afresh.
 
 mod budget;
-mod candidates;
 mod confirm;
+mod course;
 mod evidence;
 #[cfg(test)]
 mod fake;
 mod overall;
+mod own;
 mod race;
 mod rules;
 #[cfg(test)]
@@ -20,9 +21,11 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use collsel_algorithms::{Algorithm, Collective};
+use collsel_algorithms::Collective;
 
-pub(crate) use candidates::Course;
+pub use course::Candidate;
+pub(crate) use course::Course;
+pub(crate) use own::OwnCourse;
 pub use rules::{Finding, Winner};
 
 use crate::grid::between;
@@ -79,7 +82,7 @@ pub struct Outcome {
     /// The rules of each collective that was measured at all.
     pub findings: Vec<Finding>,
     /// The algorithms that gave a wrong result, and where. No rule names them.
-    pub wrong: Vec<(Cell, Algorithm)>,
+    pub wrong: Vec<(Cell, Candidate)>,
     /// The cells that the budget did not reach.
     pub unmeasured: Vec<Cell>,
     /// The cells whose buffers would be too large.
@@ -92,7 +95,7 @@ pub(crate) type Observer<'a> = dyn FnMut(Stage, &Visit, &Samples) -> Result<()> 
 /// Searches `grids`, each of which is one collective's cells in order of size.
 pub(crate) fn search(
     timer: &mut dyn Timer,
-    course: &Course,
+    course: &dyn Course,
     grids: &[Vec<Cell>],
     budget: Duration,
     observer: &mut Observer<'_>,
@@ -116,7 +119,7 @@ pub(crate) fn search(
 
 struct Search<'a, 'o> {
     timer: &'a mut dyn Timer,
-    course: &'a Course,
+    course: &'a dyn Course,
     budget: Duration,
     observer: &'a mut Observer<'o>,
     /// In the order of a pass.
@@ -124,7 +127,7 @@ struct Search<'a, 'o> {
     races: BTreeMap<Cell, Race>,
     /// The states that the cores have been seen in.
     states: BTreeSet<Proximity>,
-    wrong: Vec<(Cell, Algorithm)>,
+    wrong: Vec<(Cell, Candidate)>,
 }
 
 impl Search<'_, '_> {
@@ -169,20 +172,20 @@ impl Search<'_, '_> {
 
     fn visit(&mut self, cell: Cell, allowance: Allowance) -> Result<()> {
         let start = self.timer.elapsed();
-        let finalists = match cell.collective.has_private_counts() {
+        let finalists = match self.course.has_one_rule(cell.collective) {
             true => overall::finalists(&self.measured(cell.collective).collect::<Vec<_>>()),
             false => Vec::new(),
         };
         let mut race = self.races.remove(&cell).unwrap_or_else(|| {
             let until = self.timer.elapsed() + allowance.share;
             let has_time = || self.timer.elapsed() < until;
-            self.open(cell, Race::candidates(self.course, cell, has_time))
+            self.open(cell, self.course.candidates(cell, &has_time))
         });
         let mut field = vec![BASELINE];
         field.extend(race.contenders().into_iter().take(allowance.contenders()));
         let count = allowance.newcomers(field.len());
         field.extend(race.newcomers(count, &self.neighbours(cell), self.course));
-        for finalist in &finalists {
+        for finalist in finalists.iter().filter(|finalist| self.course.runs(finalist, cell)) {
             let entrant = race.enter(finalist, self.course);
             field.extend((!field.contains(&entrant)).then_some(entrant));
         }
@@ -198,7 +201,7 @@ impl Search<'_, '_> {
         samples.wrong.iter().try_for_each(|&index| self.strike(cell, &algorithms[index]))
     }
 
-    fn open(&self, cell: Cell, waiting: Vec<(Algorithm, f64)>) -> Race {
+    fn open(&self, cell: Cell, waiting: Vec<(Candidate, f64)>) -> Race {
         let baseline = self.baseline(cell.collective);
         let mut race = Race::new(cell, baseline, waiting);
         for (_, algorithm) in self.wrong.iter().filter(|(c, _)| c.collective == cell.collective) {
@@ -208,7 +211,7 @@ impl Search<'_, '_> {
     }
 
     /// Rules out an algorithm at every size. Without native, the collective's races start again.
-    fn strike(&mut self, cell: Cell, algorithm: &Algorithm) -> Result<()> {
+    fn strike(&mut self, cell: Cell, algorithm: &Candidate) -> Result<()> {
         let was_baseline = *algorithm == self.baseline(cell.collective);
         self.wrong.push((cell, algorithm.clone()));
         if was_baseline {
@@ -242,8 +245,8 @@ impl Search<'_, '_> {
                 let contenders = pair.iter().flat_map(|race| {
                     race.contenders().into_iter().take(INHERITED).map(|e| race.algorithm(e))
                 });
-                let heirs = choices.iter().chain(contenders).map(|heir| (heir.clone(), 0.0));
-                added.push(self.open(cell, heirs.collect()));
+                let heirs = choices.iter().chain(contenders).filter(|h| self.course.runs(h, cell));
+                added.push(self.open(cell, heirs.map(|heir| (heir.clone(), 0.0)).collect()));
             }
         }
         self.cells.extend(added.iter().map(|race| race.cell));
@@ -255,7 +258,7 @@ impl Search<'_, '_> {
         &mut self,
         stage: Stage,
         cell: Cell,
-        algorithms: &[Algorithm],
+        algorithms: &[Candidate],
         allowance: Allowance,
     ) -> Result<(Samples, Duration)> {
         let visit = allowance.visit(cell, algorithms.iter().map(Into::into).collect());
@@ -293,13 +296,13 @@ impl Search<'_, '_> {
         self.budget.mul_f64(end).saturating_sub(self.timer.elapsed())
     }
 
-    fn baseline(&self, collective: Collective) -> Algorithm {
+    fn baseline(&self, collective: Collective) -> Candidate {
         Some(self.course.baseline(collective))
             .filter(|baseline| !self.is_wrong(baseline))
-            .unwrap_or_else(|| Algorithm::fallback(collective))
+            .unwrap_or_else(|| self.course.stand_in(collective))
     }
 
-    fn is_wrong(&self, algorithm: &Algorithm) -> bool {
+    fn is_wrong(&self, algorithm: &Candidate) -> bool {
         self.wrong.iter().any(|(_, wrong)| wrong == algorithm)
     }
 

@@ -3,18 +3,12 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use collsel_algorithms::{Algorithm, Transport};
-
-use super::candidates::Course;
+use super::course::{Candidate, Course};
 use super::evidence::{BASELINE, Evidence};
 use crate::Cell;
 
 /// The guessed log loss of a candidate that nothing is known about.
-const UNKNOWN_LOSS: f64 = 0.7;
-
-/// How far a transport setting queues behind its plain algorithm, as a log loss, on one node
-/// and where the network sets the pace.
-const SETTING_HANDICAP: (f64, f64) = (0.05, 0.5);
+pub(super) const UNKNOWN_LOSS: f64 = 0.7;
 
 pub(super) struct Race {
     pub cell: Cell,
@@ -24,18 +18,18 @@ pub(super) struct Race {
     /// What all its visits took.
     pub spent: Duration,
     /// The baseline first.
-    entrants: Vec<Algorithm>,
+    entrants: Vec<Candidate>,
     /// Each name that was met here, with the entrant that does the same.
-    names: HashMap<Algorithm, usize>,
+    names: HashMap<Candidate, usize>,
     /// The entrants whose results were wrong, here or at another size.
     struck: Vec<usize>,
     champion: usize,
     /// The candidates yet to enter, each with the model's log loss against the best of them.
-    waiting: Vec<(Algorithm, f64)>,
+    waiting: Vec<(Candidate, f64)>,
 }
 
 impl Race {
-    pub fn new(cell: Cell, baseline: Algorithm, waiting: Vec<(Algorithm, f64)>) -> Self {
+    pub fn new(cell: Cell, baseline: Candidate, waiting: Vec<(Candidate, f64)>) -> Self {
         Self {
             cell,
             evidence: Evidence::default(),
@@ -49,31 +43,11 @@ impl Race {
         }
     }
 
-    /// The candidates of a cell, priced by the model for as long as `has_time` allows.
-    pub fn candidates(
-        course: &Course,
-        cell: Cell,
-        has_time: impl Fn() -> bool,
-    ) -> Vec<(Algorithm, f64)> {
-        let algorithms = course.algorithms(cell);
-        let prices_us: Vec<f64> = (algorithms.iter().take_while(|_| has_time()))
-            .map(|algorithm| course.estimate_us(algorithm, cell))
-            .collect();
-        let best_us = prices_us.iter().copied().fold(f64::INFINITY, f64::min);
-        let losses = prices_us.iter().map(|price_us| (price_us / best_us).ln());
-        let priced = algorithms.iter().zip(losses.chain(std::iter::repeat(UNKNOWN_LOSS)));
-        (course.transports(cell.bytes).into_iter())
-            .flat_map(|setting| {
-                priced.clone().map(move |(a, loss)| (a.with_transport(setting), loss))
-            })
-            .collect()
-    }
-
-    pub fn algorithm(&self, entrant: usize) -> &Algorithm {
+    pub fn algorithm(&self, entrant: usize) -> &Candidate {
         &self.entrants[entrant]
     }
 
-    pub fn champion(&self) -> &Algorithm {
+    pub fn champion(&self) -> &Candidate {
         self.algorithm(self.champion)
     }
 
@@ -92,12 +66,12 @@ impl Race {
     }
 
     /// The entrants whose results are right, the baseline first.
-    pub fn standing(&self) -> impl Iterator<Item = &Algorithm> {
+    pub fn standing(&self) -> impl Iterator<Item = &Candidate> {
         [BASELINE].into_iter().chain(self.rivals()).map(|entrant| self.algorithm(entrant))
     }
 
     /// The log ratio of `algorithm`'s time to the baseline's, a standard error on the slow side.
-    pub fn against_baseline(&self, algorithm: &Algorithm) -> Option<f64> {
+    pub fn against_baseline(&self, algorithm: &Candidate) -> Option<f64> {
         match *self.names.get(algorithm)? {
             BASELINE => Some(0.0),
             entrant => Some(self.evidence.compare(entrant, BASELINE)?.bound(1.0)),
@@ -110,7 +84,7 @@ impl Race {
     }
 
     /// Lets `algorithm` in, unless it is here already under some name; returns its entrant.
-    pub fn enter(&mut self, algorithm: &Algorithm, course: &Course) -> usize {
+    pub fn enter(&mut self, algorithm: &Candidate, course: &dyn Course) -> usize {
         let entrant = self.entrant_like(algorithm, course).unwrap_or_else(|| {
             self.entrants.push(algorithm.clone());
             self.entrants.len() - 1
@@ -121,9 +95,16 @@ impl Race {
 
     /// Up to `count` entrants that were never timed: the neighbours' champions, then the
     /// candidates that promise most.
-    pub fn newcomers(&mut self, count: usize, neighbours: &[&Self], course: &Course) -> Vec<usize> {
-        for neighbour in neighbours {
-            self.enter(neighbour.champion(), course);
+    pub fn newcomers(
+        &mut self,
+        count: usize,
+        neighbours: &[&Self],
+        course: &dyn Course,
+    ) -> Vec<usize> {
+        for champion in neighbours.iter().map(|neighbour| neighbour.champion()) {
+            if course.runs(champion, self.cell) {
+                self.enter(champion, course);
+            }
         }
         let mut queue: Vec<_> = (std::mem::take(&mut self.waiting).into_iter())
             .map(|(algorithm, model)| {
@@ -141,7 +122,7 @@ impl Race {
     }
 
     /// Rules out `algorithm`, whose result was wrong.
-    pub fn strike(&mut self, algorithm: &Algorithm, course: &Course) {
+    pub fn strike(&mut self, algorithm: &Candidate, course: &dyn Course) {
         let entrant = self.enter(algorithm, course);
         self.struck.push(entrant);
         self.judge();
@@ -153,7 +134,7 @@ impl Race {
     }
 
     /// What `algorithm` would cost here instead of the champion, if that is noise alone.
-    pub fn tie(&self, algorithm: &Algorithm, course: &Course) -> Option<f64> {
+    pub fn tie(&self, algorithm: &Candidate, course: &dyn Course) -> Option<f64> {
         let entrant = self.entrant_like(algorithm, course)?;
         self.evidence.tie(entrant, self.champion).filter(|_| !self.struck.contains(&entrant))
     }
@@ -161,30 +142,25 @@ impl Race {
     /// The log loss to expect of a waiting candidate: the lower, the sooner it is tried.
     fn guess(
         &self,
-        algorithm: &Algorithm,
+        algorithm: &Candidate,
         model: f64,
         neighbours: &[&Self],
-        course: &Course,
+        course: &dyn Course,
     ) -> f64 {
         let nearby = neighbours.iter().filter_map(|race| race.loss(algorithm)).reduce(f64::min);
         if let Some(nearby) = nearby {
             return (model + 2.0 * nearby) / 3.0;
         }
-        if algorithm.transport() == Transport::default() {
-            return model;
-        }
-        let (one_node, network) = SETTING_HANDICAP;
-        let handicap = if course.layout.shape().nodes == 1 { one_node } else { network };
-        let plain = algorithm.with_transport(Transport::default());
+        let Some((plain, handicap)) = course.queues_behind(algorithm) else { return model };
         handicap + self.loss(&plain).unwrap_or(model + UNKNOWN_LOSS)
     }
 
     /// The measured log loss of `algorithm` against the champion.
-    fn loss(&self, algorithm: &Algorithm) -> Option<f64> {
+    fn loss(&self, algorithm: &Candidate) -> Option<f64> {
         Some(self.evidence.compare(*self.names.get(algorithm)?, self.champion)?.centre)
     }
 
-    fn entrant_like(&self, algorithm: &Algorithm, course: &Course) -> Option<usize> {
+    fn entrant_like(&self, algorithm: &Candidate, course: &dyn Course) -> Option<usize> {
         let same = |entrant| course.same(entrant, algorithm, self.cell);
         self.names.get(algorithm).copied().or_else(|| self.entrants.iter().position(same))
     }

@@ -1,8 +1,8 @@
 //! From each size's winner to a few rules.
 
-use collsel_algorithms::{Algorithm, Collective};
+use collsel_algorithms::Collective;
 
-use super::candidates::Course;
+use super::course::{Candidate, Course};
 use super::overall;
 use super::race::Race;
 use crate::grid::between;
@@ -15,8 +15,10 @@ pub struct Finding {
     pub collective: Collective,
     /// The greatest size that was measured.
     pub max_bytes: usize,
+    /// Whether size cannot steer the choice, so that the one winner serves all sizes.
+    pub has_one_rule: bool,
     /// What serves where nothing wins: `native`, unless it is wrong or ruled out.
-    pub baseline: Algorithm,
+    pub baseline: Candidate,
     /// In order of size, from the least that was measured; never empty.
     pub winners: Vec<Winner>,
 }
@@ -27,7 +29,7 @@ pub struct Winner {
     /// The crossover from the winner before.
     pub from_bytes: usize,
     /// The algorithm.
-    pub algorithm: Algorithm,
+    pub algorithm: Candidate,
     /// Native's time over this algorithm's: the geometric mean over the measured sizes, from
     /// samples that had no part in choosing it. `None` for `native`, and without such samples.
     pub speedup: Option<f64>,
@@ -36,8 +38,8 @@ pub struct Winner {
 /// One algorithm for each of `races`, which are in order of size, with as few changes as there
 /// can be while each is as good as its race's champion. Where size cannot steer the choice, it is
 /// the same for all.
-pub(super) fn merge(races: &[&Race], course: &Course) -> Vec<Algorithm> {
-    if races.iter().any(|race| race.cell.collective.has_private_counts()) {
+pub(super) fn merge(races: &[&Race], course: &dyn Course) -> Vec<Candidate> {
+    if races.iter().any(|race| course.has_one_rule(race.cell.collective)) {
         return overall::best(races).map_or_else(Vec::new, |best| vec![best; races.len()]);
     }
     let mut choices = Vec::new();
@@ -56,7 +58,7 @@ pub(super) fn merge(races: &[&Race], course: &Course) -> Vec<Algorithm> {
 }
 
 /// Gives back to `baseline` each run of sizes whose winner showed no gain over the run as a whole.
-pub(super) fn revoke_gainless(sizes: &mut [Winner], baseline: &Algorithm) {
+pub(super) fn revoke_gainless(sizes: &mut [Winner], baseline: &Candidate) {
     for run in sizes.chunk_by_mut(|a, b| a.algorithm == b.algorithm) {
         if speedup(run).is_some_and(|speedup| speedup <= 1.0) {
             for size in run {

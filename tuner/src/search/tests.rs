@@ -1,17 +1,19 @@
 //! The search against machines whose best choices are known.
 
-use collsel_algorithms::{Bytes, CopyMode};
+use collsel_algorithms::{Algorithm, Bytes, CopyMode, Name};
+use collsel_profiles::vendor::{Assumption, Library, Version};
 use collsel_profiles::{DeviceClass, Parameters};
 
 use super::fake::{Fake, Truth};
 use super::*;
 use crate::Sizes;
+use crate::vendor::VendorCourse;
 
 const BCAST: Collective = Collective::Bcast;
 
-fn course(layout: &str, shared_memory: bool) -> Course {
+fn course(layout: &str, shared_memory: bool) -> OwnCourse {
     let (layout, parameters) = (layout.parse().unwrap(), Parameters::default());
-    Course {
+    OwnCourse {
         layout,
         parameters,
         class: DeviceClass::Tcp,
@@ -21,7 +23,7 @@ fn course(layout: &str, shared_memory: bool) -> Course {
 }
 
 /// Tunes bcast on the standard grid; also returns the seconds that it took.
-fn tune(course: &Course, seed: u64, budget_s: f64, truth: Truth<'_>) -> (Outcome, f64) {
+fn tune(course: &dyn Course, seed: u64, budget_s: f64, truth: Truth<'_>) -> (Outcome, f64) {
     let mut timer = Fake::new(seed, truth);
     let (grids, budget) = ([Sizes::default().cells(BCAST)], Duration::from_secs_f64(budget_s));
     let outcome = search(&mut timer, course, &grids, budget, &mut |_, _, _| Ok(())).unwrap();
@@ -114,7 +116,7 @@ fn transport_settings_are_raced() {
     let (outcome, _) = tune(&course("1x2", true), 1, 45.0, &truth);
     let [_, large] = &outcome.findings[0].winners[..] else { panic!("{:?}", rules(&outcome)) };
     assert_eq!(
-        (large.from_bytes, large.algorithm.transport().copy),
+        (large.from_bytes, large.algorithm.own().unwrap().transport().copy),
         (1 << 18, Some(CopyMode::Split))
     );
 }
@@ -152,9 +154,9 @@ fn any_budget_is_kept_and_gives_rules() {
 #[test]
 fn identical_schedules_are_raced_once() {
     let entrants = |layout, bytes, names: &[&str]| {
-        let waiting = names.iter().map(|name| (Algorithm::parse(BCAST, name).unwrap(), 0.0));
+        let waiting = names.iter().map(|name| (Algorithm::parse(BCAST, name).unwrap().into(), 0.0));
         let cell = Cell { collective: BCAST, bytes };
-        let mut race = Race::new(cell, Algorithm::native(BCAST), waiting.collect());
+        let mut race = Race::new(cell, Candidate::native(BCAST), waiting.collect());
         race.newcomers(usize::MAX, &[], &course(layout, true)).len()
     };
     assert_eq!(entrants("1x2", 8, &["binomial", "linear"]), 1);
@@ -182,7 +184,7 @@ fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() 
     let (grids, budget) = ([Sizes::default().cells(collective)], Duration::from_secs(45));
     let outcome = search(&mut Fake::new(1, &truth), &course, &grids, budget, &mut |_, _, _| Ok(()));
     let [winner] = &outcome.unwrap().findings[0].winners[..] else { panic!("several rules") };
-    assert_eq!(winner.algorithm, *steady);
+    assert_eq!(winner.algorithm.own(), Some(steady));
     assert!((winner.speedup.unwrap() - 0.5).abs() < 0.05, "{winner:?}");
 }
 
@@ -202,6 +204,27 @@ fn the_default_budget_covers_every_collective_and_size_on_two_ranks() {
     for winner in outcome.findings.iter().flat_map(|finding| &finding.winners) {
         assert!(!winner.algorithm.is_native() && winner.speedup.is_some(), "{winner:?}");
     }
+}
+
+#[test]
+fn a_library_algorithm_is_timed_only_where_it_runs_as_named() {
+    let (library, version) = (Library::OpenMpi, Version::new(4, 1));
+    let (shape, assumed) = ("4x4".parse().unwrap(), vec![Assumption::SameDatatypes]);
+    let course = VendorCourse { library, version, shape, assumed };
+    // Below an element for each rank, Open MPI would run another under this name.
+    let ring = "openmpi.scatter_allgather_ring";
+    let truth = |name: &Name, bytes, _| match name.head() {
+        "native" => Some(1.0),
+        head if head == ring => {
+            assert!(bytes >= 16 * 8, "timed at {bytes} bytes");
+            Some(0.2)
+        }
+        _ => Some(1.3),
+    };
+    let (grids, budget) = ([Sizes::default().cells(BCAST)], Duration::from_secs(45));
+    let mut timer = Fake::by_name(1, truth);
+    let outcome = search(&mut timer, &course, &grids, budget, &mut |_, _, _| Ok(())).unwrap();
+    assert_eq!(rules(&outcome), ["8 native".to_owned(), format!("128 {ring}")]);
 }
 
 #[test]

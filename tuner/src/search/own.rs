@@ -1,10 +1,13 @@
-//! What is worth racing in a cell, and which candidates are the same thing under two names.
+//! Which of collsel's algorithms are worth racing in a cell, and which are the same thing under
+//! two names.
 
 use collsel_algorithms::{
     Algorithm, Case, Collective, CopyMode, Layout, Operation, Situation, Transport, catalog, cost,
 };
 use collsel_profiles::{DeviceClass, Parameters};
 
+use super::course::{Candidate, Course};
+use super::race::UNKNOWN_LOSS;
 use crate::call::has_displacements;
 use crate::grid::{Cell, ELEMENT_BYTES};
 
@@ -17,8 +20,12 @@ const SMALL_FRAGMENT_BYTES: usize = 8 << 10;
 /// A few gigabits a second, through the kernel. It only orders candidates, so it need not be close.
 const ETHERNET: cost::Link = cost::Link { latency_us: 20.0, overhead_us: 5.0, us_per_byte: 3e-3 };
 
+/// How far a transport setting queues behind its plain algorithm, as a log loss, on one node
+/// and where the network sets the pace.
+const SETTING_HANDICAP: (f64, f64) = (0.05, 0.5);
+
 /// The ranks that are being tuned, as far as they decide what can be raced.
-pub(crate) struct Course {
+pub(crate) struct OwnCourse {
     pub layout: Layout,
     pub parameters: Parameters,
     pub class: DeviceClass,
@@ -28,14 +35,50 @@ pub(crate) struct Course {
     pub single_copy: bool,
 }
 
-impl Course {
-    /// The algorithm to beat: native, where a profile may choose it.
-    pub(super) fn baseline(&self, collective: Collective) -> Algorithm {
-        Some(Algorithm::native(collective))
-            .filter(|native| self.admits(native))
-            .unwrap_or_else(|| Algorithm::fallback(collective))
+impl Course for OwnCourse {
+    /// Native, where a profile may choose it.
+    fn baseline(&self, collective: Collective) -> Candidate {
+        let native = Algorithm::native(collective);
+        if self.admits(&native) { native.into() } else { self.stand_in(collective) }
     }
 
+    fn stand_in(&self, collective: Collective) -> Candidate {
+        Algorithm::fallback(collective).into()
+    }
+
+    fn candidates(&self, cell: Cell, has_time: &dyn Fn() -> bool) -> Vec<(Candidate, f64)> {
+        let algorithms = self.algorithms(cell);
+        let prices_us: Vec<f64> = (algorithms.iter().take_while(|_| has_time()))
+            .map(|algorithm| self.estimate_us(algorithm, cell))
+            .collect();
+        let best_us = prices_us.iter().copied().fold(f64::INFINITY, f64::min);
+        let losses = prices_us.iter().map(|price_us| (price_us / best_us).ln());
+        let priced = algorithms.iter().zip(losses.chain(std::iter::repeat(UNKNOWN_LOSS)));
+        (self.transports(cell.bytes).into_iter())
+            .flat_map(|setting| {
+                priced.clone().map(move |(a, loss)| (a.with_transport(setting).into(), loss))
+            })
+            .collect()
+    }
+
+    /// Every algorithm of the catalog serves every size.
+    fn runs(&self, _: &Candidate, _: Cell) -> bool {
+        true
+    }
+
+    fn same(&self, a: &Candidate, b: &Candidate, cell: Cell) -> bool {
+        a.own().zip(b.own()).is_some_and(|(a, b)| self.same_steps(a, b, cell))
+    }
+
+    fn queues_behind(&self, candidate: &Candidate) -> Option<(Candidate, f64)> {
+        let algorithm = candidate.own().filter(|own| own.transport() != Transport::default())?;
+        let (one_node, network) = SETTING_HANDICAP;
+        let handicap = if self.layout.shape().nodes == 1 { one_node } else { network };
+        Some((algorithm.with_transport(Transport::default()).into(), handicap))
+    }
+}
+
+impl OwnCourse {
     /// The catalog's candidates that fit, without transport settings.
     pub(super) fn algorithms(&self, cell: Cell) -> Vec<Algorithm> {
         let mut algorithms = catalog::candidates(cell.collective, &self.layout, cell.bytes);
@@ -44,7 +87,7 @@ impl Course {
     }
 
     /// The transport settings that can make a difference at this size, the default first.
-    pub(super) fn transports(&self, bytes: usize) -> Vec<Transport> {
+    fn transports(&self, bytes: usize) -> Vec<Transport> {
         let mut transports = vec![Transport::default()];
         if !self.shared_memory {
             return transports;
@@ -60,7 +103,7 @@ impl Course {
     }
 
     /// The cost model's guess.
-    pub(super) fn estimate_us(&self, algorithm: &Algorithm, cell: Cell) -> f64 {
+    fn estimate_us(&self, algorithm: &Algorithm, cell: Cell) -> f64 {
         let mut model = cost::Model::default();
         if self.class == DeviceClass::Tcp {
             model.between_nodes = ETHERNET;
@@ -68,8 +111,7 @@ impl Course {
         model.case_us(algorithm, &self.layout, &case(cell))
     }
 
-    /// Whether two algorithms make every rank do the same in this cell.
-    pub(super) fn same(&self, a: &Algorithm, b: &Algorithm, cell: Cell) -> bool {
+    fn same_steps(&self, a: &Algorithm, b: &Algorithm, cell: Cell) -> bool {
         if a == b || a.is_native() || b.is_native() {
             return a == b;
         }

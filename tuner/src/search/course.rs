@@ -1,0 +1,99 @@
+//! What a search races: collsel's algorithms, or the MPI library's.
+
+use std::fmt;
+
+use collsel_algorithms::{Algorithm, Collective, Name};
+
+use crate::{Cell, Contestant};
+
+/// Something that a rule can name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Candidate {
+    /// An entry of collsel's catalog, which includes `native`.
+    Own(Algorithm),
+    /// One of the MPI library's algorithms for a collective.
+    Vendor(Collective, Name),
+}
+
+/// The candidates on some ranks, and what is known of them before they are timed.
+pub(crate) trait Course {
+    /// The one to beat.
+    fn baseline(&self, collective: Collective) -> Candidate;
+
+    /// The one to beat if the baseline gives a wrong result.
+    fn stand_in(&self, collective: Collective) -> Candidate {
+        self.baseline(collective)
+    }
+
+    /// What is worth racing in a cell, each with its guessed log loss against the best of them.
+    /// Guessing may go on for as long as `has_time` allows.
+    fn candidates(&self, cell: Cell, has_time: &dyn Fn() -> bool) -> Vec<(Candidate, f64)>;
+
+    /// Whether a candidate from another size would run in this cell as its name says.
+    fn runs(&self, candidate: &Candidate, cell: Cell) -> bool;
+
+    /// Whether two candidates make every rank do the same in this cell.
+    fn same(&self, a: &Candidate, b: &Candidate, _cell: Cell) -> bool {
+        a == b
+    }
+
+    /// The plainer candidate that this one queues behind, and by what log loss.
+    fn queues_behind(&self, _candidate: &Candidate) -> Option<(Candidate, f64)> {
+        None
+    }
+
+    /// Whether one rule must serve all sizes.
+    fn has_one_rule(&self, collective: Collective) -> bool {
+        collective.has_private_counts()
+    }
+}
+
+impl Candidate {
+    /// The MPI library's call, with the algorithm that the library chooses.
+    pub fn native(collective: Collective) -> Self {
+        Self::Own(Algorithm::native(collective))
+    }
+
+    /// Its spelling in a rule.
+    pub fn name(&self) -> Name {
+        match self {
+            Self::Own(algorithm) => algorithm.name(),
+            Self::Vendor(_, name) => name.clone(),
+        }
+    }
+
+    /// Whether it is `native`.
+    pub fn is_native(&self) -> bool {
+        self.own().is_some_and(Algorithm::is_native)
+    }
+
+    /// Its entry in collsel's catalog, if it has one.
+    pub fn own(&self) -> Option<&Algorithm> {
+        match self {
+            Self::Own(algorithm) => Some(algorithm),
+            Self::Vendor(..) => None,
+        }
+    }
+}
+
+impl From<Algorithm> for Candidate {
+    fn from(algorithm: Algorithm) -> Self {
+        Self::Own(algorithm)
+    }
+}
+
+impl From<&Candidate> for Contestant {
+    fn from(candidate: &Candidate) -> Self {
+        match candidate {
+            Candidate::Own(algorithm) if algorithm.is_native() => Self::Native,
+            Candidate::Own(algorithm) => Self::Forced(algorithm.clone()),
+            Candidate::Vendor(_, name) => Self::Vendor(name.clone()),
+        }
+    }
+}
+
+impl fmt::Display for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.name().fmt(f)
+    }
+}
