@@ -7,7 +7,7 @@ use collsel_algorithms::Collective;
 use super::evidence::{BASELINE, Evidence};
 use super::race::Race;
 use super::{Candidate, Finding, Search, Stage, Winner, rules};
-use crate::Result;
+use crate::{Cell, Result};
 
 /// The share of the budget at which confirming ends; the rest is for writing and leaving.
 const CONFIRM_END: f64 = 0.97;
@@ -80,7 +80,9 @@ impl Search<'_, '_> {
                 }
             }
             let max_bytes = sizes.last()?.from_bytes;
-            let winners = rules::join(&sizes);
+            let runs =
+                |winner: &Candidate, bytes| self.course.runs(winner, Cell { collective, bytes });
+            let winners = rules::join(&sizes, runs);
             Some(Finding { collective, max_bytes, has_one_rule, baseline, winners })
         };
         Ok(Collective::ALL.into_iter().filter_map(finding).collect())

@@ -69,12 +69,13 @@ pub(super) fn revoke_gainless(sizes: &mut [Winner], baseline: &Candidate) {
 }
 
 /// Joins equal neighbours among the winners of single sizes. Where a gap was not narrowed, the
-/// crossover is put in its middle.
-pub(super) fn join(sizes: &[Winner]) -> Vec<Winner> {
+/// crossover is put in its middle, if the next winner `runs` at that size.
+pub(super) fn join(sizes: &[Winner], runs: impl Fn(&Candidate, usize) -> bool) -> Vec<Winner> {
     let mut below_bytes = None;
     let rule = |run: &[Winner]| {
         let first = &run[0];
         let middle = below_bytes.and_then(|below| between(below, first.from_bytes));
+        let middle = middle.filter(|&bytes| runs(&first.algorithm, bytes));
         below_bytes = run.last().map(|last| last.from_bytes);
         Winner {
             from_bytes: middle.unwrap_or(first.from_bytes),
