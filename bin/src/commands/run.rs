@@ -111,7 +111,7 @@ fn check_linkage(program: &Path, library: &Path) -> Outcome {
     if theirs.is_empty() && is_first_rank() {
         output::note(
             "warning",
-            &format!("{} is linked statically, so nothing will be intercepted", program.display()),
+            format!("{} is linked statically, so nothing will be intercepted", program.display()),
         );
     }
     match (family(&ours), family(&theirs)) {

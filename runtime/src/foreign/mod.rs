@@ -243,7 +243,7 @@ impl Data {
     unsafe fn own_part(self, rank: usize) -> Option<Self> {
         let Blocks::OwnOf(counts, datatype) = self.blocks else { return Some(self) };
         // SAFETY: the caller vouches that an array has an element for each rank.
-        (!counts.is_null())
-            .then(|| Self { blocks: Blocks::One(unsafe { *counts.add(rank) }, datatype), ..self })
+        let count = (!counts.is_null()).then(|| unsafe { *counts.add(rank) })?;
+        Some(Self { blocks: Blocks::One(count, datatype), ..self })
     }
 }

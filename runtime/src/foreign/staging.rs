@@ -124,9 +124,12 @@ impl Staged {
 impl Piece {
     #[inline]
     unsafe fn new(count: c_int, handle: MPI_Datatype) -> Option<Self> {
-        // SAFETY: see above. The type of no items is never looked at, and may be anything.
-        let datatype =
-            if count == 0 { Datatype::bytes() } else { unsafe { Datatype::new(handle)? } };
+        let datatype = match count {
+            // The type of no items is never looked at, and may be anything.
+            0 => Datatype::bytes(),
+            // SAFETY: see above.
+            _ => unsafe { Datatype::new(handle)? },
+        };
         Some(Self { displacement: 0, count: count.try_into().ok()?, datatype })
     }
 

@@ -29,7 +29,7 @@ fn a_panic_does_not_wait_for_its_requests() {
 #[should_panic(expected = "in the closure")]
 fn a_panic_in_an_operation_stops_every_rank() {
     let failing = op::commutative(|a: u8, b: u8| if a == 9 { panic!("in the closure") } else { b });
-    testing::run("3", |comm| comm.reduce([9], &mut [0], &failing, 0).and_then(|()| comm.barrier()));
+    testing::run("3", |comm| comm.reduce([9], &mut [0], failing, 0).and_then(|()| comm.barrier()));
 }
 
 #[test]

@@ -163,7 +163,7 @@ fn unmatched_messages_get_a_bounded_credit() {
         });
         // The credit, and what was under way when it ran out: a ring, or a window of packets.
         assert!(
-            (8 << 10..8 + 80 << 10).contains(&counters[1].most_unmatched_bytes),
+            (8 << 10..(8 + 80) << 10).contains(&counters[1].most_unmatched_bytes),
             "{counters:?}"
         );
     }

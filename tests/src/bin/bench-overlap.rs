@@ -41,8 +41,11 @@ fn main() -> collsel::Result<()> {
                         &mut output,
                         SystemOperation::sum(),
                     );
-                    let unfinished = slices.fold(Some(request), |request, _| request?.test().err());
-                    unfinished.map(|request| request.wait());
+                    let mut unfinished = Some(request);
+                    slices.for_each(|_| {
+                        unfinished = unfinished.take().and_then(|it| it.test().err())
+                    });
+                    unfinished.into_iter().for_each(|request| _ = request.wait());
                 }),
             })
         };

@@ -30,7 +30,7 @@ fn a_program_runs_the_choices_of_a_tuned_profile() {
             .contains(&"allreduce 8 native".into())
     );
 
-    let profile = collsel::profiles::Profile::load(&out.join("profile.yaml")).unwrap();
+    let profile = collsel::profiles::Profile::load(out.join("profile.yaml")).unwrap();
     let chosen = profile.layouts[0].rules[&collsel::algorithms::Collective::Allreduce][0]
         .algorithm
         .to_string();
