@@ -13,7 +13,8 @@ use std::sync::LazyLock;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    algorithms, bench, completions, explain, info, lint, params, run, schedule, tune, verify,
+    algorithms, bench, completions, explain, export, info, lint, params, run, schedule, tune,
+    verify,
 };
 
 /// Makes MPI collectives fast on the machine at hand.
@@ -48,7 +49,9 @@ enum Command {
     Run(run::Args),
     /// Show the algorithm that a call gets, and the layer and rule behind it
     Explain(explain::Args),
-    /// Check a profile, or a folder of them
+    /// Write a profile as an MPI library's own selection file
+    Export(export::Args),
+    /// Check a profile, a folder of them, or an Open MPI rule file
     Lint(lint::Args),
     /// List the catalog of algorithms
     Algorithms(algorithms::Args),
@@ -74,6 +77,7 @@ fn dispatch(command: Command) -> failure::Outcome {
         Command::Info(args) => info::run(args),
         Command::Run(args) => run::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Export(args) => export::run(args),
         Command::Lint(args) => lint::run(args),
         Command::Algorithms(args) => algorithms::run(args),
         Command::Schedule(args) => schedule::run(args),

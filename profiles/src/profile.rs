@@ -133,7 +133,7 @@ impl LayoutRules {
     }
 }
 
-fn replace(path: &Path, text: &str) -> io::Result<()> {
+pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
     let folder = path.parent().unwrap_or(Path::new("."));
     // The umask decides who may read a profile, as for any other file.
     let permissions = Permissions::from_mode(0o666);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use collsel_profiles::{Finding, Severity};
+use collsel_profiles::{Finding, Severity, vendor};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -15,7 +15,7 @@ Example:
 
 Exit status: 0 if it would load, 1 if it has errors, 2 if there is nothing to check.")]
 pub struct Args {
-    /// A profile, or a folder of profiles
+    /// A profile, a folder of profiles, or an Open MPI rule file
     #[arg(value_name = "FILE")]
     path: PathBuf,
     /// Fail on warnings too
@@ -26,14 +26,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let lint = collsel_profiles::lint(&args.path)?;
+    let (lint, kind) = match vendor::lint_rule_file(&args.path) {
+        Some(lint) => (lint, "rule file"),
+        None => (collsel_profiles::lint(&args.path)?, "profile"),
+    };
     match args.output.format {
         Format::Text => output::print(lint.findings.iter().map(line).collect::<String>())?,
         Format::Csv => table(&lint.findings).print(Format::Csv)?,
     }
     let (errors, warnings) = (lint.count(Severity::Error), lint.count(Severity::Warning));
     let [files, errors_text, warnings_text] =
-        [(lint.files, "profile"), (errors, "error"), (warnings, "warning")]
+        [(lint.files, kind), (errors, "error"), (warnings, "warning")]
             .map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
     let summary = format!("{errors_text} and {warnings_text} in {files}");
     if errors > 0 || (args.strict && warnings > 0) {

@@ -4,6 +4,7 @@ pub mod algorithms;
 pub mod bench;
 pub mod completions;
 pub mod explain;
+pub mod export;
 pub mod info;
 pub mod lint;
 pub mod params;

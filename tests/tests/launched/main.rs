@@ -3,6 +3,7 @@
 mod commands;
 mod examples;
 mod for_export;
+mod export;
 mod preload;
 mod runtime;
 mod soak;
