@@ -34,6 +34,7 @@ static void legal(int count) {
   MPI_Type_commit(&triple);
   MPI_Bcast(in, rank % 2 ? count / 3 : count, rank % 2 ? triple : MPI_INT, 0, MPI_COMM_WORLD);
   FOR(i, count) CHECK(in[i] == value(0, i));
+  MPI_Type_free(&triple), MPI_Op_free(&op);
   release(in, count), release(out, count);
 }
 

@@ -5,6 +5,7 @@ mod layers;
 mod lint;
 mod matching;
 mod reference;
+mod vendor;
 
 use std::fs;
 use std::path::PathBuf;

@@ -36,9 +36,9 @@ impl Site {
         format!("{}.{name}", self.library.name())
     }
 
-    /// Exports `rules` for four ranks, and runs the program under the lines that were printed.
+    /// Exports `rules` for five ranks, and runs the program under the lines that were printed.
     fn run(&self, rules: &str, flags: &[&str], arguments: &str) -> Finished {
-        let profile = format!("version: 1\nlayouts: [{{nodes: 1, ranks_per_node: 4, {rules}}}]");
+        let profile = format!("version: 1\nlayouts: [{{nodes: 1, ranks_per_node: 5, {rules}}}]");
         std::fs::write(self.path("profile.yaml"), profile).unwrap();
         let mut export = Command::new(collsel());
         export.args(["export", &self.path(""), "--to", self.library.name()]).args(flags);
@@ -47,19 +47,16 @@ impl Site {
         let lines = String::from_utf8(export.stdout).unwrap();
         let script = format!("{lines}exec {} {arguments}", self.path("program"));
         std::fs::write(self.path("job.sh"), script).unwrap();
-        Job::local().ranks(4, &["sh", &self.path("job.sh")]).run()
+        Job::local().ranks(5, &["sh", &self.path("job.sh")]).run()
     }
 
-    /// With a switch at 4 KiB, 1023 floats are summed as by `below`, and 1024 as by `above`.
+    /// With a switch at 1 KiB, 255 floats are summed as by `below`, and 256 as by `above`.
     fn switches(&self, collective: &str, mode: &str, below: [&str; 2], above: [&str; 2]) {
         let (below, above) = (self.pick(below), self.pick(above));
-        let switch = format!("[{below}, {{from: 4KiB, algorithm: {above}}}]");
+        let switch = format!("[{below}, {{from: 1KiB, algorithm: {above}}}]");
         let [below, above, switch] = [below, above, switch].map(|rules| {
-            let finished = self.run(
-                &format!("{collective}: {rules}"),
-                EVERYTHING,
-                &format!("{mode} 1023 1024"),
-            );
+            let finished =
+                self.run(&format!("{collective}: {rules}"), EVERYTHING, &format!("{mode} 255 256"));
             assert_eq!(finished.status, 0, "{finished:#?}");
             finished.stdout.lines().map(String::from).collect::<Vec<_>>()
         });
@@ -71,7 +68,7 @@ impl Site {
 #[test]
 fn a_threshold_on_the_vector_takes_effect_at_its_size() {
     let Some(site) = Site::new() else { return };
-    // On one node MPICH's `smp` is a reduce, which can be given other brackets than a butterfly's.
+    // MPICH's `smp` reduces along a tree, whose brackets on five ranks are not a butterfly's.
     site.switches("allreduce", "sums", ["recursive_doubling"; 2], ["ring", "smp"]);
 }
 

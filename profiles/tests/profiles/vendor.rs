@@ -1,0 +1,131 @@
+//! Export, and the lint of rule files.
+
+use collsel_algorithms::{Collective, Shape};
+use collsel_profiles::vendor::{self, Assumption, Export, Library, Target, Version};
+use collsel_profiles::{Error, Severity};
+
+use crate::Folder;
+
+fn export(library: Library, assumed: &[Assumption], body: &str) -> Result<Export, Error> {
+    let folder = Folder::new();
+    let tree = r#"{"collective=reduce":{"comm_type=intra":{"old":{}},"comm_type=inter":{"MPIR_Bcast_inter":{}}}}"#;
+    let shared_library = Some(folder.write("libmpi.so", format!("ELF\0{tree}\0")));
+    let target = Target { library, version: None, assumed: assumed.into(), shared_library };
+    vendor::export(&folder.write("p.yaml", format!("version: 1\n{body}")), &target)
+}
+
+fn numbers(export: &Export) -> String {
+    let lines = export.text.lines().map(|line| line.split('#').next().unwrap().trim());
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("|")
+}
+
+fn lint(text: &str) -> Vec<(usize, Severity, String)> {
+    let lint = vendor::lint_rule_file(&Folder::new().write("site.rules", text)).unwrap();
+    let findings = lint.findings.into_iter();
+    findings
+        .map(|it| (it.problem.line().unwrap(), it.severity, it.problem.message().into()))
+        .collect()
+}
+
+#[test]
+fn unsafe_rules_are_left_out_until_assumed() {
+    let body = "device: \"x\\n7 7\"\nlayouts: [{nodes: 4, ranks_per_node: 2, bcast: [openmpi.binomial, \
+        {from: 1k, algorithm: smp}, {from: 1M, algorithm: openmpi.chain(segment=8k), speedup: 3}]}]";
+    let safe = export(Library::OpenMpi, &[], body).unwrap();
+    assert_eq!(numbers(&safe), "1|7|3|1|1|0 0 0 0|8|2|0 6 0 0|1024 0 0 0|33|1|0 0 0 0");
+    let [own, hazard] = &safe.left_out[..] else { panic!("{safe:?}") };
+    assert!(own.message().contains("collsel's own"));
+    assert!(
+        hazard.message().contains("3.00x") && hazard.message().contains("--assume same-datatypes")
+    );
+    assert_eq!(lint(&safe.text), []);
+
+    let bold = export(Library::OpenMpi, &[Assumption::SameDatatypes], body).unwrap();
+    assert!(
+        numbers(&bold).contains("|1048576 2 4 8192|")
+            && bold.text.contains("# Assumes same-datatypes")
+    );
+}
+
+#[test]
+fn rules_that_depend_on_the_ranks_serve_no_other_size() {
+    let body = "layouts: [{nodes: 1, ranks_per_node: 2, barrier: openmpi.two_proc}, \
+        {nodes: 3, ranks_per_node: 1, barrier: openmpi.two_proc, \
+        allgather: [native, {from: 100, algorithm: openmpi.ring}]}]";
+    let export = export(Library::OpenMpi, &Assumption::ALL, body).unwrap();
+    let allgather = "0|3|1|1|0 0 0 0|3|2|0 0 0 0|300 4 0 0|4|1|0 0 0 0";
+    assert_eq!(numbers(&export), format!("2|{allgather}|6|3|1|1|0 0 0 0|2|1|0 5 0 0|3|1|0 0 0 0"));
+    assert_eq!(export.left_out.len(), 1);
+}
+
+#[test]
+fn mpich_gets_guards_and_keeps_the_rest_of_its_tree() {
+    let text =
+        export(Library::Mpich, &[], "rules: {reduce: mpich.reduce_scatter_gather}").unwrap().text;
+    let expected = "{collective=reduce:{comm_type=intra:{comm_size<=1:{old:{}},comm_size=any:{\
+        count<pow2:{old:{}},count=any:{is_op_built_in=yes:{\
+        algorithm=MPIR_Reduce_intra_reduce_scatter_gather:{}},is_op_built_in=no:{old:{}}}}},\
+        comm_type=inter:{MPIR_Bcast_inter:{}}}}";
+    assert_eq!(text.replace([' ', '\n', '"'], ""), expected);
+}
+
+#[test]
+fn intel_mpi_gets_disjoint_ranges_that_cover_everything() {
+    let body = "rules: {bcast: [intelmpi.1, {from: 4k, algorithm: intelmpi.3}]}";
+    let line = "export I_MPI_ADJUST_BCAST='0:0-2147483647@1-1;1:0-4095@2-2147483647;\
+        3:4096-2147483647@2-2147483647'";
+    assert_eq!(numbers(&export(Library::IntelMpi, &Assumption::ALL, body).unwrap()), line);
+}
+
+#[test]
+fn bad_names_and_releases_are_refused() {
+    for (body, fault) in [
+        ("rules: {allreduce: openmpi.rng}", "did you mean \"openmpi.ring\""),
+        ("rules: {allreduce: openmpi.ring(segment=1k)}", "takes no `segment`"),
+        ("rules: {bcast: openmpi.chain(fanout=0)}", "use 1 to 32"),
+        ("rules: {allgather: openmpi.sparbit}", "unknown Open MPI 4.1 allgather"),
+        ("measured: {mpi: Open MPI 6.0.0}", "reads rule files differently"),
+    ] {
+        let error = export(Library::OpenMpi, &[], body).unwrap_err();
+        assert!(error.message().contains(fault), "{error}");
+    }
+}
+
+#[test]
+fn candidates_leave_out_what_would_be_replaced() {
+    let has = |name: &str, nodes, bytes| {
+        let (version, shape) = (Version::new(4, 1), Shape { nodes, ranks_per_node: 1 });
+        let all =
+            vendor::candidates(Library::OpenMpi, version, Collective::Allreduce, shape, bytes);
+        all.contains(&name.parse().unwrap())
+    };
+    assert_eq!([has("openmpi.ring", 6, 40), has("openmpi.ring", 6, 48)], [false, true]);
+    let segmented = "openmpi.segmented_ring(segment=8KiB)";
+    assert_eq!([has(segmented, 4, 32760), has(segmented, 4, 32768)], [false, true]);
+}
+
+#[test]
+fn lint_names_the_line_of_each_trap() {
+    use Severity::{Error, Warning};
+    for (text, line, severity, fault) in [
+        ("1\n2 1\n1 1\n8 3 0 0", 4, Error, "drops the whole file"),
+        ("1\n2 1\n1 2\n0 3 0 0", 4, Error, "ends before a rule"),
+        ("1\n2 1\n1 2\n0 3 0 0\n8k 6 0 0", 5, Error, "misread"),
+        ("1\n2 1\n1 2\n0 3 0 0\n010 6 0 0", 5, Error, "read as 8"),
+        ("1\n2 1\n1 1\n0 3 0 0\n8 6 0 0", 5, Error, "nothing from here"),
+        ("1\n2 1\n1 1\n0 9 0 0", 4, Error, "no algorithm 9"),
+        ("1\n2 2\n2 1 0 3 0 0\n1 1 0 3 0 0", 4, Error, "sort them"),
+        ("2\n2 0\n2 0", 3, Error, "replaces the rules from line 2"),
+        ("1\n6 1\n2 1\n0 5 0 0", 4, Error, "two_proc"),
+        ("1\n2 1\n8 1\n0 3 0 0", 3, Warning, "also serves fewer"),
+        ("1\n2 1\n1 1\n0 4 0 0", 4, Warning, "does not commute"),
+        ("rule-file-version-2\n1\n3 1\n1 1\n0 0 0 0 8", 1, Warning, "version 2"),
+        (&"1 ".repeat(1 << 20), 1, Error, "larger than 1MiB"),
+    ] {
+        let found = lint(text);
+        assert!(
+            matches!(&found[..], [it] if (it.0, it.1) == (line, severity) && it.2.contains(fault)),
+            "{fault}: {found:?}"
+        );
+    }
+}
