@@ -70,11 +70,14 @@ fn mpich_gets_guards_and_keeps_the_rest_of_its_tree() {
 }
 
 #[test]
-fn intel_mpi_gets_disjoint_ranges_that_cover_everything() {
-    let body = "rules: {bcast: [intelmpi.1, {from: 4k, algorithm: intelmpi.3}]}";
-    let line = "export I_MPI_ADJUST_BCAST='0:0-2147483647@1-1;1:0-4095@2-2147483647;\
-        3:4096-2147483647@2-2147483647'";
-    assert_eq!(numbers(&export(Library::IntelMpi, &Assumption::ALL, body).unwrap()), line);
+fn intel_mpi_chooses_by_size_or_by_ranks_but_never_both() {
+    let body = "rules: {bcast: [intelmpi.1, {from: 4k, algorithm: intelmpi.3}]}\n\
+        layouts: [{nodes: 2, ranks_per_node: 2, barrier: intelmpi.2, bcast: intelmpi.2}]";
+    let export = export(Library::IntelMpi, &Assumption::ALL, body).unwrap();
+    let lines = "export I_MPI_ADJUST_BARRIER='0:0-MAX@1-3;2:0-MAX@4-16;0:0-MAX@17-MAX'|\
+        export I_MPI_ADJUST_BCAST='1:0-4095;3:4096-MAX'";
+    assert_eq!(numbers(&export), lines.replace("MAX", "2147483647"));
+    assert_eq!(export.left_out.len(), 1);
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 mod commands;
 mod examples;
-mod for_export;
 mod export;
+mod for_export;
 mod preload;
 mod runtime;
 mod soak;
