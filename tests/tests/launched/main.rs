@@ -2,6 +2,7 @@
 
 mod commands;
 mod examples;
+mod export;
 mod for_export;
 mod preload;
 mod runtime;
