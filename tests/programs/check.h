@@ -53,6 +53,15 @@ static inline void release(int *data, int count) {
   free(data - GUARD);
 }
 
+static inline int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static inline double median(double *values, int count) {
+  qsort(values, count, sizeof *values, ascending);
+  return values[count / 2];
+}
+
 static inline void finish(void) {
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank_of(MPI_COMM_WORLD) == 0) puts("passed");

@@ -4,10 +4,6 @@
 
 enum { CALLS = 2000, BLOCKS = 201 };
 
-static int ascending(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(int argc, char **argv) {
   double in[64] = {0}, out[64], extra_ns[BLOCKS];
   MPI_Init(&argc, &argv);
@@ -18,7 +14,6 @@ int main(int argc, char **argv) {
     FOR(i, CALLS) PMPI_Allreduce(in, out, 1 + i % 8, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     extra_ns[block] = (2 * middle - start - MPI_Wtime()) * 1e9 / CALLS;
   }
-  qsort(extra_ns, BLOCKS, sizeof *extra_ns, ascending);
-  printf("%.1f ns more for each allreduce that ends at native\n", extra_ns[BLOCKS / 2]);
+  printf("%.1f ns more for each allreduce that ends at native\n", median(extra_ns, BLOCKS));
   return MPI_Finalize();
 }

@@ -71,6 +71,10 @@ impl Datatype {
         if self.size * count == 0 {
             return;
         }
+        if items.is_null() {
+            // SAFETY: the same contract.
+            return unsafe { self.convert_from_bottom(count, packed, unpack) };
+        }
         // MPI measures the packed side with an int.
         let most = (c_int::MAX as usize / self.size).max(1);
         for first in (0..count).step_by(most) {
@@ -104,6 +108,30 @@ impl Datatype {
                 }
             }
             assert_eq!(position, bytes, "collsel: the MPI library packs more than the data");
+        }
+    }
+
+    /// MPICH refuses to pack from `MPI_BOTTOM`, so this starts a little higher, with a type that
+    /// reaches back as far.
+    unsafe fn convert_from_bottom(&self, count: usize, packed: *mut u8, unpack: bool) {
+        const LIFT: usize = 64;
+        let back = -(LIFT as ffi::MPI_Aint);
+        // SAFETY: the new type covers the same memory, and is live until it is freed.
+        unsafe {
+            let mut moved =
+                returned(|new| checked!(PMPI_Type_create_hindexed(1, &1, &back, self.handle, new)));
+            checked!(PMPI_Type_commit(&mut moved));
+            for item in 0..count {
+                let start = std::ptr::without_provenance_mut::<c_void>(LIFT)
+                    .wrapping_byte_offset(item as isize * self.extent);
+                Self { handle: moved, ..*self }.convert(
+                    start,
+                    1,
+                    packed.add(item * self.size),
+                    unpack,
+                );
+            }
+            checked!(PMPI_Type_free(&mut moved));
         }
     }
 }
