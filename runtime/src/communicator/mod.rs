@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use collsel_algorithms::{Algorithm, Collective, Layout, Problem, Rank};
 use collsel_profiles::{Choice, Parameters, Stack, Table};
 
+use crate::foreign::Memo;
 use crate::group::Group;
 use crate::network::Network;
 use crate::network::mpi::Mpi;
@@ -36,6 +37,7 @@ pub struct Communicator {
     /// Keys the plan cache, and changes with the table.
     edition: Cell<u64>,
     table: RefCell<Arc<Table>>,
+    pub(crate) passed_on: Memo,
     parameters: Parameters,
     /// Whether this is the group of the runtime's MPI communicator, which `native` needs.
     is_original: bool,
@@ -69,11 +71,13 @@ impl Communicator {
     }
 
     /// This rank's number, from 0.
+    #[inline]
     pub fn rank(&self) -> Rank {
         self.group.rank
     }
 
     /// How many ranks there are.
+    #[inline]
     pub fn size(&self) -> usize {
         self.group.members.len()
     }
@@ -111,6 +115,7 @@ impl Communicator {
         );
         Arc::make_mut(&mut self.table.borrow_mut()).force(collective, algorithm);
         self.edition.set(next_edition());
+        self.passed_on.clear();
     }
 
     /// What a call with blocks of `bytes` would run, and why. A reduction is taken to be a sum of
@@ -161,6 +166,7 @@ impl Communicator {
             slot: Cell::new(0),
             edition: Cell::new(next_edition()),
             table: RefCell::new(table),
+            passed_on: Memo::default(),
             is_original: context == 0,
             membership,
         }

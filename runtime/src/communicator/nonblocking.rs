@@ -121,6 +121,7 @@ impl Communicator {
         }
     }
 
+    #[inline]
     pub(crate) fn runtime(&self) -> &Arc<Runtime> {
         &self.runtime
     }

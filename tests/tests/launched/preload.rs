@@ -104,6 +104,28 @@ fn all_collectives_pass_from_c() {
 }
 
 #[test]
+fn ranks_agree_on_which_calls_go_to_the_library() {
+    // MPICH's own reductions crash on some of these calls.
+    let is_switched = |it: Collective| {
+        !it.has_private_counts()
+            && it != Collective::Barrier
+            && (!it.reduces() || it == Collective::Allreduce)
+    };
+    let bench = Bench::new(|collective, names| match is_switched(collective) {
+        true => format!("[{{from: 0, algorithm: native}}, {{from: 12, algorithm: {}}}]", names[0]),
+        false => names[0].into(),
+    });
+    let (program, profile) = (bench.compile("collectives.c", &[]), bench.path("profile.yaml"));
+    let finished = run(Job::local(), 2, &[], &["--summary", "--profile", &profile], &[&program]);
+    let lines = |end: &str| finished.stderr.lines().filter(|line| line.ends_with(end)).count();
+    assert_eq!(
+        (&*finished.stdout, lines(" collsel"), lines("chose native")),
+        ("passed\n", 17, 7),
+        "{finished:#?}"
+    );
+}
+
+#[test]
 fn all_collectives_pass_from_c_on_uneven_nodes() {
     let Some(job) = Job::on_cluster(3, 2) else { return };
     let bench =
