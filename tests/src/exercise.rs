@@ -34,6 +34,11 @@ impl Exercise {
         Self { collective, seed, rank, size, root, count, in_place, ordered: random.u8(..4) == 0 }
     }
 
+    /// The size of a mean block.
+    pub fn bytes(&self) -> usize {
+        self.count * size_of::<u64>()
+    }
+
     /// Whether the operation is one that does not commute.
     pub fn is_ordered(&self) -> bool {
         self.ordered && self.collective.reduces()

@@ -65,7 +65,7 @@ pub fn run(world: &Communicator, seed: u64, calls: usize) {
         let comm = derived.get(shared.usize(..=derived.len())).unwrap_or(world);
         let collective = Collective::ALL[shared.usize(..Collective::ALL.len())];
         let exercise = Exercise::new(collective, shared.u64(..), comm);
-        let algorithm = pick(collective, comm, exercise.is_ordered(), shared.fork());
+        let algorithm = pick(collective, comm, &exercise, shared.fork());
         let context = format!(
             "job {seed}, {comm:?}, {}",
             algorithm.as_ref().map_or("the profile's choice".into(), Algorithm::to_string)
@@ -101,14 +101,21 @@ fn derive(parent: &Communicator, shared: &mut Rng, own: &mut Rng) -> Communicato
 fn pick(
     collective: Collective,
     comm: &Communicator,
-    ordered: bool,
+    exercise: &Exercise,
     mut random: Rng,
 ) -> Option<Algorithm> {
-    let operation =
-        if ordered { Operation { commutative: false, exact: false } } else { Operation::EXACT };
+    let operation = if exercise.is_ordered() {
+        Operation { commutative: false, exact: false }
+    } else {
+        Operation::EXACT
+    };
     let situation =
         Situation { layout: comm.layout(), operation, reproducible: false, native: false };
-    let mut variants = catalog::variants(collective, comm.layout());
+    // The variants' segments are a few bytes long, so long messages get the tuner's candidates.
+    let mut variants = match exercise.bytes() {
+        ..=512 => catalog::variants(collective, comm.layout()),
+        bytes => catalog::candidates(collective, comm.layout(), bytes),
+    };
     variants.retain(|algorithm| algorithm.fits(&situation).is_ok());
     let copy = CopyMode::ALL.get(random.usize(..2 * CopyMode::ALL.len())).copied();
     let transport = Transport { copy, fragment_bytes: random.bool().then_some(1024) };
