@@ -1,5 +1,7 @@
 //! `collsel verify`.
 
+use std::collections::BTreeMap;
+
 use collsel_tuner::{Verdict, verify};
 
 use super::tune::Selection;
@@ -42,27 +44,39 @@ pub fn run(args: Args) -> Outcome {
             }
             let cases: usize = verdicts.iter().map(|verdict| verdict.cases).sum();
             let wrong: usize = verdicts.iter().map(|verdict| verdict.faults.len()).sum();
-            let checked = format!("{cases} cases of {} algorithms", verdicts.len());
+            let checked = format!("{cases} cases of {} variants", verdicts.len());
             output::note("verify", format!("{checked} on {}; {wrong} wrong", comm.layout()));
         }
         match own.len() {
             0 => Ok(()),
             count => {
-                Err(Failure::work(format!("{count} of collsel's algorithms gave wrong results")))
+                Err(Failure::work(format!("{count} of collsel's variants gave wrong results")))
             }
         }
     })
 }
 
+/// One row for all the variants of an algorithm.
 fn table(verdicts: &[Verdict], format: Format) -> Outcome {
-    let mut table = Table::new(&["collective", "algorithm", "cases", "wrong", "first_fault"]);
-    for Verdict { algorithm, cases, faults } in verdicts {
+    let mut entries = BTreeMap::<_, Vec<&Verdict>>::new();
+    for verdict in verdicts {
+        let algorithm = &verdict.algorithm;
+        entries.entry((algorithm.collective(), algorithm.entry().name)).or_default().push(verdict);
+    }
+    let mut table =
+        Table::new(&["collective", "algorithm", "variants", "cases", "wrong", "first_fault"]);
+    for ((collective, name), variants) in entries {
+        let mut faults =
+            variants.iter().flat_map(|it| it.faults.iter().map(|fault| (&it.algorithm, fault)));
         table.row([
-            algorithm.collective().to_string(),
-            algorithm.to_string(),
-            cases.to_string(),
-            faults.len().to_string(),
-            faults.first().map_or_else(String::new, ToString::to_string),
+            collective.to_string(),
+            name.into(),
+            variants.len().to_string(),
+            variants.iter().map(|it| it.cases).sum::<usize>().to_string(),
+            faults.clone().count().to_string(),
+            faults
+                .next()
+                .map_or_else(String::new, |(variant, fault)| format!("{variant}: {fault}")),
         ]);
     }
     table.print(format)
