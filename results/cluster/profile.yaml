@@ -15,14 +15,11 @@ layouts:
   - nodes: 4
     ranks_per_node: 2
     bcast:
-      - {from: 0, algorithm: "smp(network=knomial)", speedup: 1.02}
-      - {from: 256, algorithm: native}
-      - {from: 6KiB, algorithm: knomial, speedup: 1.02}
-      - {from: 12KiB, algorithm: "smp(network=circulant(segment=32KiB))", speedup: 2.65}
-      - {from: 192KiB, algorithm: "node_chain(segment=32KiB)", speedup: 5.16}
-      - {from: 1536KiB, algorithm: "chain(segment=32KiB,fragment=8KiB)", speedup: 5.37}
+      - {from: 0, algorithm: "bine(fragment=8KiB)", speedup: 1.41}
+      - {from: 64KiB, algorithm: "hierarchical(network=chain,node=shared_tree,segment=32KiB,fragment=8KiB)", speedup: 4.05}
+      - {from: 96KiB, algorithm: "node_chain(segment=32KiB,fragment=8KiB)", speedup: 4.87}
     allreduce:
       - {from: 0, algorithm: native}
-      - {from: 6KiB, algorithm: multi_leader, speedup: 1.54}
-      - {from: 48KiB, algorithm: "multi_leader(fragment=8KiB)", speedup: 1.29}
-      - {from: 96KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.29}
+      - {from: 8KiB, algorithm: recursive_doubling, speedup: 1.72}
+      - {from: 12KiB, algorithm: "multi_leader(fragment=8KiB)", speedup: 1.51}
+      - {from: 64KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.23}
