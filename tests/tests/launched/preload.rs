@@ -105,11 +105,9 @@ fn all_collectives_pass_from_c() {
 
 #[test]
 fn ranks_agree_on_which_calls_go_to_the_library() {
-    // MPICH's own reductions crash on some of these calls.
+    // Uneven blocks have one size on two ranks, and MPICH crashes on some of the reductions.
     let is_switched = |it: Collective| {
-        !it.has_private_counts()
-            && it != Collective::Barrier
-            && (!it.reduces() || it == Collective::Allreduce)
+        !it.varies() && it != Collective::Barrier && (!it.reduces() || it == Collective::Allreduce)
     };
     let bench = Bench::new(|collective, names| match is_switched(collective) {
         true => format!("[{{from: 0, algorithm: native}}, {{from: 12, algorithm: {}}}]", names[0]),
@@ -120,7 +118,7 @@ fn ranks_agree_on_which_calls_go_to_the_library() {
     let lines = |end: &str| finished.stderr.lines().filter(|line| line.ends_with(end)).count();
     assert_eq!(
         (&*finished.stdout, lines(" collsel"), lines("chose native")),
-        ("passed\n", 17, 7),
+        ("passed\n", 17, 6),
         "{finished:#?}"
     );
 }
