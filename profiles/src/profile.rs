@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::Permissions;
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -70,6 +71,9 @@ pub struct Rule {
     pub algorithm: Name,
     /// The measured gain over `native`. It is written with two decimals.
     pub speedup: Option<f64>,
+    /// The sizes between which the true crossover from the rule before lies. It never affects a
+    /// choice.
+    pub crossover: Option<RangeInclusive<Bytes>>,
 }
 
 impl Profile {

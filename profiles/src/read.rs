@@ -1,6 +1,7 @@
 //! From a YAML tree to a profile, noting every fault on the way.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::RangeInclusive;
 
 use collsel_algorithms::{Bytes, Collective, Shape};
 
@@ -175,20 +176,23 @@ impl Reader {
 
     /// `{from: 4KiB, algorithm: ring}`, or just `ring` for a rule from 0.
     fn rule(&mut self, node: &Node) -> Option<Rule> {
-        const KEYS: &[&str] = &["from", "algorithm", "speedup"];
+        const KEYS: &[&str] = &["from", "algorithm", "speedup", "crossover"];
         let name = |node: &Node| {
             node.text("algorithm")?.parse().map_err(|error| Error::new(error).on_line(node.line))
         };
         if let Value::Text(_) | Value::Misquoted = node.value {
-            return Some(Rule { from: Bytes(0), algorithm: self.keep(name(node))?, speedup: None });
+            let algorithm = self.keep(name(node))?;
+            return Some(Rule { from: Bytes(0), algorithm, speedup: None, crossover: None });
         }
         self.keep(check_commas(node))?;
-        let (mut from, mut speedup, faults) = (Bytes(0), None, self.findings.len());
+        let (mut from, mut speedup, mut crossover) = (Bytes(0), None, None);
+        let faults = self.findings.len();
         self.entries(node, "a rule", |_, key, node| {
             match key {
                 "algorithm" => {}
                 "from" => from = node.text(key)?.parse().map_err(Error::new)?,
                 "speedup" => speedup = Some(parse_speedup(node.text(key)?)?),
+                "crossover" => crossover = Some(parse_crossover(node)?),
                 _ => return Err(unknown_key(key, KEYS)),
             }
             Ok(())
@@ -197,7 +201,7 @@ impl Reader {
             return None;
         }
         let algorithm = self.keep(node.required("a rule", "algorithm", KEYS).and_then(name))?;
-        Some(Rule { from, algorithm, speedup })
+        Some(Rule { from, algorithm, speedup, crossover })
     }
 
     /// Visits each key of a mapping once, and records what `visit` refuses on that key's line.
@@ -272,6 +276,20 @@ fn parse_speedup(text: &str) -> Result<f64, Error> {
     number.filter(|speedup| speedup.is_finite() && *speedup >= 0.0).ok_or_else(|| {
         Error::new(format!("speedup cannot be {}; expected a ratio such as 1.4", quote(text)))
     })
+}
+
+fn parse_crossover(node: &Node) -> Result<RangeInclusive<Bytes>, Error> {
+    let Ok([low, high]) = node.list("crossover") else {
+        return Err(Error::new("crossover takes two sizes, such as [72KiB, 88KiB]"));
+    };
+    let size = |node: &Node| node.text("crossover")?.parse::<Bytes>().map_err(Error::new);
+    let (low, high) = (size(low)?, size(high)?);
+    if low > high {
+        return Err(Error::new(format!(
+            "the smaller size comes first: crossover: [{high}, {low}]"
+        )));
+    }
+    Ok(low..=high)
 }
 
 fn why_sizeless(collective: Collective) -> Option<&'static str> {

@@ -65,10 +65,13 @@ fn section(
 fn collectives(f: &mut Formatter<'_>, indent: &str, rules: &Rules) -> fmt::Result {
     for (collective, rules) in rules.iter().filter(|(_, rules)| !rules.is_empty()) {
         writeln!(f, "{indent}{collective}:")?;
-        for Rule { from, algorithm, speedup } in rules {
+        for Rule { from, algorithm, speedup, crossover } in rules {
             write!(f, "{indent}  - {{from: {from}, algorithm: {}", Text(&algorithm.to_string()))?;
             if let Some(speedup) = speedup.filter(|speedup| speedup.is_finite()) {
                 write!(f, ", speedup: {}", (speedup * 100.0).round() / 100.0)?;
+            }
+            if let Some(sizes) = crossover {
+                write!(f, ", crossover: [{}, {}]", sizes.start(), sizes.end())?;
             }
             writeln!(f, "}}")?;
         }

@@ -15,6 +15,7 @@ fn version_1() -> Profile {
         from: Bytes(from),
         algorithm: name.parse().unwrap(),
         speedup,
+        crossover: None,
     };
     let mut layout = LayoutRules::new(Shape { nodes: 4, ranks_per_node: 2 });
     layout.parameters.set("single_copy", "split").unwrap();
@@ -84,6 +85,16 @@ fn version_1_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_crossover_is_read_and_written() {
+    let text = VERSION_1.replace("4.9}", "4.9, crossover: [72k, 90112]}");
+    let profile = Profile::parse(&text, "p.yaml").unwrap();
+    let rule = &profile.layouts[0].rules[&Collective::Bcast][1];
+    assert_eq!(rule.crossover, Some(Bytes(72 << 10)..=Bytes(88 << 10)));
+    assert!(profile.to_yaml().contains("speedup: 4.9, crossover: [72KiB, 88KiB]}\n"));
+    assert_eq!(Profile::parse(&profile.to_yaml(), "p.yaml"), Ok(profile));
+}
+
+#[test]
 fn each_fault_is_named_with_its_line() {
     let faults = [
         (
@@ -113,6 +124,10 @@ fn each_fault_is_named_with_its_line() {
         ("1.25", "1,25", "p.yaml:26: a comma cuts the value of `speedup` short"),
         ("ring", "ring(a=1,b=2)", "p.yaml:26: a comma cuts the value of `algorithm` short"),
         ("1.25", ".nan", "p.yaml:26: speedup cannot be \"NaN\""),
+        ("1.25", "1, crossover: 1k", "p.yaml:26: crossover takes two sizes"),
+        ("1.25", "1, crossover: [1,024, 2k]", "p.yaml:26: crossover takes two sizes"),
+        ("1.25", "1, crossover: [1k, big]", "p.yaml:26: bad size \"big\""),
+        ("1.25", "1, crossover: [2k, 1k]", "p.yaml:26: the smaller size comes first"),
         (", algorithm: native", "", "p.yaml:25: a rule has no `algorithm`"),
         ("allreduce", "alltoallv", "p.yaml:26: alltoallv cannot switch at 1MiB: its ranks do not"),
         ("allreduce", "barrier", "p.yaml:26: barrier cannot switch at 1MiB: it moves no data"),

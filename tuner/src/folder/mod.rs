@@ -145,7 +145,8 @@ fn adopt(layout: &mut LayoutRules, finding: &Finding) {
 /// The finding's rules for the sizes that it measured. The other sizes keep their `old` rules, or
 /// get the baseline.
 fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
-    let baseline = Rule { from: Bytes(0), algorithm: finding.baseline.name(), speedup: None };
+    let baseline =
+        Rule { from: Bytes(0), algorithm: finding.baseline.name(), speedup: None, crossover: None };
     let at = |bytes| {
         let rule = old.iter().rfind(|rule| rule.from.0 <= bytes).unwrap_or(&baseline);
         Rule { from: Bytes(bytes), ..rule.clone() }
@@ -158,6 +159,7 @@ fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
             from: Bytes(w.from_bytes),
             algorithm: w.algorithm.name(),
             speedup: w.speedup,
+            crossover: None,
         })
         .collect();
     if finding.has_one_rule {
