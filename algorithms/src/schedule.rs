@@ -10,7 +10,7 @@ use crate::Rank;
 pub const LANES: usize = 32;
 
 /// What one rank does in one call.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Schedule {
     /// The strands. The call ends when all of them have.
     pub strands: Vec<Strand>,
@@ -21,14 +21,14 @@ pub struct Schedule {
 }
 
 /// Steps that run in order.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Strand {
     /// The phases, first to last.
     pub phases: Vec<Phase>,
 }
 
 /// Whole rounds, run once or as a loop over segments. No transfer outlives a pass.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Phase {
     /// How many passes there are; at least 1.
     pub passes: usize,
@@ -40,7 +40,7 @@ pub struct Phase {
 ///
 /// Messages between two ranks on one lane match in order, and both ends give the same length.
 /// A send may block until its receive has started. An empty message is a signal.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "each variant's text names its fields")]
 pub enum Step {
     /// Starts sending `data` to another rank.
@@ -72,7 +72,7 @@ pub type Lane = u8;
 pub type Event = usize;
 
 /// The side of a reduction that an operand is on. Lower ranks belong on the left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Side {
     /// `operand ∘ other`
     Left,
@@ -105,7 +105,7 @@ pub struct Span {
 }
 
 /// Repeats a copy at regular distances, to pack, unpack or transpose blocks in one step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Strided {
     /// How many blocks there are.
     pub count: usize,
@@ -129,7 +129,7 @@ impl Span {
 }
 
 /// A place in a strand. The executor, the checker and the cost model all walk strands with it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Cursor {
     /// The index of the phase.
     pub phase: usize,

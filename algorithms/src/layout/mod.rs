@@ -116,6 +116,11 @@ impl Layout {
         self.0.every_level.dividing_levels()
     }
 
+    /// All ranks, in an order in which those of each node, package, NUMA node and L3 are together.
+    pub fn tour(&self) -> &[Rank] {
+        self.every_level().tour(0).0
+    }
+
     pub(crate) fn fewest_per_node(&self) -> usize {
         self.0.fewest_per_node
     }

@@ -13,6 +13,22 @@ pub struct Shape {
     pub ranks_per_node: usize,
 }
 
+impl Shape {
+    /// How far apart two shapes are: the ratio of their nodes times that of their ranks per node,
+    /// each at least 1. One node and several are infinitely far apart.
+    pub fn ratio(self, other: Self) -> f64 {
+        if (self.nodes == 1) != (other.nodes == 1) {
+            return f64::INFINITY;
+        }
+        // With a single division, equal distances are equal.
+        let product = |pick: fn(usize, usize) -> usize| {
+            pick(self.nodes, other.nodes) as f64
+                * pick(self.ranks_per_node, other.ranks_per_node) as f64
+        };
+        product(usize::max) / product(usize::min)
+    }
+}
+
 impl FromStr for Shape {
     type Err = LayoutError;
 
