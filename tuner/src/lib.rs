@@ -15,6 +15,8 @@ mod error;
 mod folder;
 mod grid;
 mod ranks;
+#[allow(dead_code, unused_imports)]
+mod records;
 mod search;
 mod statistics;
 mod timer;
