@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use wildmatch::WildMatch;
 
-use crate::Error;
 use crate::error::quote;
 use crate::yaml::normalize;
+use crate::{Error, Measured};
 
 /// Joins the models of a job on mixed CPUs.
 const MODEL_SEPARATOR: &str = " + ";
@@ -97,14 +97,8 @@ impl Match {
 
     /// How `device` differs from what the profile is for, if it does.
     pub fn mismatch(&self, device: &Device) -> Option<String> {
-        let fields = self.fields().into_iter().zip([&device.cpu, &device.network, &device.mpi]);
-        let differences: Vec<_> = fields
-            .filter_map(|((key, pattern), actual)| {
-                let pattern = pattern.filter(|pattern| !field_matches(key, pattern, actual))?;
-                Some(format!("{key} {} (here it is {})", quote(pattern), quote(actual)))
-            })
-            .collect();
-        (!differences.is_empty()).then(|| format!("it is for {}", differences.join(" and ")))
+        let found = differences(self.fields(), device, field_matches)?;
+        Some(format!("it is for {found}"))
     }
 
     /// Greater is more specific: fields restricted, then fields without a wildcard, then literal
@@ -133,6 +127,31 @@ impl Match {
         [("cpu", &self.cpu), ("network", &self.network), ("mpi", &self.mpi)]
             .map(|(key, pattern)| (key, pattern.as_deref()))
     }
+}
+
+impl Measured {
+    /// How `device` differs from the one that was measured, if it does.
+    pub(crate) fn mismatch(&self, device: &Device) -> Option<String> {
+        let record = Match { cpu: self.cpu.clone(), network: None, mpi: self.mpi.clone() };
+        let same = |_: &str, then: &str, now: &str| then.trim().eq_ignore_ascii_case(now);
+        Some(format!("it was measured with {}", differences(record.fields(), device, same)?))
+    }
+}
+
+/// Lists the fields that are given and for which `agree(key, given, actual)` is false.
+fn differences(
+    fields: [(&str, Option<&str>); 3],
+    device: &Device,
+    agree: fn(&str, &str, &str) -> bool,
+) -> Option<String> {
+    let pairs = fields.into_iter().zip([&device.cpu, &device.network, &device.mpi]);
+    let found: Vec<_> = pairs
+        .filter_map(|((key, given), actual)| {
+            let given = given.filter(|given| !agree(key, given, actual))?;
+            Some(format!("{key} {} (here it is {})", quote(given), quote(actual)))
+        })
+        .collect();
+    (!found.is_empty()).then(|| found.join(" and "))
 }
 
 fn field_matches(key: &str, pattern: &str, actual: &str) -> bool {

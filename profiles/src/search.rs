@@ -30,7 +30,7 @@ pub(crate) fn find(place: &Path, device: &Device, name: Option<&str>) -> Result<
         let document = Document::load(file)?;
         return match name {
             Some(name) => by_name(place, vec![document], name),
-            None => Ok(outright(document, device)),
+            None => Ok(loaded(document, "named outright", device)),
         };
     }
     let mut refused = Vec::new();
@@ -42,9 +42,8 @@ pub(crate) fn find(place: &Path, device: &Device, name: Option<&str>) -> Result<
             if accepted { &mut matching } else { &mut refused }.push(document);
         }
         if let Some(document) = most_specific(matching)? {
-            let reason =
-                format!("{}: the most specific match in {}", document.origin, entry.display());
-            return Ok(Found { document: Some(document), reason, warning: None });
+            let how = format!("the most specific match in {}", entry.display());
+            return Ok(loaded(document, &how, device));
         }
     }
     match name {
@@ -78,14 +77,27 @@ pub(crate) fn tie(first: &Document, second: &Document) -> Error {
     Error::new(fault + "; narrow one `match`, or move one file away").within(&second.origin)
 }
 
-fn outright(document: Document, device: &Device) -> Found {
-    let origin = &document.origin;
-    let warning = document.profile.matches.mismatch(device).map(|mismatch| {
-        format!("{origin}: loaded, although {mismatch}; run `collsel tune` on this device")
-    });
-    let verdict = if warning.is_some() { "although it does not match" } else { "and it matches" };
-    let reason = format!("{origin}: named outright, {verdict} this device");
+/// A profile that loads, with a warning if it is for another device or was measured on one.
+fn loaded(document: Document, how: &str, device: &Device) -> Found {
+    let Document { origin, profile, .. } = &document;
+    let mismatch = profile.matches.mismatch(device).map(|doubt| (doubt, "match"));
+    let doubt = mismatch.or_else(|| Some((profile.measured.mismatch(device)?, "measured")));
+    let (reason, warning) = match doubt {
+        Some((doubt, key)) => (
+            format!("{origin}: {how}, although {doubt}"),
+            Some(format!("{origin}: loaded, although {doubt}; {}", remedy(key))),
+        ),
+        None => (format!("{origin}: {how}, and it is for this device"), None),
+    };
     Found { document: Some(document), reason, warning }
+}
+
+/// What to do about a profile whose `key` names another device.
+fn remedy(key: &str) -> String {
+    format!(
+        "run `collsel bench --check --profile FILE` and, if it passes, update `{key}` in that \
+         file, or run `collsel tune` into a new folder"
+    )
 }
 
 fn most_specific(mut matching: Vec<Document>) -> Result<Option<Document>, Error> {
@@ -120,6 +132,7 @@ fn nothing(place: &Path, refused: &[Document], device: &Device) -> Found {
     }
     let reason =
         format!("no profile in {} matches this device [{}]", place.display(), why.join("; "));
-    let warning = format!("{reason}; the shipped defaults apply until you run `collsel tune` here");
+    let remedy = if refused.is_empty() { "run `collsel tune`".into() } else { remedy("match") };
+    let warning = format!("{reason}, so the shipped defaults apply; {remedy}");
     Found { document: None, reason, warning: Some(warning) }
 }

@@ -75,11 +75,7 @@ fn the_first_folder_with_a_match_wins() {
 fn a_named_profile_loads_whatever_it_matches() {
     let folder = Folder::new();
     add(&folder, "site/old.yaml", "mpi: MPICH*");
-    assert_eq!(
-        search(&folder, &["site/old.yaml"]),
-        "old ! site/old.yaml: loaded, although it is for mpi \"MPICH*\" (here it is \"Open MPI 4.1.4\"); \
-         run `collsel tune` on this device"
-    );
+    assert!(search(&folder, &["site/old.yaml"]).starts_with("old ! "));
     let named =
         |name| assemble(&Overrides::default().profile(folder.path("site")).device(name), &[]);
     assert_eq!(named("OLD").unwrap().profile().unwrap().device, "old");
@@ -87,6 +83,49 @@ fn a_named_profile_loads_whatever_it_matches() {
         named("olde").unwrap_err().message(),
         "unknown device \"olde\"; did you mean \"old\"?"
     );
+}
+
+#[test]
+fn a_profile_from_before_an_upgrade_gives_one_warning_with_the_remedy() {
+    const OLD: &str = r#"mpi "Open MPI 4.1.2" (here it is "Open MPI 4.1.4")"#;
+    let folder = Folder::new();
+    let outcome = |patterns: &str, record: &str, place: &str| {
+        let text = format!("version: 1\ndevice: d\nmatch: {{{patterns}}}\nmeasured: {{{record}}}");
+        folder.write("site/d.yaml", text);
+        search(&folder, &[place])
+    };
+    let remedy = |key| {
+        format!(
+            "run `collsel bench --check --profile FILE` and, if it passes, update `{key}` in that \
+             file, or run `collsel tune` into a new folder"
+        )
+    };
+    let (old, loose) = ("mpi: Open MPI 4.1.2", "cpu: AMD*, mpi: Open MPI 4.*");
+    assert_eq!(
+        outcome(old, old, "site/d.yaml"),
+        format!("d ! site/d.yaml: loaded, although it is for {OLD}; {}", remedy("match"))
+    );
+    assert_eq!(
+        outcome(old, old, "site"),
+        format!(
+            "none ! no profile in site matches this device [site/d.yaml: it is for {OLD}], so the \
+             shipped defaults apply; {}",
+            remedy("match")
+        )
+    );
+    for place in ["site", "site/d.yaml"] {
+        let start = "d ! site/d.yaml: loaded, although it was measured with";
+        let cpu = r#"cpu "AMD EPYC 7742" (here it is "AMD EPYC 7763 64-Core Processor")"#;
+        for (record, difference) in [
+            (old, OLD),
+            ("cpu: AMD EPYC 7742, mpi: Open MPI 4.1.4", cpu),
+            ("cpu: AMD EPYC 7742, mpi: Open MPI 4.1.2", &format!("{cpu} and {OLD}")),
+        ] {
+            let warning = format!("{start} {difference}; {}", remedy("measured"));
+            assert_eq!(outcome(loose, record, place), warning);
+        }
+        assert_eq!(outcome(loose, "mpi: open mpi 4.1.4, date: 2020-01-01", place), "d");
+    }
 }
 
 #[test]
