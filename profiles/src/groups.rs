@@ -4,7 +4,7 @@ use std::fmt;
 
 use wildmatch::WildMatch;
 
-use crate::values::Kind;
+use crate::values::{Domain, Kind};
 
 /// The value of `node_groups`: names, each with patterns for its hosts.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -59,8 +59,8 @@ impl Kind for Groups {
         groups.to_string()
     }
 
-    fn expected(&self) -> String {
-        "none, or groups of host names like `rack1=n0*,n10; rack2=n2?`".into()
+    fn domain(&self) -> Domain {
+        Domain::Text("none, or groups of host names like `rack1=n0*,n10; rack2=n2?`")
     }
 }
 

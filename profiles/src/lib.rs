@@ -57,3 +57,4 @@ pub use profile::{LayoutRules, Measured, Profile, Rule, Rules};
 pub use source::{Layer, Source};
 pub use stack::Stack;
 pub use table::{Choice, Table};
+pub use values::Domain;

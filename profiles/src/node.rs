@@ -39,7 +39,7 @@ impl Node {
     pub fn value_of<K: Kind>(&self, key: &str, kind: K) -> Result<K::Value, Error> {
         let text = self.text(key)?;
         kind.parse(text.trim()).ok_or_else(|| {
-            self.fault(format!("{key} cannot be {}; expected {}", quote(text), kind.expected()))
+            self.fault(format!("{key} cannot be {}; expected {}", quote(text), kind.domain()))
         })
     }
 

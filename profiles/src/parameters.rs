@@ -1,4 +1,5 @@
-//! Every parameter, declared once. The variables, `collsel params` and docs/parameters.md follow.
+//! Every parameter, declared once. The variables, `collsel params`, docs/parameters.md and the
+//! JSON Schema follow.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use collsel_algorithms::{Collective, CopyMode};
 
 use crate::error::quote;
 use crate::groups::Groups;
-use crate::values::{Count, Kind, Mode, Size, Switch, UNLIMITED};
+use crate::values::{Count, Domain, Kind, Mode, Size, Switch, UNLIMITED};
 use crate::yaml::normalize;
 use crate::{Error, NodeGroups};
 
@@ -35,7 +36,7 @@ macro_rules! parameters {
             pub const ALL: &[Self] = &[$(Self {
                 name: stringify!($name),
                 help: concat!($($help),+).trim_ascii(),
-                expected: || $kind.expected(),
+                domain: || $kind.domain(),
                 get: |all| $kind.show(Clone::clone(&all.$name)),
                 set: |all, text| $kind.parse(text).map(|value| all.$name = value),
             },)*];
@@ -109,7 +110,7 @@ pub struct Parameter {
     pub name: &'static str,
     /// What it does, in a sentence or two.
     pub help: &'static str,
-    expected: fn() -> String,
+    domain: fn() -> Domain,
     get: fn(&Parameters) -> String,
     set: fn(&mut Parameters, &str) -> Option<()>,
 }
@@ -139,9 +140,9 @@ impl Parameter {
         crate::overrides::variable(self.name)
     }
 
-    /// The values that it takes, in words.
-    pub fn expected(&self) -> String {
-        (self.expected)()
+    /// The values that it takes.
+    pub fn domain(&self) -> Domain {
+        (self.domain)()
     }
 
     /// Its value in `parameters`, as a profile spells it.
@@ -161,7 +162,7 @@ impl Settings {
         let parameter = Parameter::named(name)?;
         let mut parsed = Parameters::default();
         (parameter.set)(&mut parsed, value.trim()).ok_or_else(|| {
-            let (name, expected) = (parameter.name, parameter.expected());
+            let (name, expected) = (parameter.name, parameter.domain());
             Error::new(format!("{name} cannot be {}; expected {expected}", quote(value)))
         })?;
         self.0.insert(parameter.name, parameter.value(&parsed));

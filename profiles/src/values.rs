@@ -1,11 +1,46 @@
 //! The types of value that a parameter can have, as people write them.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use collsel_algorithms::{Bytes, CopyMode};
 
 /// The upper end of a range that has none, and the value of `unlimited`.
 pub(crate) const UNLIMITED: usize = usize::MAX;
+
+/// The values that a parameter takes. It displays as the words that complete "expected ...".
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// A size in bytes; `unlimited` too if the range ends at `usize::MAX`.
+    Size(RangeInclusive<usize>),
+    /// A whole number.
+    Count(RangeInclusive<usize>),
+    /// True or false.
+    Switch,
+    /// One of these words.
+    Words(Vec<String>),
+    /// Text of the form that this describes.
+    Text(&'static str),
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Size(range) => match range.clone().into_inner() {
+                (0, UNLIMITED) => f.write_str("a size such as 64KiB, or unlimited"),
+                (least, UNLIMITED) => write!(f, "a size from {}, or unlimited", Bytes(least)),
+                (least, most) => write!(f, "a size from {} to {}", Bytes(least), Bytes(most)),
+            },
+            Self::Count(range) => match range.clone().into_inner() {
+                (least, UNLIMITED) => write!(f, "a whole number from {least}"),
+                (least, most) => write!(f, "a whole number from {least} to {most}"),
+            },
+            Self::Switch => f.write_str("true or false"),
+            Self::Words(words) => write!(f, "one of {}", words.join(", ")),
+            Self::Text(form) => f.write_str(form),
+        }
+    }
+}
 
 /// A set of values and their spellings.
 pub(crate) trait Kind {
@@ -16,8 +51,7 @@ pub(crate) trait Kind {
     /// The one spelling that collsel writes.
     fn show(&self, value: Self::Value) -> String;
 
-    /// Completes "expected ...".
-    fn expected(&self) -> String;
+    fn domain(&self) -> Domain;
 }
 
 pub(crate) struct Size(pub RangeInclusive<usize>);
@@ -38,12 +72,8 @@ impl Kind for Size {
         if bytes == UNLIMITED { "unlimited".into() } else { Bytes(bytes).to_string() }
     }
 
-    fn expected(&self) -> String {
-        match (*self.0.start(), *self.0.end()) {
-            (0, UNLIMITED) => "a size such as 64KiB, or unlimited".into(),
-            (least, UNLIMITED) => format!("a size from {}, or unlimited", Bytes(least)),
-            (least, most) => format!("a size from {} to {}", Bytes(least), Bytes(most)),
-        }
+    fn domain(&self) -> Domain {
+        Domain::Size(self.0.clone())
     }
 }
 
@@ -58,11 +88,8 @@ impl Kind for Count {
         count.to_string()
     }
 
-    fn expected(&self) -> String {
-        match (*self.0.start(), *self.0.end()) {
-            (least, UNLIMITED) => format!("a whole number from {least}"),
-            (least, most) => format!("a whole number from {least} to {most}"),
-        }
+    fn domain(&self) -> Domain {
+        Domain::Count(self.0.clone())
     }
 }
 
@@ -81,8 +108,8 @@ impl Kind for Switch {
         on.to_string()
     }
 
-    fn expected(&self) -> String {
-        "true or false".into()
+    fn domain(&self) -> Domain {
+        Domain::Switch
     }
 }
 
@@ -97,7 +124,7 @@ impl Kind for Mode {
         mode.to_string()
     }
 
-    fn expected(&self) -> String {
-        format!("one of {}", CopyMode::ALL.map(|mode| mode.to_string()).join(", "))
+    fn domain(&self) -> Domain {
+        Domain::Words(CopyMode::ALL.map(|mode| mode.to_string()).into())
     }
 }

@@ -24,7 +24,7 @@ pub fn run(args: Args) -> Outcome {
     }
     let mut table = Table::new(&["parameter", "default", "variable", "values", "help"]);
     for p in parameters {
-        table.row([p.name, &p.default_value(), &p.variable(), &p.expected(), p.help]);
+        table.row([p.name, &p.default_value(), &p.variable(), &p.domain().to_string(), p.help]);
     }
     table.print(args.output.format)
 }
@@ -33,5 +33,5 @@ pub fn run(args: Args) -> Outcome {
 fn paragraph(parameter: &Parameter) -> String {
     let Parameter { name, help, .. } = parameter;
     let (default, variable) = (parameter.default_value(), parameter.variable());
-    format!("{name} = {default}\n    {help}\n    {variable}: {}\n", parameter.expected())
+    format!("{name} = {default}\n    {help}\n    {variable}: {}\n", parameter.domain())
 }

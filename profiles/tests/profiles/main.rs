@@ -5,15 +5,31 @@ mod layers;
 mod lint;
 mod matching;
 mod reference;
+mod schema;
 mod vendor;
 
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use collsel_profiles::{Device, DeviceClass, Error, Overrides, Stack};
 use tempfile::TempDir;
 
 const VERSION_1: &str = include_str!("fixtures/version-1.yaml");
+const REGENERATE: &str = "COLLSEL_TEST_UPDATE=1 cargo test -p collsel-profiles is_current";
+
+fn in_repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+/// Compares a generated file of the manual with what it should hold.
+fn assert_current(name: &str, wanted: &str) {
+    let path = in_repository("docs").join(name);
+    if env::var_os("COLLSEL_TEST_UPDATE").is_some() {
+        fs::write(&path, wanted).unwrap();
+    }
+    let found = fs::read_to_string(path).unwrap_or_default();
+    assert!(found == wanted, "docs/{name} is stale; run: {REGENERATE}");
+}
 
 fn milan() -> Device {
     Device {

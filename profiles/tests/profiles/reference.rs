@@ -1,11 +1,8 @@
 //! The declaration of the parameters, and the page that is generated from it.
 
-use std::path::Path;
-use std::{env, fs};
-
 use collsel_profiles::{Parameter, Settings};
 
-const REGENERATE: &str = "COLLSEL_TEST_UPDATE=1 cargo test -p collsel-profiles reference";
+use crate::{REGENERATE, assert_current};
 
 fn page() -> String {
     let mut page = format!(
@@ -24,19 +21,14 @@ its name in capitals (`COLLSEL_MAX_SMP_BCAST_BYTES=64KiB`), or in code with `Opt
     );
     for p in Parameter::ALL {
         page +=
-            &format!("| `{}` | {} | {} | {} |\n", p.name, p.default_value(), p.expected(), p.help);
+            &format!("| `{}` | {} | {} | {} |\n", p.name, p.default_value(), p.domain(), p.help);
     }
     page
 }
 
 #[test]
 fn the_page_is_current() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/parameters.md");
-    if env::var_os("COLLSEL_TEST_UPDATE").is_some() {
-        fs::write(&path, page()).unwrap();
-    }
-    let found = fs::read_to_string(path).unwrap_or_default();
-    assert!(found == page(), "docs/parameters.md is stale; run: {REGENERATE}");
+    assert_current("parameters.md", &page());
 }
 
 #[test]
