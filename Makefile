@@ -1,22 +1,25 @@
 # make tune     install what is missing, build, tune this machine into ./tuned
 # make test     the same set-up, then every test under Open MPI and MPICH
 # make build    only the command and the preload library; installs nothing, so it needs no root
-# make install  those two and a modulefile, under PREFIX; use one PREFIX for each MPI
+# make install  those two and a modulefile, under PREFIX; it never tunes
 #
 # MPICC=path    build for this MPI, and test under it alone
 # MPIRUN=path   its launcher, if that is not the mpirun beside it
+# MPI_NAME=     what the installed build is called; by default its MPI's name, such as openmpi
+# DESTDIR=      a staging folder to put before PREFIX
 # TUNE_FLAGS=   more options for `collsel tune`, such as "-c allreduce --budget 20s"
 
 export PATH := $(or $(CARGO_HOME),$(HOME)/.cargo)/bin:$(PATH)
 PREFIX ?= /usr/local
+CARGO_PROFILE = release
 
 .PHONY: build install tune test
 
 build:
-	@scripts/with-mpi cargo build --release --locked -p collsel-cli -p collsel-preload
+	@scripts/with-mpi cargo build --profile $(CARGO_PROFILE) --locked -p collsel-cli -p collsel-preload
 
 install: build
-	@scripts/with-mpi scripts/install "$(PREFIX)"
+	@scripts/with-mpi scripts/install "$(DESTDIR)$(PREFIX)" $(CARGO_PROFILE) "$(MPI_NAME)"
 
 tune:
 	@scripts/setup

@@ -1,4 +1,4 @@
-//! Puts the chosen MPI's library folder ahead of hwloc's, notes which family it is, and
+//! Puts the chosen MPI's library folder ahead of hwloc's, notes its place and family, and
 //! compiles the table of its predefined handles.
 
 const PREDEFINED: &str = "src/network/mpi/predefined.c";
@@ -11,6 +11,12 @@ fn main() {
     let Ok(mpi) = build_probe_mpi::probe() else { return };
     for folder in &mpi.lib_paths {
         println!("cargo::rustc-link-search=native={}", folder.display());
+    }
+    // Cargo passes no linker argument on to dependents, so their build scripts get the folders.
+    let private = mpi.lib_paths.iter().filter(|it| !it.to_string_lossy().starts_with("/usr/lib"));
+    let runpath = std::env::join_paths(private).unwrap_or_default();
+    if !runpath.is_empty() {
+        println!("cargo::metadata=runpath={}", runpath.display());
     }
     let header = mpi.include_paths.iter().find_map(|dir| std::fs::read(dir.join("mpi.h")).ok());
     if header.is_some_and(|text| String::from_utf8_lossy(&text).contains("#define OPEN_MPI")) {

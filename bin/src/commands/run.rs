@@ -88,8 +88,11 @@ fn find_library(named: Option<&Path>) -> Outcome<PathBuf> {
     else {
         let places: Vec<_> = places.iter().map(|place| place.display().to_string()).collect();
         return Err(Failure::bad_input(format!(
-            "no preload library at {}; `make build` makes it, and --library names it",
-            places.join(" or ")
+            "no preload library at {}; `cargo install` installs none, so run `make build` in \
+             collsel's source with the mpicc of {}, then copy {LIBRARY} there or name it with \
+             --library",
+            places.join(" or "),
+            collsel::mpi_library()
         )));
     };
     if found.to_string_lossy().contains([' ', ':']) {
