@@ -1,11 +1,8 @@
 //! Every parameter, declared once. The variables, `collsel params`, docs/parameters.md and the
 //! JSON Schema follow.
 
-use std::collections::BTreeMap;
-
 use collsel_algorithms::{Collective, CopyMode};
 
-use crate::error::quote;
 use crate::groups::Groups;
 use crate::values::{Count, Domain, Kind, Mode, Size, Switch, UNLIMITED};
 use crate::yaml::normalize;
@@ -112,12 +109,8 @@ pub struct Parameter {
     pub help: &'static str,
     domain: fn() -> Domain,
     get: fn(&Parameters) -> String,
-    set: fn(&mut Parameters, &str) -> Option<()>,
+    pub(crate) set: fn(&mut Parameters, &str) -> Option<()>,
 }
-
-/// The parameters that one layer sets. It holds only valid values.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Settings(BTreeMap<&'static str, String>);
 
 impl Parameter {
     /// The parameter of this name, in any letter case.
@@ -153,43 +146,6 @@ impl Parameter {
     /// Its value when no layer sets it.
     pub fn default_value(&self) -> String {
         self.value(&Parameters::default())
-    }
-}
-
-impl Settings {
-    /// Sets a parameter from text such as `64KiB`, or says why not.
-    pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        let parameter = Parameter::named(name)?;
-        let mut parsed = Parameters::default();
-        (parameter.set)(&mut parsed, value.trim()).ok_or_else(|| {
-            let (name, expected) = (parameter.name, parameter.domain());
-            Error::new(format!("{name} cannot be {}; expected {expected}", quote(value)))
-        })?;
-        self.0.insert(parameter.name, parameter.value(&parsed));
-        Ok(())
-    }
-
-    /// The value of a parameter that is set, as a profile spells it.
-    pub fn get(&self, name: &str) -> Option<&str> {
-        self.0.get(name).map(String::as_str)
-    }
-
-    /// Names and values, by name.
-    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        self.0.iter().map(|(name, value)| (*name, value.as_str()))
-    }
-
-    /// Whether nothing is set.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(crate) fn apply(&self, parameters: &mut Parameters) {
-        for parameter in Parameter::ALL {
-            if let Some(value) = self.get(parameter.name) {
-                (parameter.set)(parameters, value).expect("checked when it was set");
-            }
-        }
     }
 }
 

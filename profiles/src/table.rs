@@ -5,6 +5,7 @@ use std::sync::Arc;
 use collsel_algorithms::{Algorithm, Bytes, Collective, Shape, Situation};
 
 use crate::document::Document;
+use crate::overrides::variable;
 use crate::source::RulePlace;
 use crate::{Error, Layer, Source};
 
@@ -150,7 +151,7 @@ fn check_forced(
         "the forced {collective} algorithm {algorithm} does not fit: {reason}; force another, or none"
     ));
     Err(match source.layer {
-        Layer::Environment => error.within(crate::overrides::variable(collective.name())),
+        Layer::Environment => error.within(variable(collective.name())),
         _ => error,
     })
 }
