@@ -215,6 +215,7 @@ fn the_schema_and_the_reader_refuse_the_same_mistakes() {
         ("version: 1\nrules: {bcast: [{algorithm: chain, @: 1}]}", "from", "to"),
         ("version: 1\nrules: {bcast: [{algorithm: chain, from: @}]}", "4KiB", "-1"),
         ("version: 1\nrules: {bcast: [{algorithm: chain, speedup: @}]}", "1.5", "-1.5"),
+        ("version: 1\nrules: {bcast: [{algorithm: chain, crossover: @}]}", "[8, 1k]", "[8]"),
         ("version: 1\nrules: {@: [{algorithm: linear, from: 8}]}", "gather", "gatherv"),
         ("version: 1\nrules: {barrier: [@]}", "native", "native, dissemination"),
         ("version: 1\nlayouts: [{nodes: 2, @}]", "ranks_per_node: 2", "bcast: chain"),

@@ -4,6 +4,7 @@ mod commands;
 mod examples;
 mod export;
 mod for_export;
+mod outdated;
 mod preload;
 mod runtime;
 mod soak;
