@@ -5,7 +5,7 @@
 #
 # MPICC=path    build for this MPI, and test under it alone
 # MPIRUN=path   its launcher, if that is not the mpirun beside it
-# MPI_NAME=     what the installed build is called; by default its MPI's name, such as openmpi
+# MPI_NAME=     what the installed build is called; by default like openmpi4 or mpich4
 # DESTDIR=      a staging folder to put before PREFIX
 # TUNE_FLAGS=   more options for `collsel tune`, such as "-c allreduce --budget 20s"
 
