@@ -1,5 +1,6 @@
 //! collsel under a real launcher, on this machine and on a virtual cluster.
 
+mod benchmark;
 mod commands;
 mod examples;
 mod export;
