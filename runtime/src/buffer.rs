@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::SharedBuffer;
+
 /// Plain data, for which any bytes that another rank sends are a valid value.
 ///
 /// Numbers and arrays of them qualify. For a struct, derive [`bytemuck::AnyBitPattern`].
@@ -9,13 +11,13 @@ pub trait Element: bytemuck::AnyBitPattern + Send + Sync {}
 
 impl<T: bytemuck::AnyBitPattern + Send + Sync> Element for T {}
 
-/// A send buffer: a slice, an array, a vector or a single number, owned or borrowed.
+/// A send buffer: a slice, an array, a vector, a [`SharedBuffer`] or a number, owned or borrowed.
 pub trait Input<T>: Send {
     /// The elements, or `None` for [`InPlace`].
     fn elements(&self) -> Option<&[T]>;
 }
 
-/// A receive buffer: a slice, an array, a vector or a single number, owned or borrowed.
+/// A receive buffer: a slice, an array, a vector, a [`SharedBuffer`] or a number, owned or borrowed.
 pub trait Output<T>: Send {
     /// The elements, or `None` for [`InPlace`].
     fn elements_mut(&mut self) -> Option<&mut [T]>;
@@ -62,6 +64,7 @@ buffers! {
     [T: Send, const N: usize] [T; N]: T, |this| Some(this), Some(this);
     [T: Send] Vec<T>: T, |this| Some(this), Some(this);
     [T: Send] Box<[T]>: T, |this| Some(this), Some(this);
+    [T: Send] SharedBuffer<T>: T, |this| Some(this), Some(this);
 }
 
 macro_rules! numbers {

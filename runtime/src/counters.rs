@@ -25,6 +25,11 @@ pub struct Counters {
     pub puts: u64,
     /// Single copies that waited because `single_copy_transfers` were in flight.
     pub deferred_copies: u64,
+    /// Messages that were read straight from another rank's [`SharedBuffer`](crate::SharedBuffer).
+    pub direct_reads: u64,
+    /// The allocations of shared buffers that this rank maps now. One that all its node's ranks
+    /// have dropped holds a page and some addresses until the next is made.
+    pub mapped_allocations: usize,
     /// Rules that were passed over in planning a call, as unfit or capped.
     pub rules_passed_over: u64,
 }

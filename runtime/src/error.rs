@@ -35,6 +35,20 @@ pub enum Error {
     /// No context id is free on all members of the new communicator. Each of them gets this error.
     #[error("all {0} communicator contexts are in use; drop some communicators first")]
     ContextsExhausted(usize),
+    /// The buffers of [`allocate`](crate::Communicator::allocate) would not fit in a node's memory.
+    /// Every rank gets this error.
+    #[error(
+        "allocate: the ranks on the node of rank {rank} ask for {bytes} bytes, and it has \
+         {memory_bytes}; ask for fewer elements"
+    )]
+    TooLarge {
+        /// The node's first rank.
+        rank: usize,
+        /// What its ranks asked for together.
+        bytes: u64,
+        /// All the memory that it has.
+        memory_bytes: u64,
+    },
     /// The MPI library cannot host collsel.
     #[error("{0}")]
     Mpi(String),

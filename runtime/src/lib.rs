@@ -22,6 +22,7 @@
 //!
 //! - [`op`] has the reductions.
 //! - [`call`] describes a collective, to start it without blocking or to repeat it.
+//! - [`Communicator::allocate`] gives buffers that the ranks of a node read with no copy.
 //! - [`rsmpi`] tunes a program that was written for rsmpi.
 //! - [`testing`] runs your code on threads, with no launcher.
 
@@ -41,6 +42,7 @@ mod request;
 pub mod rsmpi;
 mod runtime;
 mod setup;
+mod shared_buffer;
 mod shm;
 mod tag;
 pub mod testing;
@@ -55,6 +57,7 @@ pub use options::Options;
 pub use request::{Persistent, Request, Scope, wait_all, wait_any};
 pub use runtime::Poller;
 pub use setup::{Machine, detect_device};
+pub use shared_buffer::SharedBuffer;
 pub use shm::Probe;
 pub use {
     bytemuck, collsel_algorithms as algorithms, collsel_profiles as profiles, half, mpi,

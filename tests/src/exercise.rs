@@ -1,13 +1,15 @@
 //! One random call of any collective, with the result that MPI's definition gives it.
 
-use std::ops::Range;
+use std::cell::Cell;
+use std::ops::{DerefMut, Range};
 
 use collsel::algorithms::Collective::{self, *};
+use collsel::algorithms::{self, Situation};
 use collsel::op::{self, Operation, Sum};
 use collsel::{Communicator, Input, Output, Request, Result, call, packed};
 
 /// A buffer, or `None` for one that is in place.
-pub struct Buffer(Option<Vec<u64>>);
+pub struct Buffer(Option<Box<dyn DerefMut<Target = [u64]> + Send>>);
 
 /// A call in flight. Calling it waits, and gives the output.
 pub type Started = Box<dyn FnOnce() -> Buffer>;
@@ -22,16 +24,20 @@ pub struct Exercise {
     count: usize,
     in_place: bool,
     ordered: bool,
+    /// The input and output for the next call, if they have been made ahead.
+    prepared: Cell<Option<(Buffer, Buffer)>>,
 }
 
 impl Exercise {
+    /// This rank's part of the call on `comm` that `seed` decides.
     pub fn new(collective: Collective, seed: u64, comm: &Communicator) -> Self {
         let mut random = fastrand::Rng::with_seed(seed);
         let scale = [0, 1, 3, 4, 6, 7, 9, 10, 12, 14][random.usize(..10)];
         let (rank, size, count) = (comm.rank(), comm.size(), random.usize(..=1 << scale));
         let root = if collective.is_rooted() { random.usize(..size) } else { 0 };
         let in_place = random.bool() && (rank == root || !collective.is_rooted());
-        Self { collective, seed, rank, size, root, count, in_place, ordered: random.u8(..4) == 0 }
+        let (ordered, prepared) = (random.u8(..4) == 0, Cell::default());
+        Self { collective, seed, rank, size, root, count, in_place, ordered, prepared }
     }
 
     /// The size of a mean block.
@@ -42,6 +48,30 @@ impl Exercise {
     /// Whether the operation is one that does not commute.
     pub fn is_ordered(&self) -> bool {
         self.ordered && self.collective.reduces()
+    }
+
+    /// What an algorithm has to fit to serve the call on `comm`.
+    pub fn situation<'a>(&self, comm: &'a Communicator) -> Situation<'a> {
+        let operation = if self.is_ordered() {
+            algorithms::Operation { commutative: false, exact: false }
+        } else {
+            algorithms::Operation::EXACT
+        };
+        Situation { layout: comm.layout(), operation, reproducible: false, native: false }
+    }
+
+    /// Collective over `home`: moves most ranks' buffers for the next call to shared memory.
+    pub fn share(&self, home: &Communicator) -> &Self {
+        let mut random = fastrand::Rng::with_seed(self.seed ^ (self.rank as u64) << 48);
+        let mut share = |buffer: Buffer| {
+            let elements = buffer.elements().unwrap_or_default();
+            let mut shared = home.allocate(elements.len()).expect("a small buffer");
+            shared.copy_from_slice(elements);
+            if buffer.0.is_none() || random.u8(..5) == 0 { buffer } else { Buffer::of(shared) }
+        };
+        let (input, output) = self.buffers();
+        self.prepared.set(Some((share(input), share(output))));
+        self
     }
 
     /// Makes the blocking call, and gives the output.
@@ -64,7 +94,7 @@ impl Exercise {
 
     /// Panics unless `output` starts with the right result.
     pub fn check(&self, output: &Buffer, context: &str) {
-        let (wanted, got) = (self.expected(), output.0.as_deref().unwrap_or_default());
+        let (wanted, got) = (self.expected(), output.elements().unwrap_or_default());
         let Self { collective, seed, count, rank, .. } = self;
         assert!(
             got.starts_with(&wanted),
@@ -173,6 +203,9 @@ impl Exercise {
     }
 
     fn buffers(&self) -> (Buffer, Buffer) {
+        if let Some(prepared) = self.prepared.take() {
+            return prepared;
+        }
         let scatters = matches!(self.collective, Scatter | Scatterv);
         let own = match self.collective {
             Bcast | Reduce | Allreduce | Scan | Exscan | Allgather | Allgatherv | Gather
@@ -182,14 +215,14 @@ impl Exercise {
         let length = if self.collective == Exscan { own.len() } else { self.expected().len() };
         let mut output = vec![0; length];
         match self.collective {
-            Bcast => (Buffer(None), Buffer(Some(own))),
-            _ if !self.in_place => (Buffer(Some(own)), Buffer(Some(output))),
-            _ if scatters => (Buffer(Some(own)), Buffer(None)),
+            Bcast => (Buffer(None), Buffer::of(own)),
+            _ if !self.in_place => (Buffer::of(own), Buffer::of(output)),
+            _ if scatters => (Buffer::of(own), Buffer(None)),
             Allgather | Allgatherv | Gather | Gatherv => {
                 output[self.received().swap_remove(self.rank)].copy_from_slice(&own);
-                (Buffer(None), Buffer(Some(output)))
+                (Buffer(None), Buffer::of(output))
             }
-            _ => (Buffer(None), Buffer(Some(own))),
+            _ => (Buffer(None), Buffer::of(own)),
         }
     }
 
@@ -233,15 +266,21 @@ fn in_bytes(ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
     ranges.into_iter().map(|range| range.start * 8..range.end * 8).collect()
 }
 
+impl Buffer {
+    fn of(elements: impl DerefMut<Target = [u64]> + Send + 'static) -> Self {
+        Self(Some(Box::new(elements)))
+    }
+}
+
 impl Input<u64> for Buffer {
     fn elements(&self) -> Option<&[u64]> {
-        self.0.as_deref()
+        self.0.as_deref().map(|it| &**it)
     }
 }
 
 impl Output<u64> for Buffer {
     fn elements_mut(&mut self) -> Option<&mut [u64]> {
-        self.0.as_deref_mut()
+        self.0.as_deref_mut().map(|it| &mut **it)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What the end-to-end tests, their programs and the runtime's benchmarks share.
 
-mod exercise;
+pub mod exercise;
 pub mod launch;
 pub mod soak;
 pub mod timing;

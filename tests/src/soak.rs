@@ -1,10 +1,8 @@
-//! A seeded soak: random collectives, algorithms, sizes, communicators, settings and delays.
+//! A seeded soak: random collectives, algorithms, sizes, buffers, communicators, settings and delays.
 
 use std::time::Duration;
 
-use collsel::algorithms::{
-    Algorithm, Collective, CopyMode, Operation, Situation, Transport, catalog,
-};
+use collsel::algorithms::{Algorithm, Collective, CopyMode, Transport, catalog};
 use collsel::{Communicator, Options};
 use fastrand::Rng;
 
@@ -13,7 +11,7 @@ use crate::exercise::{Exercise, Started};
 const MOST_COMMUNICATORS: usize = 5;
 const MOST_IN_FLIGHT: usize = 20;
 
-const SETTINGS: [(&str, &[&str]); 17] = [
+const SETTINGS: [(&str, &[&str]); 18] = [
     ("swap_packets", &["true", "false"]),
     ("far_ns", &["0", "70", "1000000"]),
     ("shared_memory", &["true", "true", "true", "true", "false"]),
@@ -31,6 +29,7 @@ const SETTINGS: [(&str, &[&str]); 17] = [
     ("max_message_bytes", &["10000", "1G"]),
     ("yield_us", &["200", "2000"]),
     ("teardown_barrier", &["true", "false"]),
+    ("direct_read_bytes", &["1", "2k", "16k"]),
 ];
 
 /// The settings of the job with this seed.
@@ -70,6 +69,9 @@ pub fn run(world: &Communicator, seed: u64, calls: usize) {
             "job {seed}, {comm:?}, {}",
             algorithm.as_ref().map_or("the profile's choice".into(), Algorithm::to_string)
         );
+        if shared.u8(..8) == 0 {
+            exercise.share(comm);
+        }
         comm.force(collective, algorithm);
         if own.u8(..50) == 0 {
             std::thread::sleep(Duration::from_micros(own.u64(..3000)));
@@ -104,13 +106,7 @@ fn pick(
     exercise: &Exercise,
     mut random: Rng,
 ) -> Option<Algorithm> {
-    let operation = if exercise.is_ordered() {
-        Operation { commutative: false, exact: false }
-    } else {
-        Operation::EXACT
-    };
-    let situation =
-        Situation { layout: comm.layout(), operation, reproducible: false, native: false };
+    let situation = exercise.situation(comm);
     // The variants' segments are a few bytes long, so long messages get the tuner's candidates.
     let mut variants = match exercise.bytes() {
         ..=512 => catalog::variants(collective, comm.layout()),

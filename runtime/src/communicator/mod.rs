@@ -1,5 +1,6 @@
 //! The communicator: a group of ranks, a context, and the rules for its layout.
 
+mod allocate;
 mod blocking;
 mod derive;
 mod dispatch;

@@ -12,7 +12,7 @@ use super::plan::{Instruction, Phase, Plan, Route, Transfer};
 use super::{Operands, Progress, Wires};
 use crate::network::Ticket;
 use crate::op::Reduction;
-use crate::shm::{Fetching, Offering, Receiving, Sending, read_out};
+use crate::shm::{Fetching, Lending, Offering, Receiving, Sending, read_out};
 use crate::tag::Tag;
 
 /// Scratch beyond this is given back after the call instead of being kept for the next.
@@ -40,6 +40,7 @@ struct Strand {
 /// How far a transfer has come. Its route says which field counts.
 #[derive(Clone, Copy, Default)]
 struct State {
+    lending: Lending,
     sending: Sending,
     receiving: Receiving,
     offering: Offering,
@@ -229,7 +230,10 @@ impl Frame {
         unsafe {
             match transfer.route {
                 Route::Send { ref peers, ref cut } => {
-                    wires.shm().send(peers, tag, (data, bytes), cut, &mut state.sending)
+                    let shm = wires.shm();
+                    shm.lend(peers, tag, (data, bytes), &mut state.lending).unwrap_or_else(|| {
+                        shm.send(peers, tag, (data, bytes), cut, &mut state.sending)
+                    })
                 }
                 Route::Receive { peer } => {
                     let copy = |at, fragment, bytes| read_out(fragment, data.add(at), bytes);
@@ -243,7 +247,10 @@ impl Frame {
                     wires.shm().receive(peer, tag, bytes, &mut state.receiving, reduce)
                 }
                 Route::Offer { peer, mode } => {
-                    wires.shm().offer(peer, tag, (data, bytes), mode, &mut state.offering)
+                    let shm = wires.shm();
+                    shm.lend(&[peer], tag, (data, bytes), &mut state.lending).unwrap_or_else(|| {
+                        shm.offer(peer, tag, (data, bytes), mode, &mut state.offering)
+                    })
                 }
                 Route::Fetch { peer, mode } => {
                     wires.shm().fetch(peer, tag, (data, bytes), mode, &mut state.fetching)

@@ -112,8 +112,10 @@ impl Plan {
         let strands: Box<[_]> = strands.collect();
         let whole =
             |shm: &SharedMemory| shm.cut(transport.fragment_bytes, element_bytes).whole_bytes();
+        let shm = wires.shm.as_ref();
+        let direct_read_bytes = shm.map_or(usize::MAX, SharedMemory::direct_read_bytes);
         Self {
-            sprint: Sprint::new(&strands, wires.shm.as_ref().map_or(0, whole)),
+            sprint: Sprint::new(&strands, shm.map_or(0, whole), direct_read_bytes),
             strands,
             events: schedule.events,
             scratch_bytes: lowering.scratch_bytes,

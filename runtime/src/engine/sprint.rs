@@ -22,6 +22,8 @@ pub struct Sprint {
 }
 
 enum Leg {
+    // Comes before a send that is long enough to be lent, and leaves a loan to the executor.
+    StopIfLent { peers: Box<[usize]>, data: Span },
     Send { peers: Box<[usize]>, lane: Lane, data: Span, cut: Cut },
     Receive { peer: usize, lane: Lane, into: Span },
     ReceiveReduce { peer: usize, lane: Lane, incoming: Side, with: Span, into: Span },
@@ -30,8 +32,9 @@ enum Leg {
 }
 
 impl Sprint {
-    /// `whole_bytes` is the longest message that travels in one piece.
-    pub fn new(strands: &[Box<[Phase]>], whole_bytes: usize) -> Self {
+    /// `whole_bytes` is the longest message that travels in one piece, and
+    /// `direct_read_bytes` the shortest that may be lent.
+    pub fn new(strands: &[Box<[Phase]>], whole_bytes: usize, direct_read_bytes: usize) -> Self {
         let (instructions, is_all) = match strands {
             [phases] if phases.first().is_some_and(|first| first.passes == 1) => {
                 (&*phases[0].instructions, phases.len() == 1)
@@ -40,11 +43,15 @@ impl Sprint {
         };
         let steps =
             instructions.iter().enumerate().filter(|(_, it)| !matches!(it, Instruction::Wait));
-        let legs: Box<[_]> = steps
+        let legs: Vec<_> = steps
             .clone()
             .map_while(|(step, it)| Some((step, Leg::new(it, whole_bytes)?)))
             .collect();
         let first_left = steps.map(|(step, _)| step).nth(legs.len());
+        let with_stop = |(step, leg): (usize, Leg)| {
+            leg.stop(direct_read_bytes).into_iter().chain([leg]).map(move |leg| (step, leg))
+        };
+        let legs = legs.into_iter().flat_map(with_stop).collect();
         // The executor cannot start past a phase's end, so it gets the last instruction if that is
         // a wait, and the whole phase otherwise.
         match (first_left, instructions.last()) {
@@ -67,6 +74,7 @@ impl Sprint {
             // SAFETY: as in the executor. A message that is passed on has the span's length.
             let is_done = unsafe {
                 match leg {
+                    Leg::StopIfLent { peers, data } => !shm.lends(peers, (at(data), data.bytes)),
                     Leg::Send { peers, lane, data, cut } => {
                         shm.send_whole(peers, frame.tag.lane(*lane), (at(data), data.bytes), cut)
                     }
@@ -125,5 +133,15 @@ impl Leg {
             Instruction::Reduce { left, right, into } => Self::Reduce { left, right, into },
             _ => return None,
         })
+    }
+
+    /// The check that has to come before this leg, if any.
+    fn stop(&self, direct_read_bytes: usize) -> Option<Self> {
+        match *self {
+            Self::Send { ref peers, data, .. } if data.bytes >= direct_read_bytes => {
+                Some(Self::StopIfLent { peers: peers.clone(), data })
+            }
+            _ => None,
+        }
     }
 }

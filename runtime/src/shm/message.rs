@@ -85,6 +85,17 @@ pub enum Control {
     Written,
     /// The receiver has read its share.
     Taken,
+    /// The whole transfer can be read in the sender's shared buffer.
+    Lent(Loan),
+}
+
+/// Where a transfer lies in an arena.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Loan {
+    pub arena: u64,
+    pub offset: usize,
+    pub bytes: usize,
 }
 
 /// A message that has been matched. Its data is valid only during the call that it is passed to.

@@ -2,13 +2,17 @@
 //!
 //! Every ordered pair of ranks has a [`ring`] of cache lines, which carries small messages and
 //! announces larger ones. Those go through [`pool`]ed packets ([`stream`]) or are copied once by
-//! the kernel ([`single_copy`]). A peer is named by its index among the node's ranks.
+//! the kernel ([`single_copy`]), unless they lie in an [`arena`] that the receiver can read
+//! ([`loans`]). A peer is named by its index among the node's ranks.
 
+mod arena;
 mod copy;
 mod distance;
 mod handshake;
+mod letterbox;
 mod line;
 mod link;
+mod loans;
 mod message;
 #[cfg(test)]
 mod model;
@@ -27,8 +31,11 @@ use std::sync::atomic::Ordering::Release;
 use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
+pub use arena::{Areas, Arena, Lease};
 pub use copy::read_out;
 pub use handshake::{Handshake, Member};
+pub use letterbox::Letterbox;
+pub use loans::Lending;
 pub use probe::Probe;
 pub use segment::{Geometry, Segment};
 pub use single_copy::{Fetching, Offering};
@@ -38,6 +45,7 @@ use crate::Counters;
 use crate::engine::Progress;
 use line::Word;
 use link::Link;
+use loans::Arenas;
 use pool::Pools;
 use segment::Flag;
 
@@ -45,6 +53,7 @@ use segment::Flag;
 pub struct SharedMemory {
     links: Box<[Link]>,
     pools: Pools,
+    arenas: Arenas,
     segment: Arc<Segment>,
     members: Vec<Member>,
     index: usize,
@@ -71,6 +80,7 @@ impl SharedMemory {
         Self {
             links: (0..members.len()).map(|peer| Link::new(&segment, index, peer)).collect(),
             pools: Pools::new(segment.clone(), index, parameters.reserve_packets),
+            arenas: Arenas::default(),
             segment,
             members,
             index,

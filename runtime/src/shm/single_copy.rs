@@ -11,7 +11,7 @@ use std::io;
 use collsel_algorithms::CopyMode;
 
 use super::message::Control;
-use super::{Progress, SharedMemory};
+use super::{Progress, SharedMemory, read_out};
 use crate::tag::Tag;
 
 /// The next thing that the sender has to do.
@@ -36,6 +36,8 @@ pub enum Fetching {
     Read(usize),
     SayTaken,
     AwaitWritten,
+    /// The data came as a loan instead, and has been read.
+    GiveBack,
 }
 
 impl SharedMemory {
@@ -114,8 +116,15 @@ impl SharedMemory {
                     self.counters.deferred_copies += u64::from(!has_room);
                     if has_room { self.admit(mode, address) } else { Fetching::AwaitTurn(address) }
                 }
+                Some(Some(Control::Lent(loan))) => {
+                    // SAFETY: the loan has `bytes`, and is another rank's memory.
+                    unsafe { read_out(self.borrow(peer, loan, bytes), into, bytes) };
+                    Fetching::GiveBack
+                }
                 Some(_) => self.mismatch(peer, bytes),
             },
+            Fetching::GiveBack if self.give_back(peer, tag) => return Progress::Done,
+            Fetching::GiveBack => return Progress::Idle,
             Fetching::AwaitTurn(address) if has_room => self.admit(mode, address),
             Fetching::AwaitTurn(_) => return Progress::Idle,
             Fetching::SayTarget(address) => {
@@ -155,7 +164,14 @@ impl SharedMemory {
         Progress::Done
     }
 
-    fn expect(&mut self, peer: usize, tag: Tag, control: Control, bytes: usize) -> Progress {
+    /// Takes the next message with `tag`, which must be `control`.
+    pub(super) fn expect(
+        &mut self,
+        peer: usize,
+        tag: Tag,
+        control: Control,
+        bytes: usize,
+    ) -> Progress {
         match self.take(peer, tag, |message| message.control() == Some(control)) {
             None => Progress::Idle,
             Some(true) => Progress::Done,

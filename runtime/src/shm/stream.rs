@@ -41,7 +41,14 @@ pub struct Sending {
 #[derive(Clone, Copy, Default)]
 pub struct Receiving {
     received_bytes: usize,
-    owes_clear: bool,
+    owes: Option<Reply>,
+}
+
+/// What a receiver has yet to tell the sender.
+#[derive(Clone, Copy)]
+enum Reply {
+    Clear,
+    Taken,
 }
 
 impl SharedMemory {
@@ -142,6 +149,7 @@ impl SharedMemory {
     }
 
     /// Passes the next fragment of a transfer of `bytes` to `consume`: its offset, data and length.
+    /// A transfer that is lent is one fragment.
     #[inline]
     pub fn receive(
         &mut self,
@@ -149,17 +157,17 @@ impl SharedMemory {
         tag: Tag,
         bytes: usize,
         state: &mut Receiving,
-        consume: impl FnOnce(usize, *const u8, usize),
+        consume: impl Fn(usize, *const u8, usize),
     ) -> Progress {
-        if state.owes_clear {
-            state.owes_clear = !self.links[peer].post_control(tag.reply(), Control::Clear);
-            return if state.owes_clear { Progress::Idle } else { Progress::Moved };
+        if let Some(reply) = state.owes {
+            return self.reply(peer, tag, reply, state).unwrap_or(Progress::Idle);
         }
+        let mut control = None;
         let progress = self.take(peer, tag, |message| {
             let (header, offset) = (message.header, state.received_bytes);
-            if let Some(control) = message.control() {
-                state.owes_clear = true;
-                return (control == Control::Ask).then_some(Progress::Moved);
+            if header.is(Kind::Control) {
+                control = message.control();
+                return None;
             }
             state.received_bytes += header.bytes();
             if state.received_bytes > bytes || header.is_last() != (state.received_bytes == bytes) {
@@ -168,11 +176,35 @@ impl SharedMemory {
             consume(offset, message.data, header.bytes());
             Some(if header.is_last() { Progress::Done } else { Progress::Moved })
         });
-        match progress {
-            None => Progress::Idle,
-            Some(Some(progress)) => progress,
-            Some(None) => self.mismatch(peer, bytes),
-        }
+        let reply = match (progress, control) {
+            (None, _) => return Progress::Idle,
+            (Some(Some(progress)), _) => return progress,
+            (_, Some(Control::Ask)) => Reply::Clear,
+            (_, Some(Control::Lent(loan))) => {
+                consume(0, self.borrow(peer, loan, bytes), bytes);
+                Reply::Taken
+            }
+            _ => self.mismatch(peer, bytes),
+        };
+        self.reply(peer, tag, reply, state).unwrap_or(Progress::Moved)
+    }
+
+    /// Sends `reply`, or owes it if the ring is full.
+    fn reply(
+        &mut self,
+        peer: usize,
+        tag: Tag,
+        reply: Reply,
+        state: &mut Receiving,
+    ) -> Option<Progress> {
+        let (is_sent, progress) = match reply {
+            Reply::Clear => {
+                (self.links[peer].post_control(tag.reply(), Control::Clear), Progress::Moved)
+            }
+            Reply::Taken => (self.give_back(peer, tag), Progress::Done),
+        };
+        state.owes = (!is_sent).then_some(reply);
+        is_sent.then_some(progress)
     }
 
     /// Whether `peers` have credit left for unmatched messages, or have all started to receive.

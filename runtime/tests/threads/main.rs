@@ -6,6 +6,7 @@ mod failures;
 mod nonblocking;
 mod operations;
 mod selection;
+mod shared_buffers;
 mod transports;
 
 use collsel::algorithms::{Algorithm, Collective};

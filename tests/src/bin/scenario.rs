@@ -30,6 +30,10 @@ fn main() -> Outcome {
     let comm = Communicator::with_options(&world, options)?;
     match &*name {
         "report" | "deny-single-copy" | "deny-memory" => report(&comm),
+        "deny-buffers" if last => {
+            deny(libc::SYS_fallocate, libc::ENOSPC).and_then(|()| buffers(&comm))
+        }
+        "buffers" | "deny-buffers" => buffers(&comm),
         "progress" => progress(&world, &comm),
         "pending" => pending(&comm),
         "threads" => threads(&comm),
@@ -61,8 +65,12 @@ fn deny(call: i64, errno: i32) -> Outcome {
 }
 
 fn sum(comm: &Communicator, count: usize) -> Outcome {
-    let mut data: Vec<_> = (0..count).map(|index| index + comm.rank()).collect();
-    comm.allreduce_in_place(&mut data, Sum)?;
+    sum_in(comm, &mut vec![0; count])
+}
+
+fn sum_in(comm: &Communicator, data: &mut [usize]) -> Outcome {
+    data.iter_mut().zip(comm.rank()..).for_each(|(element, value)| *element = value);
+    comm.allreduce_in_place(&mut *data, Sum)?;
     let ranks = comm.size();
     assert!(
         data.iter().enumerate().all(|(index, &sum)| sum == index * ranks + ranks * (ranks - 1) / 2)
@@ -82,6 +90,16 @@ fn report(comm: &Communicator) -> Outcome {
         comm.layout(),
         machine.shared_memory
     );
+    print!("{line}");
+    Ok(())
+}
+
+/// Makes a large call on a buffer from `allocate`, and prints how it travelled.
+fn buffers(comm: &Communicator) -> Outcome {
+    let mut data = comm.allocate(1 << 19)?;
+    sum_in(comm, &mut data)?;
+    let collsel::Counters { direct_reads, mapped_allocations: mapped, .. } = comm.counters();
+    let line = format!("shared={} direct_reads={direct_reads} mapped={mapped}\n", data.is_shared());
     print!("{line}");
     Ok(())
 }

@@ -8,6 +8,7 @@ mod for_export;
 mod outdated;
 mod preload;
 mod runtime;
+mod shared_buffers;
 mod soak;
 
 const SCENARIO: &str = env!("CARGO_BIN_EXE_scenario");
