@@ -17,6 +17,7 @@ mod grid;
 mod ranks;
 #[allow(dead_code, unused_imports)]
 mod records;
+mod report;
 mod search;
 mod statistics;
 mod timer;
@@ -27,6 +28,7 @@ mod verify;
 pub use bench::{Bench, Comparison, Comparisons, Floor, Summary};
 pub use error::{Error, Result};
 pub use grid::{Cell, Sizes};
+pub use report::report;
 pub use search::{Candidate, Finding, Outcome, Stage, Winner};
 pub use timer::Proximity;
 pub use tune::{Budget, Purpose, Tune, Tuned, Tuning};

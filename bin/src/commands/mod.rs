@@ -8,6 +8,7 @@ pub mod export;
 pub mod info;
 pub mod lint;
 pub mod params;
+pub mod report;
 pub mod run;
 pub mod schedule;
 pub mod tune;

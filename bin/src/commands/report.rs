@@ -1,0 +1,29 @@
+//! `collsel report`.
+
+use std::path::PathBuf;
+
+use crate::failure::Outcome;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Example:
+  collsel report tuned/measurements.csv --profile tuned -o report.html")]
+pub struct Args {
+    /// Measurement files, from `collsel tune` or another benchmark
+    #[arg(required = true, value_name = "CSV")]
+    measurements: Vec<PathBuf>,
+    /// The profile whose rules are shown, or the folder that `collsel tune` wrote
+    #[arg(long, value_name = "PROFILE")]
+    profile: PathBuf,
+    /// The HTML file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+pub fn run(args: Args) -> Outcome {
+    for warning in collsel_tuner::report(&args.measurements, &args.profile, &args.output)? {
+        output::warn(output::printable(&warning));
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! The page and its sections. The template escapes whatever is put into it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use collsel_algorithms::Shape;
+use collsel_profiles::Profile;
+use indexmap::{IndexMap, IndexSet};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::map::{gains, winners};
+use super::panel::{MAX_PANELS, Panel};
+use super::plot::{count, plot};
+use crate::records::Records;
+
+const STYLE: &str = include_str!("page.css");
+
+/// The most launches or devices that are named.
+const MAX_LISTED: usize = 20;
+
+pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Markup {
+    let (panels, surplus) = panels.split_at(panels.len().min(MAX_PANELS));
+    let devices: IndexSet<_> =
+        records.launches.iter().filter_map(|it| it.device.as_deref()).collect();
+    let title = html! { "collsel report" @if !profile.device.is_empty() { ": " (profile.device) } };
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy"
+                    content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (title) }
+                style { (PreEscaped(STYLE)) }
+            }
+            body {
+                h1 { (title) }
+                @if profile.measured.oversubscribed {
+                    p .warning { "Oversubscribed: ranks outnumbered cores, so these times say little about a real job." }
+                }
+                @if devices.len() > 1 {
+                    p .warning { "These samples mix " (count(devices.len(), "device")) "." }
+                }
+                @if !surplus.is_empty() {
+                    p .warning { "Only the first " (MAX_PANELS) " pairs of collective and layout are shown and counted." }
+                }
+                h2 { "Gains over native" }
+                (gains(panels))
+                h2 { "Winners by layout and size" }
+                (winners(panels))
+                h2 { "Time against size" }
+                p .note {
+                    "Both axes are logarithmic, and size is one rank’s block. Yellow bands are the \
+                     intervals in which crossovers lie. Point at a grey line for its name, or at a dot \
+                     for its time. Algorithms are placed by their ratios within a visit, at the level \
+                     of a typical visit."
+                }
+                // A plot has a line to itself, so that `grep` can cut it out.
+                div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }
+                h2 { "Sizes without samples" }
+                (gaps(panels, surplus.first(), profile))
+                h2 { "Machine and command" }
+                (facts(records, profile, &devices))
+            }
+        }
+    }
+}
+
+/// Collectives and layouts with the same gaps share a row.
+fn gaps(panels: &[Panel], first_hidden: Option<&Panel>, profile: &Profile) -> Markup {
+    let mut all = BTreeMap::new();
+    for layout in &profile.layouts {
+        all.extend(layout.rules.keys().map(|&it| ((it, layout.shape), "all sizes".to_owned())));
+    }
+    all.extend(panels.iter().map(|it| ((it.collective, it.shape), it.gaps().join(", "))));
+    all.retain(|place, sizes| {
+        !sizes.is_empty() && first_hidden.is_none_or(|it| *place < (it.collective, it.shape))
+    });
+    let mut layouts = IndexMap::<_, BTreeSet<Shape>>::new();
+    for ((collective, shape), sizes) in all {
+        layouts.entry((sizes, collective)).or_default().insert(shape);
+    }
+    let mut rows = IndexMap::<_, Vec<_>>::new();
+    for ((sizes, collective), shapes) in layouts {
+        rows.entry((sizes, shapes)).or_default().push(collective.name());
+    }
+    html! {
+        @if rows.is_empty() { p { "None." } }
+        ul #gaps {
+            @for ((sizes, shapes), collectives) in rows {
+                @let shapes: Vec<_> = shapes.iter().map(Shape::to_string).collect();
+                li { strong { (sizes) } ": " (collectives.join(", ")) " on " (shapes.join(", ")) }
+            }
+        }
+    }
+}
+
+fn facts(records: &Records, profile: &Profile, devices: &IndexSet<&str>) -> Markup {
+    let Profile { measured, matches, .. } = profile;
+    let parameters = profile.parameters.iter().map(|(name, value)| format!("{name} = {value}"));
+    let facts = [
+        ("Command", &measured.command),
+        ("Date", &measured.date),
+        ("CPU", &measured.cpu),
+        ("MPI", &measured.mpi),
+        ("Binding", &measured.binding),
+        ("Matches CPU", &matches.cpu),
+        ("Matches network", &matches.network),
+        ("Matches MPI", &matches.mpi),
+        ("Parameters", &list(parameters)),
+        ("Devices sampled", &list(devices.iter())),
+        ("Launches", &list(records.launches.iter().map(|launch| &launch.name))),
+        ("Warnings", &list(records.warnings.iter())),
+    ];
+    html! {
+        table .facts {
+            @for (name, value) in facts {
+                @if let Some(value) = value { tr { th { (name) } td { (value) } } }
+            }
+        }
+    }
+}
+
+/// The first few items, if there are any.
+fn list(mut items: impl Iterator<Item = impl ToString>) -> Option<String> {
+    let mut shown: Vec<_> = items.by_ref().take(MAX_LISTED).map(|item| item.to_string()).collect();
+    shown.extend(Some(items.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    (!shown.is_empty()).then(|| shown.join("; "))
+}

@@ -1,0 +1,245 @@
+//! Time against size for one collective on one layout, as an SVG that can stand alone.
+
+use std::ops::Range;
+
+use collsel_algorithms::{Bytes, Collective, Name};
+use maud::{Markup, PreEscaped, html};
+
+use super::axis::{Axis, colour, duration, label, octave};
+use super::panel::{Panel, Span, is_native};
+
+const STYLE: &str = include_str!("plot.css");
+
+const WIDTH: f64 = 540.0;
+/// The frame round the curves.
+const LEFT: f64 = 54.0;
+const RIGHT: f64 = 530.0;
+const TOP: f64 = 46.0;
+const BOTTOM: f64 = 276.0;
+const LEGEND_TOP: f64 = BOTTOM + 38.0;
+const LINE_HEIGHT: f64 = 15.0;
+/// How much of a name fits on one line of the legend.
+const NAME_CHARS: usize = 44;
+
+/// The most losers drawn. Those that came nearest to winning go first.
+const MAX_LOSERS: usize = 100;
+
+struct Plot<'a> {
+    panel: &'a Panel<'a>,
+    x: Axis,
+    y: Axis,
+}
+
+/// The plot, on one line of text.
+pub(super) fn plot(panel: &Panel) -> Markup {
+    let decades = || panel.curves.values().flatten().map(|(_, time_us)| time_us.log10());
+    let (low, high) = (decades().fold(f64::MAX, f64::min), decades().fold(f64::MIN, f64::max));
+    let margin = (0.04 * (high - low)).max(0.5 - (high - low) / 2.0);
+    let plot = Plot {
+        panel,
+        x: Axis { logs: panel.octaves(), lengths: LEFT..RIGHT },
+        y: Axis { logs: low - margin..high + margin, lengths: BOTTOM..TOP },
+    };
+    let losers = plot.losers();
+    let (legend, height) = plot.legend(losers.len());
+    html! {
+        svg .collsel-plot id=(panel.id()) xmlns="http://www.w3.org/2000/svg"
+            width=(WIDTH) height=(height) viewBox={ "0 0 " (WIDTH) " " (height) } {
+            style { (PreEscaped(STYLE.replace('\n', ""))) }
+            rect width=(WIDTH) height=(height) fill="#fff" {}
+            text .title x="10" y="20" {
+                (panel.collective) " on " (count(panel.shape.nodes, "node")) " × "
+                (count(panel.shape.ranks_per_node, "rank"))
+            }
+            @if let Some(gain) = panel.gain() { text .title .end x=(RIGHT) y="20" { (gain) } }
+            (plot.grid())
+            @for span in &panel.spans { (plot.band(span)) }
+            @for name in losers.iter().take(MAX_LOSERS) {
+                g .loser { (plot.line(name, "halo")) (plot.line(name, "thin")) }
+            }
+            @for name in panel.curves.keys().filter(|name| is_native(name)) {
+                g color=(colour(None)) { (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX))) }
+            }
+            @for span in panel.spans.iter().filter(|span| span.key.is_some()) { (plot.winner(span)) }
+            (legend)
+        }
+    }
+}
+
+/// `1 node`, `2 nodes`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+impl Plot<'_> {
+    /// Every algorithm but native that is not chosen throughout, by how near it came to the best.
+    fn losers(&self) -> Vec<&Name> {
+        let Panel { curves, sizes, spans, .. } = self.panel;
+        let place = |bytes| sizes.partition_point(|&size| size < bytes);
+        let mut best_us = vec![f64::MAX; sizes.len()];
+        for &(bytes, time_us) in curves.values().flatten() {
+            best_us[place(bytes)] = best_us[place(bytes)].min(time_us);
+        }
+        let loss = |curve: &[(usize, f64)]| {
+            curve.iter().map(|&(bytes, us)| us / best_us[place(bytes)]).fold(f64::MAX, f64::min)
+        };
+        let mut losers: Vec<_> = (curves.iter())
+            .filter(|(name, _)| {
+                !is_native(name) && !matches!(&spans[..], [only] if only.algorithm == **name)
+            })
+            .map(|(name, curve)| (loss(curve), *name))
+            .collect();
+        losers.sort_by(|a, b| a.0.total_cmp(&b.0));
+        losers.into_iter().map(|(_, name)| name).collect()
+    }
+
+    fn grid(&self) -> Markup {
+        html! {
+            @for (y, time_us) in self.y.time_ticks() {
+                line .grid x1=(LEFT) x2=(RIGHT) y1=(y) y2=(y) {}
+                text .end x=(LEFT - 5.0) y=(y) dy="4" { (duration(time_us)) }
+            }
+            @if self.panel.collective != Collective::Barrier {
+                @for (x, size) in self.x.size_ticks(11) {
+                    line .grid x1=(x) x2=(x) y1=(TOP) y2=(BOTTOM) {}
+                    text .middle x=(x) y=(BOTTOM + 14.0) { (size) @if size.0 < 1024 { "B" } }
+                }
+            }
+            rect .frame x=(LEFT) y=(TOP) width=(RIGHT - LEFT) height=(BOTTOM - TOP) {}
+        }
+    }
+
+    /// A rule's strip above the frame, and the crossover at which it begins.
+    fn band(&self, span: &Span) -> Markup {
+        let (x, width) = self.x.extent(self.panel.octaves_of(span));
+        html! {
+            rect x=(x) y=(TOP - 15.0) width=(width) height="14" fill=(colour(span.key)) {
+                title { (span.algorithm) }
+            }
+            @if width >= 7.0 * label(span.key).len() as f64 {
+                text .key .middle x=(x + width / 2.0) y=(TOP - 4.0) { (label(span.key)) }
+            }
+            @if let Some(sizes) = span.crossover {
+                @let (x, width) = self.x.extent(octave(sizes.start().0)..octave(sizes.end().0));
+                rect .crossover x=(x) y=(TOP) width=(width) height=(BOTTOM - TOP) {
+                    title { "crossover between " (sizes.start()) " and " (sizes.end()) }
+                }
+            }
+            @if x > LEFT { line .switch x1=(x) x2=(x) y1=(TOP - 15.0) y2=(BOTTOM) {} }
+        }
+    }
+
+    /// The chosen algorithm's curve, clipped to its rule by a viewport of its own.
+    fn winner(&self, span: &Span) -> Markup {
+        let (x, width) = self.x.extent(self.panel.octaves_of(span));
+        html! {
+            g color=(colour(span.key)) {
+                svg x=(x) width=(width) height=(BOTTOM) viewBox={ (x) " 0 " (width) " " (BOTTOM) } {
+                    (self.line(span.algorithm, "chosen"))
+                }
+                (self.dots(span.algorithm, &span.bytes))
+            }
+        }
+    }
+
+    fn line(&self, name: &Name, class: &str) -> Markup {
+        let mut points: Vec<_> = self.points(name).iter().map(|&(x, y, _)| (x, y)).collect();
+        if let [(x, y)] = points[..] {
+            // With one size there is no curve, and levels are easier to tell apart than dots.
+            let is_alone = self.panel.sizes.len() == 1;
+            points = if is_alone {
+                vec![(LEFT, y), (RIGHT, y)]
+            } else {
+                vec![(x - 2.0, y), (x + 2.0, y)]
+            };
+        }
+        let points: Vec<_> = points.iter().map(|(x, y)| format!("{x:.1},{y}")).collect();
+        html! { polyline class=(class) points=(points.join(" ")) { title { (name) } } }
+    }
+
+    fn dots(&self, name: &Name, sizes: &Range<usize>) -> Markup {
+        html! {
+            @for (x, y, (bytes, time_us)) in self.points(name) {
+                @if sizes.contains(&bytes) {
+                    circle cx=(x) cy=(y) r="2.6" {
+                        title { (name) " at " (Bytes(bytes)) ": " (duration(time_us)) }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The places of a curve's points, at most one to a pixel.
+    fn points(&self, name: &Name) -> Vec<(f64, f64, (usize, f64))> {
+        let place = |&(bytes, time_us): &(usize, f64)| {
+            (self.x.at(octave(bytes)), self.y.at(time_us.log10()), (bytes, time_us))
+        };
+        let curve = self.panel.curves.get(name).into_iter().flatten();
+        let mut points: Vec<_> = curve.map(place).collect();
+        points.dedup_by_key(|(x, ..)| *x as u32);
+        points
+    }
+
+    /// The table of rules under the frame, and the height of the whole plot.
+    fn legend(&self, losers: usize) -> (Markup, f64) {
+        let mut bottom = LEGEND_TOP;
+        let mut next_line = || {
+            bottom += LINE_HEIGHT;
+            bottom
+        };
+        let columns = |y: f64, cells: [&str; 3]| {
+            html! { @for (x, cell) in [378.0, 484.0, RIGHT].iter().zip(cells) { text .end x=(x) y=(y) { (cell) } } }
+        };
+        let legend = html! {
+            g .faint {
+                text x="10" y=(LEGEND_TOP) {
+                    @if self.panel.spans.is_empty() { "The profile has no rule here." } @else { "chosen" }
+                }
+                @if !self.panel.spans.is_empty() { (columns(LEGEND_TOP, ["from", "crossover", "gain"])) }
+            }
+            @for span in &self.panel.spans {
+                @let y = next_line();
+                @let crossover = span.crossover.map(|it| format!("{}–{}", it.start(), it.end()));
+                @let gain = span.gain.map(|gain| gain.to_string());
+                rect x="10" y=(y - 10.5) width="20" height="13" rx="2" fill=(colour(span.key)) {}
+                text .key .middle x="20" y=(y) { (label(span.key)) }
+                (columns(y, [&Bytes(span.bytes.start).to_string(), &crossover.unwrap_or_default(), &gain.unwrap_or_default()]))
+                @for (index, part) in wrap(span.algorithm).iter().enumerate() {
+                    text .name x="36" y=(if index == 0 { y } else { next_line() }) { (part) }
+                }
+            }
+            @let y = next_line() + 4.0;
+            g .faint {
+                line .thin x1="10" x2="30" y1=(y - 4.0) y2=(y - 4.0) {}
+                text x="36" y=(y) {
+                    "where not chosen: "
+                    @if losers > MAX_LOSERS { "the best " (MAX_LOSERS) " of " }
+                    (count(losers, "algorithm"))
+                }
+                @if self.panel.curves.keys().any(|name| is_native(name)) {
+                    line .native x1="466" x2="490" y1=(y - 4.0) y2=(y - 4.0) color=(colour(None)) {}
+                    text .end x=(RIGHT) y=(y) { "native" }
+                }
+                @if self.panel.unlinked > 0 {
+                    text x="36" y=(next_line() + 4.0) {
+                        "left out: " (count(self.panel.unlinked, "point")) " never timed beside these"
+                    }
+                }
+            }
+        };
+        (legend, bottom + 14.0)
+    }
+}
+
+/// A name in lines that fit the legend, broken after a bracket or a comma where it has one.
+fn wrap(name: &Name) -> Vec<String> {
+    let name = name.to_string();
+    let (mut rest, mut lines) = (name.as_str(), Vec::new());
+    while rest.len() > NAME_CHARS {
+        let end = rest[..NAME_CHARS].rfind(['(', ',']).map_or(NAME_CHARS, |mark| mark + 1);
+        lines.push(rest[..end].to_owned());
+        rest = &rest[end..];
+    }
+    lines.push(rest.to_owned());
+    lines
+}

@@ -1,0 +1,102 @@
+use std::fmt::Write;
+
+use super::panel::{MAX_PANELS, Panel, panels};
+use super::*;
+
+const HEADER: &str = "collective,nodes,ranks_per_node,bytes,algorithm,time_us,visit,stage\n";
+
+/// Samples of bcast on 4x2: for each visit its size, its stage, and `name=time_us` pairs.
+fn samples(visits: &[(usize, &str, &str)]) -> Records {
+    let mut text = HEADER.to_owned();
+    for (number, (bytes, stage, times)) in visits.iter().enumerate() {
+        for time in times.split(' ') {
+            writeln!(text, "bcast,4,2,{bytes},{},{number},{stage}", time.replace('=', ","))
+                .unwrap();
+        }
+    }
+    read(&text)
+}
+
+fn read(text: &str) -> Records {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    Records::read(&[file.path().into()]).unwrap()
+}
+
+fn profile(nodes: usize, rules: &str) -> Profile {
+    let text = format!("version: 1\nlayouts: [{{nodes: {nodes}, ranks_per_node: 2, {rules}}}]");
+    Profile::parse(&text, "").unwrap()
+}
+
+fn gains(panel: &Panel) -> Vec<String> {
+    let gains = panel.spans.iter().map(|span| span.gain).chain([panel.gain()]);
+    gains.map(|gain| gain.map_or("none".into(), |gain| gain.to_string())).collect()
+}
+
+#[test]
+fn a_loser_seen_in_a_good_mood_does_not_pass_the_winner() {
+    let records = samples(&[
+        (8, "", "native=10 winner=5 loser=7"),
+        (8, "", "native=20 winner=10"),
+        (8, "", "native=20 winner=10"),
+        (8, "", "native=20 winner=10"),
+        (8, "", "winner=20 late=24"),
+        (8, "", "stranger=1"),
+    ]);
+    let profile = Profile::default();
+    let panel = &panels(&records, &profile)[0];
+    let times: Vec<_> =
+        panel.curves.iter().map(|(name, curve)| format!("{name} {:.2}", curve[0].1)).collect();
+    assert_eq!(times, ["late 12.00", "loser 14.00", "native 20.00", "winner 10.00"]);
+    assert_eq!(panel.unlinked, 1);
+}
+
+#[test]
+fn a_gain_comes_from_the_best_evidence_there_is() {
+    let records = samples(&[
+        (8, "racing", "native=8 a=1"),
+        (64, "racing", "native=9 b=1"),
+        (64, "confirming", "native=3 b=1"),
+        (256, "racing", "native=5 c=1"),
+        (1024, "racing", "native=1 c=7"),
+    ]);
+    let rules = "bcast: [{algorithm: a, speedup: 2}, {from: 32, algorithm: b}, \
+                 {from: 128, algorithm: c}, {from: 512, algorithm: native}, {from: 1M, algorithm: d}]";
+    // The rules cover 2.5, 2, 2 and 1.5 octaves: (2^2.5 * 3^2 * 5^2)^(1/8) = 2.44.
+    let exact = profile(4, rules);
+    assert_eq!(
+        gains(&panels(&records, &exact)[0]),
+        ["2.00×", "3.00×", "≈5.00×", "1.00×", "≈2.44×"]
+    );
+    assert_eq!(gains(&panels(&records, &profile(8, rules))[0])[0], "≈8.00×");
+    let untimed = profile(4, "bcast: [a, {from: 32, algorithm: d}]");
+    assert_eq!(gains(&panels(&records, &untimed)[0]), ["≈8.00×", "none", "none"]);
+}
+
+#[test]
+fn sizes_without_samples_are_listed() {
+    let records = samples(&[(64, "", "a=1"), (256, "", "a=1"), (4096, "", "a=1")]);
+    let page = html(&records, &profile(4, "bcast: a, scan: b, exscan: b"));
+    assert!(page.contains("below 64, between 256 and 4KiB, above 4KiB</strong>: bcast on 4x2"));
+    assert!(page.contains("all sizes</strong>: scan, exscan on 4x2"));
+}
+
+#[test]
+fn extreme_and_empty_samples_give_finite_plots() {
+    let profile = profile(4, "bcast: [a, {from: 1, algorithm: b, speedup: 0, crossover: [0, 9T]}]");
+    let extremes = [(0, "", "native=0 a=0"), (usize::MAX, "", "native=3e38 b=1e-30")];
+    for count in 0..=extremes.len() {
+        let page = html(&samples(&extremes[..count]), &profile);
+        assert_eq!(page.contains("id=\"plot-bcast-4x2\""), count > 0);
+        assert!(!page.contains("NaN") && !page.contains("inf"), "{page}");
+    }
+}
+
+#[test]
+fn a_page_has_a_bounded_number_of_plots() {
+    let rows: String =
+        (1..MAX_PANELS + 9).map(|nodes| format!("scan,{nodes},1,8,a,1,,\n")).collect();
+    let page = html(&read(&format!("{HEADER}{rows}")), &Profile::default());
+    assert_eq!(page.lines().filter(|line| line.starts_with("<svg")).count(), MAX_PANELS);
+    assert!(page.contains("Only the first 1000 pairs"));
+}
