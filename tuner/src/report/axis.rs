@@ -28,10 +28,12 @@ impl Axis {
     }
 
     /// Up to `count` powers of two on an axis of octaves, with their places.
-    pub fn size_ticks(&self, count: usize) -> impl Iterator<Item = (f64, Bytes)> {
+    pub fn size_ticks(&self, count: usize) -> impl Iterator<Item = (f64, String)> {
         let powers = self.logs.start.ceil() as u32..=(self.logs.end as u32).min(usize::BITS - 1);
         let step = powers.clone().count().div_ceil(count).max(1);
-        powers.step_by(step).map(|power| (self.at(power.into()), Bytes(1 << power)))
+        let text =
+            |power: u32| format!("{}{}", Bytes(1usize << power), if power < 10 { "B" } else { "" });
+        powers.step_by(step).map(move |power| (self.at(power.into()), text(power)))
     }
 
     /// Round times in microseconds on an axis of decades, with their places.

@@ -47,7 +47,8 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
                         th { (row[0].collective) }
                         @for shape in shapes {
                             @let panel = row.iter().find(|panel| panel.shape == *shape);
-                            (cell(panel.and_then(Panel::gain), panel.map(|it| format!("#{}", it.id()))))
+                            @let link = panel.map(|panel| format!("#{}", panel.id()));
+                            (cell(panel.and_then(Panel::gain), link))
                         }
                     }
                 }
@@ -61,7 +62,7 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
                 " ≈ marks a gain that no fresh samples confirm, which may flatter the winner."
             }
             @if known.len() < panels.len() {
-                " A dash means no rule, or one that was not timed beside native."
+                " A dash means no samples, no rule, or a rule that was not timed beside native."
             }
         }
     }

@@ -36,13 +36,18 @@ pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Ma
             body {
                 h1 { (title) }
                 @if profile.measured.oversubscribed {
-                    p .warning { "Oversubscribed: ranks outnumbered cores, so these times say little about a real job." }
+                    p .warning {
+                        "Oversubscribed: ranks outnumbered cores, so these times say little about \
+                         a real job."
+                    }
                 }
                 @if devices.len() > 1 {
                     p .warning { "These samples mix " (count(devices.len(), "device")) "." }
                 }
                 @if !surplus.is_empty() {
-                    p .warning { "Only the first " (MAX_PANELS) " pairs of collective and layout are shown and counted." }
+                    p .warning {
+                        "Only the first " (MAX_PANELS) " pairs of collective and layout are shown."
+                    }
                 }
                 h2 { "Gains over native" }
                 (gains(panels))

@@ -18,8 +18,9 @@ const TOP: f64 = 46.0;
 const BOTTOM: f64 = 276.0;
 const LEGEND_TOP: f64 = BOTTOM + 38.0;
 const LINE_HEIGHT: f64 = 15.0;
+const COLUMN_ENDS: [f64; 3] = [364.0, 474.0, RIGHT];
 /// How much of a name fits on one line of the legend.
-const NAME_CHARS: usize = 44;
+const NAME_CHARS: usize = 42;
 
 /// The most losers drawn. Those that came nearest to winning go first.
 const MAX_LOSERS: usize = 100;
@@ -57,10 +58,12 @@ pub(super) fn plot(panel: &Panel) -> Markup {
             @for name in losers.iter().take(MAX_LOSERS) {
                 g .loser { (plot.line(name, "halo")) (plot.line(name, "thin")) }
             }
-            @for name in panel.curves.keys().filter(|name| is_native(name)) {
-                g color=(colour(None)) { (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX))) }
-            }
             @for span in panel.spans.iter().filter(|span| span.key.is_some()) { (plot.winner(span)) }
+            @for name in panel.curves.keys().filter(|name| is_native(name)) {
+                g color=(colour(None)) {
+                    (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX)))
+                }
+            }
             (legend)
         }
     }
@@ -102,7 +105,7 @@ impl Plot<'_> {
             @if self.panel.collective != Collective::Barrier {
                 @for (x, size) in self.x.size_ticks(11) {
                     line .grid x1=(x) x2=(x) y1=(TOP) y2=(BOTTOM) {}
-                    text .middle x=(x) y=(BOTTOM + 14.0) { (size) @if size.0 < 1024 { "B" } }
+                    text .middle x=(x) y=(BOTTOM + 14.0) { (size) }
                 }
             }
             rect .frame x=(LEFT) y=(TOP) width=(RIGHT - LEFT) height=(BOTTOM - TOP) {}
@@ -188,14 +191,18 @@ impl Plot<'_> {
             bottom
         };
         let columns = |y: f64, cells: [&str; 3]| {
-            html! { @for (x, cell) in [378.0, 484.0, RIGHT].iter().zip(cells) { text .end x=(x) y=(y) { (cell) } } }
+            html! {
+                @for (x, cell) in COLUMN_ENDS.iter().zip(cells) { text .end x=(x) y=(y) { (cell) } }
+            }
         };
         let legend = html! {
             g .faint {
-                text x="10" y=(LEGEND_TOP) {
-                    @if self.panel.spans.is_empty() { "The profile has no rule here." } @else { "chosen" }
+                @if self.panel.spans.is_empty() {
+                    text x="10" y=(LEGEND_TOP) { "The profile has no rule here." }
+                } @else {
+                    text x="10" y=(LEGEND_TOP) { "chosen" }
+                    (columns(LEGEND_TOP, ["from", "crossover", "gain"]))
                 }
-                @if !self.panel.spans.is_empty() { (columns(LEGEND_TOP, ["from", "crossover", "gain"])) }
             }
             @for span in &self.panel.spans {
                 @let y = next_line();
@@ -203,7 +210,8 @@ impl Plot<'_> {
                 @let gain = span.gain.map(|gain| gain.to_string());
                 rect x="10" y=(y - 10.5) width="20" height="13" rx="2" fill=(colour(span.key)) {}
                 text .key .middle x="20" y=(y) { (label(span.key)) }
-                (columns(y, [&Bytes(span.bytes.start).to_string(), &crossover.unwrap_or_default(), &gain.unwrap_or_default()]))
+                @let from = Bytes(span.bytes.start).to_string();
+                (columns(y, [&from, &crossover.unwrap_or_default(), &gain.unwrap_or_default()]))
                 @for (index, part) in wrap(span.algorithm).iter().enumerate() {
                     text .name x="36" y=(if index == 0 { y } else { next_line() }) { (part) }
                 }
@@ -212,7 +220,7 @@ impl Plot<'_> {
             g .faint {
                 line .thin x1="10" x2="30" y1=(y - 4.0) y2=(y - 4.0) {}
                 text x="36" y=(y) {
-                    "where not chosen: "
+                    "grey where not chosen: "
                     @if losers > MAX_LOSERS { "the best " (MAX_LOSERS) " of " }
                     (count(losers, "algorithm"))
                 }
