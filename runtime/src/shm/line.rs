@@ -27,19 +27,28 @@ pub trait Word: 'static {
     fn replace(&self, old: u64, new: u64) -> bool;
 }
 
+impl Line {
+    #[inline(always)]
+    fn word(&self) -> &AtomicU64 {
+        #[cfg(debug_assertions)]
+        super::touched::note(std::ptr::from_ref(self).addr());
+        &self.word
+    }
+}
+
 impl Word for Line {
     #[inline]
     fn load(&self, order: Ordering) -> u64 {
-        self.word.load(order)
+        self.word().load(order)
     }
 
     #[inline]
     fn store(&self, value: u64, order: Ordering) {
-        self.word.store(value, order);
+        self.word().store(value, order);
     }
 
     #[inline]
     fn replace(&self, old: u64, new: u64) -> bool {
-        self.word.compare_exchange(old, new, Ordering::AcqRel, Ordering::Relaxed).is_ok()
+        self.word().compare_exchange(old, new, Ordering::AcqRel, Ordering::Relaxed).is_ok()
     }
 }

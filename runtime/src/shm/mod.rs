@@ -6,6 +6,7 @@
 //! ([`loans`]). A peer is named by its index among the node's ranks.
 
 mod arena;
+mod borrowers;
 mod copy;
 mod distance;
 mod handshake;
@@ -24,6 +25,8 @@ mod segment;
 mod single_copy;
 mod stack;
 mod stream;
+#[cfg(debug_assertions)]
+pub mod touched;
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Release;
@@ -43,6 +46,7 @@ pub use stream::{Cut, MAX_STREAMED_ELEMENT_BYTES, Receiving, Sending};
 
 use crate::Counters;
 use crate::engine::Progress;
+use borrowers::Borrowers;
 use line::Word;
 use link::Link;
 use loans::Arenas;
@@ -54,6 +58,7 @@ pub struct SharedMemory {
     links: Box<[Link]>,
     pools: Pools,
     arenas: Arenas,
+    borrowers: Borrowers,
     segment: Arc<Segment>,
     members: Vec<Member>,
     index: usize,
@@ -81,6 +86,7 @@ impl SharedMemory {
             links: (0..members.len()).map(|peer| Link::new(&segment, index, peer)).collect(),
             pools: Pools::new(segment.clone(), index, parameters.reserve_packets),
             arenas: Arenas::default(),
+            borrowers: Borrowers::new(members.len()),
             segment,
             members,
             index,

@@ -7,6 +7,9 @@ use super::stack::Packet;
 use super::stream::Cut;
 use crate::cache_lines::{self, will_write};
 
+/// How many earlier receivers one search for a packet asks, however many ranks there are.
+const RECALLS: usize = 4;
+
 impl SharedMemory {
     /// Sends the fragment of `header`, of a transfer of `bytes`, unless a peer's window is shut or
     /// no packet is to be had.
@@ -27,7 +30,7 @@ impl SharedMemory {
         let is_swapped = cut.is_exchange && self.parameters.swap_packets;
         let may_stay =
             peers.len() == 1 && (is_swapped || bytes < self.parameters.return_to_owner_bytes);
-        let Some(packet) = self.acquire(may_stay) else { return false };
+        let Some(packet) = self.acquire(peers, may_stay) else { return false };
         let parcel = Parcel { packet, stays: may_stay && !self.pools.is_reserved(packet) };
         let is_short = bytes < self.parameters.streaming_bytes;
         let is_far = || peers.iter().any(|&peer| self.links[peer].distance.is_far());
@@ -41,6 +44,9 @@ impl SharedMemory {
             // SAFETY: a parcel fits the one line that its header takes, and the window has room.
             unsafe { link.post(header, (&raw const parcel).cast(), size_of::<Parcel>()) };
             link.in_flight.push_back((link.outbox.written(), (!parcel.stays).then_some(packet)));
+            if !parcel.stays {
+                self.borrowers.add(peer);
+            }
         }
         self.pools.lend(packet, peers.len());
         self.counters.packets += 1;
@@ -66,17 +72,40 @@ impl SharedMemory {
         link.in_flight.len() < window && link.outbox.reserve(1).is_some()
     }
 
-    /// A free packet from the cheapest place that has one. One that `may_stay` with its receiver
-    /// comes from the reserve only when nothing else is left.
-    fn acquire(&mut self, may_stay: bool) -> Option<Packet> {
-        let own = |this: &mut Self| {
-            let reserved = if may_stay { None } else { this.pools.take_reserved() };
-            reserved.or_else(|| this.pools.take_pooled())
-        };
-        own(self).or_else(|| {
-            (0..self.links.len()).for_each(|peer| self.reclaim(peer));
-            own(self).or_else(|| self.pools.steal()).or_else(|| self.pools.take_reserved())
-        })
+    /// A free packet from the cheapest place that has one. Ranks other than `peers` are tried
+    /// once for each fragment, so a sender that has to wait polls only those that it sends to.
+    fn acquire(&mut self, peers: &[usize], may_stay: bool) -> Option<Packet> {
+        let packet = self.take_own(may_stay).or_else(|| {
+            peers.iter().for_each(|&peer| self.reclaim(peer));
+            let own = self.take_own(may_stay);
+            own.or_else(|| self.search(may_stay)).or_else(|| self.pools.take_reserved())
+        });
+        self.borrowers.is_searched = packet.is_none();
+        packet
+    }
+
+    /// A packet that `may_stay` with its receiver does not come from the reserve.
+    fn take_own(&mut self, may_stay: bool) -> Option<Packet> {
+        let reserved = if may_stay { None } else { self.pools.take_reserved() };
+        reserved.or_else(|| self.pools.take_pooled())
+    }
+
+    /// Asks the ranks that have had this one's packets for longest, and then steals.
+    fn search(&mut self, may_stay: bool) -> Option<Packet> {
+        if self.borrowers.is_searched {
+            return None;
+        }
+        for _ in 0..RECALLS {
+            let Some(peer) = self.borrowers.take_oldest() else { break };
+            self.reclaim(peer);
+            if self.links[peer].in_flight.iter().any(|(_, packet)| packet.is_some()) {
+                self.borrowers.add(peer);
+            }
+            if let Some(packet) = self.take_own(may_stay) {
+                return Some(packet);
+            }
+        }
+        self.pools.steal()
     }
 
     /// Takes back the packets that `peer` has read.

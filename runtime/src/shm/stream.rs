@@ -102,6 +102,7 @@ impl SharedMemory {
                     return Progress::Idle;
                 }
                 self.counters.fragments_without_packet += u64::from(wants_packet);
+                self.borrowers.is_searched = false;
             }
         }
         state.sent_bytes += fragment;

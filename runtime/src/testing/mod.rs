@@ -13,6 +13,9 @@ use std::sync::Arc;
 use collsel_algorithms::Layout;
 
 use crate::setup::Host;
+#[cfg(debug_assertions)]
+#[doc(hidden)]
+pub use crate::shm::touched::lines_touched;
 use crate::{Communicator, Options};
 use mailbox::Mailbox;
 use world::{Bystander, World};

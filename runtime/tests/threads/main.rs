@@ -3,6 +3,8 @@
 mod arguments;
 mod communicators;
 mod failures;
+#[cfg(debug_assertions)]
+mod lines;
 mod nonblocking;
 mod operations;
 mod selection;
