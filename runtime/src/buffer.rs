@@ -33,9 +33,14 @@ pub struct InPlace;
 /// assert_eq!(collsel::packed([2, 0, 3]), [0..2, 2..2, 2..5]);
 /// ```
 pub fn packed(counts: impl IntoIterator<Item = usize>) -> Vec<Range<usize>> {
+    back_to_back(counts).collect()
+}
+
+/// The ranges of [`packed`], one by one.
+pub fn back_to_back(counts: impl IntoIterator<Item = usize>) -> impl Iterator<Item = Range<usize>> {
     let next =
         |end: &mut usize, count| Some(std::mem::replace(end, end.saturating_add(count))..*end);
-    counts.into_iter().scan(0, next).collect()
+    counts.into_iter().scan(0, next)
 }
 
 macro_rules! buffers {

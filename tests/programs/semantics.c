@@ -73,6 +73,31 @@ static void absolute_addresses_and_padded_pairs(void) {
   CHECK(least == 5);
 }
 
+/* Each call differs from another in one argument, and all come again: soon, and after more sizes
+ * than there is room for plans. */
+static void calls_that_are_alike_stay_apart(void) {
+  enum { SIZES = 1500 };
+  static char bytes[SIZES];
+  FOR(round, 3) {
+    int own[2] = {value(me, round), value(me, round + 1)}, got[2] = {0, UNTOUCHED};
+    float real = me + 0.5f, total;
+    MPI_Allreduce(own, got, 1, MPI_INT, MPI_SUM, world), CHECK(got[0] == sum_below(p, round) && got[1] == UNTOUCHED);
+    MPI_Allreduce(own, got, 1, MPI_INT, MPI_MAX, world), CHECK(got[0] == value(p - 1, round));
+    MPI_Allreduce(own, got, 2, MPI_INT, MPI_SUM, world), CHECK(got[1] == sum_below(p, round + 1));
+    MPI_Allreduce(&real, &total, 1, MPI_FLOAT, MPI_SUM, world), CHECK(total == p * p / 2.0f);
+    MPI_Allreduce(MPI_IN_PLACE, own, 1, MPI_INT, MPI_SUM, world), CHECK(own[0] == sum_below(p, round));
+    FOR(root, 2) got[0] = me, MPI_Bcast(got, 1, MPI_INT, root, world), CHECK(got[0] == root);
+
+    /* The library may hand out the same handle again, for another type. */
+    MPI_Datatype run;
+    int *data = me == 0 ? values(0, round + 1) : ints(round + 1);
+    MPI_Type_contiguous(round + 1, MPI_INT, &run), MPI_Type_commit(&run);
+    MPI_Bcast(data, 1, run, 0, world), CHECK(data[round] == value(0, round));
+    MPI_Type_free(&run), release(data, round + 1);
+    FOR(size, round == 1 ? SIZES : 0) MPI_Bcast(bytes, size, MPI_CHAR, 0, world);
+  }
+}
+
 /* Writes the left operand's digits before the right one's, which does not commute. */
 static void append(void *left, void *right, int *count, MPI_Datatype *type) {
   (void)type;
@@ -163,6 +188,7 @@ int main(int argc, char **argv) {
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
   ranks_disagree_on_types(), interleaved_blocks(), absolute_addresses_and_padded_pairs();
+  calls_that_are_alike_stay_apart();
   users_operation(), errors_reach_the_handler(), own_messages_move_and_stay_apart();
   communicators_of_every_origin(atoi(argv[1]));
   finish();

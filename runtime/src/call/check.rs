@@ -5,6 +5,7 @@ use std::ops::Range;
 use collsel_algorithms::{Block, Collective, Extent, Problem, Rank};
 
 /// A call's arguments, in units of `unit_bytes`. A buffer that is in place has no length.
+#[derive(Clone, Copy)]
 pub struct Description<'a> {
     pub collective: Collective,
     pub root: Rank,

@@ -5,6 +5,7 @@ use std::ops::Range;
 use collsel_algorithms::Rank;
 
 use super::Communicator;
+use crate::buffer::back_to_back;
 use crate::call::{self, Call};
 use crate::op::Operation;
 use crate::{Element, InPlace, Input, Output, Result};
@@ -136,7 +137,12 @@ impl Communicator {
         op: impl Operation<T>,
         counts: &[usize],
     ) -> Result<()> {
-        self.call(call::reduce_scatter(input, output, op, counts))
+        let mut ranges = self.ranges.take();
+        ranges.clear();
+        ranges.extend(back_to_back(counts.iter().copied()));
+        let outcome = self.call_on(call::reduce_scatter(input, output, op, &[]), [&ranges, &[]]);
+        self.ranges.set(ranges);
+        outcome
     }
 
     /// Collects all ranks' `input` in every rank's `output`, in rank order.
@@ -158,7 +164,7 @@ impl Communicator {
         output: impl Output<T>,
         blocks: &[Range<usize>],
     ) -> Result<()> {
-        self.call(call::allgatherv(input, output, blocks))
+        self.call_on(call::allgatherv(input, output, &[]), [&[], blocks])
     }
 
     /// Sends block `j` of rank `i`'s input to block `i` of rank `j`'s output.
@@ -178,7 +184,7 @@ impl Communicator {
         send: &[Range<usize>],
         receive: &[Range<usize>],
     ) -> Result<()> {
-        self.call(call::alltoallv(input, output, send, receive))
+        self.call_on(call::alltoallv(input, output, &[], &[]), [send, receive])
     }
 
     /// [`alltoallv`](Self::alltoallv) for blocks of different types, given as bytes. It has rules
@@ -190,7 +196,7 @@ impl Communicator {
         send: &[Range<usize>],
         receive: &[Range<usize>],
     ) -> Result<()> {
-        self.call(call::alltoallw(input, output, send, receive))
+        self.call_on(call::alltoallw(input, output, &[], &[]), [send, receive])
     }
 
     /// Collects all ranks' `input` in the root's `output`, in rank order.
@@ -214,7 +220,7 @@ impl Communicator {
         blocks: &[Range<usize>],
         root: Rank,
     ) -> Result<()> {
-        self.call(call::gatherv(input, output, blocks, root))
+        self.call_on(call::gatherv(input, output, &[], root), [&[], blocks])
     }
 
     /// Gives each rank its block of the root's `input`.
@@ -238,15 +244,27 @@ impl Communicator {
         blocks: &[Range<usize>],
         root: Rank,
     ) -> Result<()> {
-        self.call(call::scatterv(input, output, blocks, root))
+        self.call_on(call::scatterv(input, output, &[], root), [blocks, &[]])
     }
 
     #[inline(always)]
     fn call<T: Element>(
         &self,
-        mut call: Call<T, impl Input<T>, impl Output<T>, impl Operation<T>>,
+        call: Call<T, impl Input<T>, impl Output<T>, impl Operation<T>>,
     ) -> Result<()> {
+        self.call_on(call, [&[], &[]])
+    }
+
+    /// Runs `call` on `blocks` of its input and output, which it would otherwise have to own.
+    #[inline(always)]
+    fn call_on<T: Element>(
+        &self,
+        mut call: Call<T, impl Input<T>, impl Output<T>, impl Operation<T>>,
+        blocks: [&[Range<usize>]; 2],
+    ) -> Result<()> {
+        let mut erased = call.erase(&self.group);
+        erased.description.blocks = blocks;
         // SAFETY: the call is left alone until this returns.
-        unsafe { self.run(&call.erase(&self.group)) }.map(drop)
+        unsafe { self.run(erased) }
     }
 }

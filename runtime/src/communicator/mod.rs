@@ -8,13 +8,14 @@ mod nonblocking;
 mod select;
 
 use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use collsel_algorithms::{Algorithm, Collective, Layout, Problem, Rank};
 use collsel_profiles::{Choice, Parameters, Stack, Table};
 
-use crate::foreign::Memo;
+use crate::foreign::Retained;
 use crate::group::Group;
 use crate::network::Network;
 use crate::network::mpi::Mpi;
@@ -38,7 +39,9 @@ pub struct Communicator {
     /// Keys the plan cache, and changes with the table.
     edition: Cell<u64>,
     table: RefCell<Arc<Table>>,
-    pub(crate) passed_on: Memo,
+    /// The blocks of the last reduce_scatter, for their memory.
+    ranges: Cell<Vec<Range<usize>>>,
+    pub(crate) foreign: Retained,
     parameters: Parameters,
     /// Whether this is the group of the runtime's MPI communicator, which `native` needs.
     is_original: bool,
@@ -116,7 +119,7 @@ impl Communicator {
         );
         Arc::make_mut(&mut self.table.borrow_mut()).force(collective, algorithm);
         self.edition.set(next_edition());
-        self.passed_on.clear();
+        self.foreign.memo.clear();
     }
 
     /// What a call with blocks of `bytes` would run, and why. A reduction is taken to be a sum of
@@ -167,7 +170,8 @@ impl Communicator {
             slot: Cell::new(0),
             edition: Cell::new(next_edition()),
             table: RefCell::new(table),
-            passed_on: Memo::default(),
+            ranges: Cell::default(),
+            foreign: Retained::default(),
             is_original: context == 0,
             membership,
         }

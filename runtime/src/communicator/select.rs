@@ -9,7 +9,7 @@ use collsel_profiles::Choice;
 use super::Communicator;
 use crate::Result;
 use crate::call::Erased;
-use crate::engine::{Cache, Engine, Planned, Wires};
+use crate::engine::{Engine, Planned, Slot, Wires};
 use crate::network::largest_buffer_bytes;
 use crate::op::Reduction;
 
@@ -20,14 +20,12 @@ impl Communicator {
         call: &Erased<'_>,
         kept: Option<&Arc<Planned>>,
     ) -> Result<Arc<Planned>> {
-        if let Some(kept) = kept
-            && kept.serves(&call.key(self.edition.get()), Some(&call.problem()?))
-        {
+        if let Some(kept) = kept.filter(|kept| kept.serves(&call.key(self.edition.get()))) {
             return Ok(kept.clone());
         }
-        let Engine { cache, resources, rules_passed_over, .. } =
-            &mut *self.runtime.lock.acquire()?;
-        self.look_up(call, cache, &resources.wires, rules_passed_over).cloned()
+        let mut engine = self.runtime.lock.acquire()?;
+        let slot = self.look_up(call, &mut engine)?;
+        Ok(engine.cache[slot].clone())
     }
 
     /// Adds to the trace a call that its caller passed on to the MPI library.
@@ -39,21 +37,17 @@ impl Communicator {
         }
     }
 
-    #[inline(never)]
-    pub(super) fn look_up<'a>(
-        &self,
-        call: &Erased<'_>,
-        cache: &'a mut Cache,
-        wires: &Wires,
-        rules_passed_over: &mut u64,
-    ) -> Result<&'a Arc<Planned>> {
-        let (key, problem) = (call.key(self.edition.get()), call.problem()?);
-        if cache.find(&key, Some(&problem)).is_some() {
-            return Ok(cache.find(&key, Some(&problem)).expect("just found"));
+    /// Where the cache has a call's plan. A call that is not there yet is checked and planned.
+    pub(super) fn look_up(&self, call: &Erased<'_>, engine: &mut Engine) -> Result<Slot> {
+        let key = call.key(self.edition.get());
+        if let Some(slot) = engine.cache.find(&key) {
+            return Ok(slot);
         }
+        let (problem, wires) = (call.problem()?, &engine.resources.wires);
         let choice = self.choose(&problem, &call.operands.reduction, call.is_foreign, wires)?;
-        *rules_passed_over += choice.passed_over.len() as u64;
-        Ok(cache.insert(Planned::new(key, problem, choice.algorithm, &self.group, wires)))
+        engine.rules_passed_over += choice.passed_over.len() as u64;
+        let planned = Planned::new(&key, problem, choice.algorithm, &self.group, wires);
+        Ok(engine.cache.insert(&key, planned))
     }
 
     /// Everything that this looks at is the same on every rank.

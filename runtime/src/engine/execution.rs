@@ -49,6 +49,7 @@ struct State {
 }
 
 /// What a plan is run on.
+#[derive(Clone)]
 pub struct Frame {
     /// Indexed by [`Buffer`](collsel_algorithms::schedule::Buffer).
     buffers: [*mut u8; 3],

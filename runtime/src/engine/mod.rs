@@ -14,7 +14,7 @@ mod wires;
 use collsel_algorithms::Rank;
 
 pub use backoff::{Backoff, Patience, Pause};
-pub use cache::{Cache, Key, Method, Planned};
+pub use cache::{Cache, Key, Method, Planned, Slot};
 pub use call_job::CallJob;
 pub use conjunction::Carrier;
 pub use contexts::{Agreement, Contexts, Outcome};

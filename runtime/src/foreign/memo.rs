@@ -1,58 +1,85 @@
-//! Remembers calls for which the profile said `native`, so that the next costs next to nothing.
+//! Remembers what became of calls with even blocks of predefined types, so that the next one like
+//! them needs no look at its types, its operation or the profile.
 
 use std::cell::Cell;
 
-use collsel_algorithms::Collective;
-use mpi::ffi::MPI_Op;
+use super::{Blocks, Data, ForeignCall};
+use crate::engine::Slot;
+use crate::op::Reduction;
 
-use super::{Blocks, ForeignCall};
+const ENTRIES: usize = 32;
 
-const SLOTS: usize = 32;
+/// A call, less its addresses. The default signature is no call's.
+#[derive(Clone, Copy, Default)]
+pub struct Signature([u64; 5]);
 
-/// All that the choice depends on, in a call with even blocks: the collective and the count of a
-/// block, the datatype, and the operation.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub struct Signature([usize; 3]);
+/// How a call was made.
+#[derive(Clone, Copy, Default)]
+pub enum Verdict {
+    /// By the MPI library, as the profile chose.
+    #[default]
+    Native,
+    /// By a plan, which the cache may have dropped since.
+    Planned(Slot, Reduction),
+}
 
-/// A direct-mapped set of signatures. The default signature is no call's.
+/// A direct-mapped table of verdicts.
 #[derive(Default)]
-pub struct Memo([Cell<Signature>; SLOTS]);
+pub struct Memo([(Cell<Signature>, Cell<Verdict>); ENTRIES]);
+
+// SAFETY: the reductions are predefined ones, which point at constants.
+unsafe impl Send for Memo {}
 
 impl Signature {
-    /// `None` if blocks vary. A derived type's handle may be reused for another, so only calls with
-    /// predefined types are to be remembered.
+    /// `None` if blocks vary.
     #[inline(always)]
     pub fn of(call: &ForeignCall) -> Option<Self> {
-        let (count, datatype) = match call.input.or(call.output).map(|data| data.blocks) {
-            _ if call.collective == Collective::Barrier => (0, 0),
-            _ if call.collective.varies() => return None,
-            Some(Blocks::One(count, datatype) | Blocks::Each(count, datatype)) => {
-                (count, datatype.0 as usize)
-            }
-            _ => return None,
+        let describe = |data: Option<Data>| match data.map(|data| data.blocks) {
+            None => Some([0; 3]),
+            Some(Blocks::One(count, kind)) => Some([1, (count as u32).into(), kind.0 as u64]),
+            Some(Blocks::Each(count, kind)) => Some([2, (count as u32).into(), kind.0 as u64]),
+            Some(_) => None,
         };
-        let op = call.op.map_or(0, |op: MPI_Op| op.0 as usize);
-        Some(Self([(count as usize) << 8 | (call.collective as usize + 1), datatype, op]))
+        if call.collective.varies() {
+            return None;
+        }
+        let [input_form, input_count, input_type] = describe(call.input)?;
+        let [output_form, output_count, output_type] = describe(call.output)?;
+        let form = (call.collective as u64 + 1) << 4 | input_form << 2 | output_form;
+        Some(Self([
+            u64::from(call.root as u32) << 32 | form,
+            input_count << 32 | output_count,
+            input_type,
+            output_type,
+            call.op.map_or(0, |op| op.0 as u64),
+        ]))
+    }
+
+    #[inline(always)]
+    fn index(&self) -> usize {
+        const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+        let [form, counts, input_type, output_type, op] = self.0;
+        let mixed = (form ^ counts << 12).wrapping_add((input_type | output_type) ^ op << 1);
+        (mixed.wrapping_mul(GOLDEN) >> (u64::BITS - ENTRIES.ilog2())) as usize
     }
 }
 
 impl Memo {
     #[inline(always)]
-    pub fn holds(&self, signature: Signature) -> bool {
-        self.slot(signature).get().0.iter().zip(signature.0).all(|(kept, word)| *kept == word)
+    pub fn get(&self, signature: &Signature) -> Option<Verdict> {
+        let (kept, verdict) = &self.0[signature.index()];
+        // Word by word, which keeps the signature in registers.
+        kept.get().0.iter().zip(&signature.0).all(|(a, b)| a == b).then(|| verdict.get())
     }
 
-    pub fn insert(&self, signature: Signature) {
-        self.slot(signature).set(signature);
+    /// A derived type's handle may be reused for another, so the call's types must be predefined.
+    pub fn insert(&self, signature: Signature, verdict: Verdict) {
+        let entry = &self.0[signature.index()];
+        entry.0.set(signature);
+        entry.1.set(verdict);
     }
 
     pub fn clear(&self) {
-        self.0.iter().for_each(|slot| slot.set(Signature::default()));
-    }
-
-    #[inline(always)]
-    fn slot(&self, Signature([call, ..]): Signature) -> &Cell<Signature> {
-        let mixed = (call as u32).wrapping_mul(0x9e37_79b9);
-        &self.0[(mixed >> (u32::BITS - SLOTS.ilog2())) as usize]
+        self.0.iter().for_each(|(signature, _)| signature.set(Signature::default()));
     }
 }

@@ -14,7 +14,7 @@ use mpi::ffi::{MPI_Datatype, MPI_Op};
 
 pub use crate::network::mpi::{IN_PLACE, check_family};
 use crate::op::{Builtin, Reduction, Scalar};
-pub(crate) use memo::Memo;
+pub(crate) use run::Retained;
 
 /// The arguments of one of MPI's collectives.
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +107,6 @@ impl ForeignCall {
 
     /// The reduction and its element's size, unless only the MPI library knows them. MPI requires
     /// the ranks of a reduction to give the same type and operation.
-    #[inline(always)]
     fn reduction(&self) -> Option<(Reduction, usize)> {
         let Some(op) = self.op else { return Some((Reduction::NONE, 1)) };
         let (Blocks::One(_, datatype) | Blocks::Each(_, datatype) | Blocks::Packed(_, datatype)) =
@@ -117,6 +116,14 @@ impl ForeignCall {
         };
         let scalar = Scalar::of(datatype)?;
         Some((Reduction::builtin(scalar, Builtin::of(op)?)?, scalar.bytes()))
+    }
+
+    /// Whether its blocks are even, and of types that MPI predefines.
+    fn has_predefined_types(&self) -> bool {
+        self.input.iter().chain(&self.output).all(|data| match data.blocks {
+            Blocks::One(_, datatype) | Blocks::Each(_, datatype) => Scalar::of(datatype).is_some(),
+            _ => false,
+        })
     }
 }
 
@@ -132,7 +139,16 @@ impl Data {
     unsafe fn own_part(self, rank: usize) -> Option<Self> {
         let Blocks::OwnOf(counts, datatype) = self.blocks else { return Some(self) };
         // SAFETY: the caller vouches that an array has an element for each rank.
-        let count = (!counts.is_null()).then(|| unsafe { *counts.add(rank) })?;
+        let count = unsafe { element(counts, rank)? };
         Some(Self { blocks: Blocks::One(count, datatype), ..self })
     }
+}
+
+/// The element of `rank` in a caller's array, unless that is null.
+///
+/// # Safety
+/// Any other `array` has an element for each rank.
+unsafe fn element<T: Copy>(array: *const T, rank: usize) -> Option<T> {
+    // SAFETY: the same contract.
+    (!array.is_null()).then(|| unsafe { *array.add(rank) })
 }

@@ -1,24 +1,31 @@
-//! Runs a foreign call: where it lies if its types are predefined, and staged otherwise.
+//! Runs a foreign call: as the last one like it if that is remembered, and staged otherwise.
 
-use std::ops::Range;
+use std::cell::Cell;
 use std::time::Instant;
 
 use collsel_algorithms::Collective;
 
-use super::memo::Signature;
+use super::memo::{Memo, Signature, Verdict};
 use super::staging::Staged;
-use super::{Blocks, Data, ForeignCall, Reason};
+use super::{Data, ForeignCall, Reason};
 use crate::call::{Description, Erased};
-use crate::engine::{Method, Operands};
-use crate::op::{Reduction, Scalar};
+use crate::engine::Operands;
+use crate::op::Reduction;
 use crate::{Communicator, Result};
 
-/// A buffer as bytes.
-#[derive(Clone, Copy)]
-struct View<'a> {
-    start: *mut u8,
-    bytes: usize,
-    ranges: &'a [Range<usize>],
+/// What a communicator keeps from one foreign call to the next.
+#[derive(Default)]
+pub struct Retained {
+    pub memo: Memo,
+    /// For the memory of their lists.
+    buffers: Cell<Option<Box<[Staged; 2]>>>,
+}
+
+/// A call that is the MPI library's to make.
+struct PassedOn {
+    reason: Reason,
+    /// Its size, if calls are traced.
+    traced_bytes: usize,
 }
 
 impl Communicator {
@@ -33,105 +40,111 @@ impl Communicator {
         library: impl FnOnce(Reason),
     ) -> Result<()> {
         let call = call.as_seen_by(self.rank());
-        let signature = Signature::of(&call);
-        if signature.is_some_and(|signature| self.passed_on.holds(signature)) {
-            library(Reason::Chosen);
-            return Ok(());
-        }
-        let traces = self.runtime().traces;
-        let mut bytes = 0;
-        // SAFETY: the same contract. A plain view has the length that its count and type give.
-        let reason = unsafe {
-            match (self.plain_views(&call).filter(|_| !traces), call.reduction()) {
-                (Some(views), Some(reduction)) => (!self
-                    .run(&self.erase(&call, reduction, views))?)
-                .then(|| {
-                    signature.into_iter().for_each(|signature| self.passed_on.insert(signature));
-                    Reason::Chosen
-                }),
-                _ => self.run_staged(&call, &mut bytes)?,
+        match Signature::of(&call).and_then(|signature| self.foreign.memo.get(&signature)) {
+            Some(Verdict::Native) => {
+                library(Reason::Chosen);
+                return Ok(());
             }
-        };
-        if let Some(reason) = reason {
-            let started = traces.then(Instant::now);
+            Some(Verdict::Planned(slot, reduction)) => {
+                let start = |data: Option<Data>| {
+                    data.map_or(std::ptr::null_mut(), |data| data.address.cast::<u8>())
+                };
+                let (input, output) = (start(call.input), start(call.output));
+                // SAFETY: the plan was made for a call with the same signature.
+                if unsafe { self.rerun(slot, &Operands { input, output, reduction }) } {
+                    return Ok(());
+                }
+            }
+            None => {}
+        }
+        // SAFETY: the same contract.
+        if let Some(PassedOn { reason, traced_bytes }) = unsafe { self.run_anew(&{ call })? } {
+            let started = self.runtime().traces.then(Instant::now);
             library(reason);
-            started.inspect(|started| self.trace_native(call.collective, bytes, started.elapsed()));
+            started.inspect(|it| self.trace_native(call.collective, traced_bytes, it.elapsed()));
         }
         Ok(())
     }
 
-    /// The input and the output of a valid call with even blocks of predefined types.
-    #[inline(always)]
-    fn plain_views(&self, call: &ForeignCall) -> Option<[Option<View<'static>>; 2]> {
-        (self.has_rank(call.root) && !call.collective.varies()).then_some(())?;
-        Some([self.plain_view(call.input)?, self.plain_view(call.output)?])
-    }
-
-    #[inline(always)]
-    fn plain_view(&self, data: Option<Data>) -> Option<Option<View<'static>>> {
-        let Some(Data { address, blocks }) = data else { return Some(None) };
-        let (blocks, count, datatype) = match blocks {
-            Blocks::One(count, datatype) => (1, count, datatype),
-            Blocks::Each(count, datatype) => (self.size(), count, datatype),
-            _ => return None,
-        };
-        let bytes = blocks * usize::try_from(count).ok()? * Scalar::of(datatype)?.bytes();
-        Some(Some(View { start: address.cast(), bytes, ranges: &[] }))
-    }
-
-    /// Runs any call, unless there is a reason not to. For the trace, it notes the size in `bytes`.
+    /// Runs any call, unless there is a reason not to.
     #[inline(never)]
-    unsafe fn run_staged(&self, call: &ForeignCall, bytes: &mut usize) -> Result<Option<Reason>> {
-        // SAFETY: the caller vouches for the datatypes and arrays.
-        let stage = |data: Data| unsafe { Staged::new(data.own_part(self.rank())?, self.size()) };
-        let [input, output] = [call.input, call.output]
-            .map(|data| data.map_or(Some(None), |data| stage(data).map(Some)));
-        let (Some(mut input), Some(mut output), true) = (input, output, self.has_rank(call.root))
-        else {
-            return Ok(Some(Reason::Invalid));
+    unsafe fn run_anew(&self, call: &ForeignCall) -> Result<Option<PassedOn>> {
+        let mut buffers = self.foreign.buffers.take().unwrap_or_default();
+        // SAFETY: the caller vouches for the call, and the buffers have been described by it.
+        let outcome = unsafe {
+            if self.stage(call, &mut buffers).is_some() {
+                let traced_bytes = self.traced_bytes(call, &buffers);
+                let reason = self.run_staged(call, &mut buffers);
+                reason.map(|reason| reason.map(|reason| PassedOn { reason, traced_bytes }))
+            } else {
+                Ok(Some(PassedOn { reason: Reason::Invalid, traced_bytes: 0 }))
+            }
         };
-        if self.runtime().traces {
-            let problem = self.erase(call, (Reduction::NONE, 1), views(&input, &output)).problem();
-            *bytes = problem.map_or(0, |problem| problem.bytes());
+        buffers.iter_mut().for_each(Staged::clear);
+        self.foreign.buffers.set(Some(buffers));
+        outcome
+    }
+
+    /// Describes the call's input and output in `buffers`, unless an argument is invalid.
+    unsafe fn stage(&self, call: &ForeignCall, buffers: &mut [Staged; 2]) -> Option<()> {
+        for (staged, data) in buffers.iter_mut().zip([call.input, call.output]) {
+            if let Some(data) = data {
+                // SAFETY: the caller vouches for the datatypes and arrays.
+                unsafe { staged.describe(data.own_part(self.rank())?, self.size())? };
+            }
         }
+        ((call.root as usize) < self.size()).then_some(())
+    }
+
+    unsafe fn run_staged(
+        &self,
+        call: &ForeignCall,
+        buffers: &mut [Staged; 2],
+    ) -> Result<Option<Reason>> {
         let Some(reduction) = call.reduction() else { return Ok(Some(Reason::Reduction)) };
         let is_source = call.collective == Collective::Bcast && self.rank() == call.root as usize;
         // SAFETY: the call is described by its staged buffers, and the caller vouches for the
         // memory behind them.
-        unsafe {
-            if !input.iter().chain(&output).all(Staged::is_plain) {
-                let planned =
-                    self.plan(&self.erase(call, reduction, views(&input, &output)), None)?;
-                if matches!(planned.method, Method::Native) {
+        let slot = unsafe {
+            if !buffers.iter().all(Staged::is_plain) {
+                let planned = self.plan(&self.erase(call, reduction, buffers), None)?;
+                if planned.is_native() {
                     return Ok(Some(Reason::Chosen));
                 }
-                input.iter_mut().for_each(|input| input.prepare(true));
-                output
-                    .iter_mut()
-                    .for_each(|output| output.prepare(planned.problem.in_place || is_source));
+                buffers[0].prepare(true);
+                buffers[1].prepare(planned.problem.in_place || is_source);
             }
-            if !self.run(&self.erase(call, reduction, views(&input, &output)))? {
-                return Ok(Some(Reason::Chosen));
+            let slot = self.plan_and_run(&self.erase(call, reduction, buffers))?;
+            if slot.is_some() && !is_source {
+                buffers[1].convert(true);
             }
-            output.iter_mut().filter(|_| !is_source).for_each(|output| output.convert(true));
+            slot
+        };
+        // A native call that is remembered is not timed, so it would be missing from a trace.
+        if let Some(signature) = Signature::of(call)
+            && call.has_predefined_types()
+            && (slot.is_some() || !self.runtime().traces)
+        {
+            let verdict = slot.map_or(Verdict::Native, |slot| Verdict::Planned(slot, reduction.0));
+            self.foreign.memo.insert(signature, verdict);
         }
-        Ok(None)
+        Ok(slot.is_none().then_some(Reason::Chosen))
     }
 
-    #[inline(always)]
-    fn has_rank(&self, root: i32) -> bool {
-        (root as usize) < self.size()
+    fn traced_bytes(&self, call: &ForeignCall, buffers: &[Staged; 2]) -> usize {
+        if !self.runtime().traces {
+            return 0;
+        }
+        self.erase(call, (Reduction::NONE, 1), buffers).problem().map_or(0, |it| it.bytes())
     }
 
-    #[inline(always)]
     fn erase<'a>(
         &self,
         call: &ForeignCall,
         (reduction, element_bytes): (Reduction, usize),
-        [input, output]: [Option<View<'a>>; 2],
+        [input, output]: &'a [Staged; 2],
     ) -> Erased<'a> {
-        let start = |view: Option<View<'a>>| view.map_or(std::ptr::null_mut(), |view| view.start);
-        let ranges = |view: Option<View<'a>>| view.map_or(&[][..], |view| view.ranges);
+        let source = if call.input.is_some() { input } else { output };
         Erased {
             description: Description {
                 collective: call.collective,
@@ -140,21 +153,12 @@ impl Communicator {
                 size: self.size(),
                 unit_bytes: 1,
                 element_bytes,
-                input: input.map(|view| view.bytes),
-                output: output.map(|view| view.bytes),
-                blocks: [ranges(input.or(output)), ranges(output)],
+                input: call.input.map(|_| input.bytes()),
+                output: call.output.map(|_| output.bytes()),
+                blocks: [source.ranges(), output.ranges()],
             },
-            operands: Operands { input: start(input), output: start(output), reduction },
+            operands: Operands { input: input.start(), output: output.start(), reduction },
             is_foreign: true,
         }
     }
-}
-
-fn views<'a>(input: &'a Option<Staged>, output: &'a Option<Staged>) -> [Option<View<'a>>; 2] {
-    let view = |staged: &'a Staged| View {
-        start: staged.start(),
-        bytes: staged.bytes(),
-        ranges: staged.ranges(),
-    };
-    [input.as_ref().map(view), output.as_ref().map(view)]
 }

@@ -3,14 +3,15 @@
 use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 use std::ops::Range;
-use std::slice::from_raw_parts;
 
 use mpi::ffi::MPI_Datatype;
 
-use super::{Blocks, Data};
+use super::{Blocks, Data, element};
+use crate::buffer::back_to_back;
 use crate::network::mpi::Datatype;
 
 /// A buffer that is used where it is if its types are plain, and through a packed copy otherwise.
+#[derive(Default)]
 pub struct Staged {
     address: *mut c_void,
     bytes: usize,
@@ -20,6 +21,9 @@ pub struct Staged {
     pieces: Vec<Piece>,
     packed: Vec<MaybeUninit<u8>>,
 }
+
+// SAFETY: between calls it is cleared, and points at nothing but its own memory.
+unsafe impl Send for Staged {}
 
 /// Consecutive items of one type.
 #[derive(Clone, Copy)]
@@ -31,25 +35,34 @@ struct Piece {
 }
 
 impl Staged {
-    /// `None` if a count is negative or a datatype is null.
+    /// Makes a cleared buffer stand for `data`. `None` if a count is negative or a datatype is null.
     ///
     /// # Safety
     /// The datatypes are committed, and the arrays have an element for each of `ranks`.
-    #[inline]
-    pub unsafe fn new(Data { address, blocks }: Data, ranks: usize) -> Option<Self> {
-        let mut staged = Self { address, bytes: 0, ranges: vec![], pieces: vec![], packed: vec![] };
+    pub unsafe fn describe(&mut self, Data { address, blocks }: Data, ranks: usize) -> Option<()> {
+        self.address = address;
         // SAFETY: the same contract.
         unsafe {
-            let whole = match blocks {
-                Blocks::One(count, datatype) => Piece::new(count, datatype)?,
-                Blocks::Each(count, datatype) => Piece::new(count, datatype)
-                    .map(|one| Piece { count: one.count * ranks, ..one })?,
-                _ => return Some(staged.place(Piece::list(blocks, ranks)?)),
-            };
-            staged.bytes = whole.bytes();
-            staged.pieces.extend((!whole.datatype.is_plain).then_some(whole));
+            match blocks {
+                Blocks::One(count, datatype) => self.cover(Piece::new(count, datatype)?),
+                Blocks::Each(count, datatype) => {
+                    let one = Piece::new(count, datatype)?;
+                    self.cover(Piece { count: one.count * ranks, ..one });
+                }
+                _ => {
+                    Piece::list(blocks, ranks, &mut self.pieces)?;
+                    self.place();
+                }
+            }
         }
-        Some(staged)
+        Some(())
+    }
+
+    /// Makes it stand for no buffer. The lists keep their memory for the next call.
+    pub fn clear(&mut self) {
+        (self.address, self.bytes, self.packed) = (std::ptr::null_mut(), 0, Vec::new());
+        self.ranges.clear();
+        self.pieces.clear();
     }
 
     #[inline]
@@ -99,28 +112,33 @@ impl Staged {
         }
     }
 
-    fn place(mut self, pieces: Vec<Piece>) -> Self {
-        if pieces.iter().all(|piece| piece.datatype.is_plain) {
+    /// Takes the length of a buffer that is one piece.
+    fn cover(&mut self, whole: Piece) {
+        self.bytes = whole.bytes();
+        self.pieces.extend((!whole.datatype.is_plain).then_some(whole));
+    }
+
+    /// Gives each piece its range: where it lies if all are plain, and back to back otherwise.
+    fn place(&mut self) {
+        if self.pieces.iter().all(|piece| piece.datatype.is_plain) {
             // An empty block's displacement may be anything.
             let start = |piece: &Piece| (piece.bytes() > 0).then_some(piece.displacement);
-            let lowest = pieces.iter().filter_map(start).min().unwrap_or(0);
+            let lowest = self.pieces.iter().filter_map(start).min().unwrap_or(0);
             self.address = self.address.wrapping_byte_offset(lowest);
             let mut end = 0;
-            self.ranges.extend(pieces.iter().map(|piece| {
-                let start = start(piece).map_or(end, |start| start.abs_diff(lowest));
+            self.ranges.extend(self.pieces.drain(..).map(|piece| {
+                let start = start(&piece).map_or(end, |start| start.abs_diff(lowest));
                 end = start + piece.bytes();
                 start..end
             }));
         } else {
-            self.ranges = crate::packed(pieces.iter().map(Piece::bytes));
-            self.pieces = pieces;
+            self.ranges.extend(back_to_back(self.pieces.iter().map(Piece::bytes)));
         }
         self.bytes = self.ranges.iter().map(|range| range.end).max().unwrap_or(0);
-        self
     }
 }
 
-/// The safety of these is that of [`Staged::new`].
+/// The safety of these is that of [`Staged::describe`].
 impl Piece {
     #[inline]
     unsafe fn new(count: c_int, handle: MPI_Datatype) -> Option<Self> {
@@ -133,45 +151,32 @@ impl Piece {
         Some(Self { displacement: 0, count: count.try_into().ok()?, datatype })
     }
 
-    /// One piece for each rank.
-    unsafe fn list(blocks: Blocks, ranks: usize) -> Option<Vec<Self>> {
-        // SAFETY: see above.
-        unsafe {
-            let each = |array: *const c_int| {
-                (!array.is_null()).then(|| from_raw_parts(array, ranks).iter().copied())
+    /// Adds one piece for each rank to `pieces`.
+    unsafe fn list(blocks: Blocks, ranks: usize, pieces: &mut Vec<Self>) -> Option<()> {
+        let mut end = 0;
+        for rank in 0..ranks {
+            // SAFETY: see above.
+            let piece = unsafe {
+                match blocks {
+                    Blocks::Packed(counts, handle) => {
+                        Self { displacement: end, ..Self::new(element(counts, rank)?, handle)? }
+                    }
+                    Blocks::Placed(counts, displacements, handle) => {
+                        let piece = Self::new(element(counts, rank)?, handle)?;
+                        let items = element(displacements, rank)? as isize;
+                        Self { displacement: items * piece.datatype.extent, ..piece }
+                    }
+                    Blocks::Mixed(counts, displacements, handles) => Self {
+                        displacement: element(displacements, rank)? as isize,
+                        ..Self::new(element(counts, rank)?, element(handles, rank)?)?
+                    },
+                    _ => return None,
+                }
             };
-            match blocks {
-                Blocks::Packed(counts, handle) => {
-                    let mut end = 0;
-                    let next = |count| {
-                        let piece = Self { displacement: end, ..Self::new(count, handle)? };
-                        end += piece.count as isize * piece.datatype.extent;
-                        Some(piece)
-                    };
-                    each(counts)?.map(next).collect()
-                }
-                Blocks::Placed(counts, displacements, handle) => {
-                    let place = |(count, items)| {
-                        Self::new(count, handle).map(|it| Self {
-                            displacement: items as isize * it.datatype.extent,
-                            ..it
-                        })
-                    };
-                    each(counts)?.zip(each(displacements)?).map(place).collect()
-                }
-                Blocks::Mixed(counts, displacements, handles) if !handles.is_null() => {
-                    let place = |((count, bytes), &handle)| {
-                        Some(Self { displacement: bytes as isize, ..Self::new(count, handle)? })
-                    };
-                    each(counts)?
-                        .zip(each(displacements)?)
-                        .zip(from_raw_parts(handles, ranks))
-                        .map(place)
-                        .collect()
-                }
-                _ => None,
-            }
+            end += piece.count as isize * piece.datatype.extent;
+            pieces.push(piece);
         }
+        Some(())
     }
 
     #[inline]

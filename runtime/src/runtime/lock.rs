@@ -1,14 +1,17 @@
 //! Who may use the engine: one thread with no lock, or any thread with one.
 
 use std::cell::{Cell, UnsafeCell};
+use std::mem::ManuallyDrop;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::engine::Engine;
 use crate::{Error, Result};
 
+const REENTERED: &str = "collsel: a reduction's closure must not call collsel";
+
 thread_local! {
-    /// Whether this thread holds an engine. Its address names the thread.
+    /// Whether this thread holds an engine that threads share. Its address names the thread.
     static INSIDE: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -16,6 +19,7 @@ thread_local! {
 pub struct Lock {
     engine: UnsafeCell<Engine>,
     access: Access,
+    is_held: Cell<bool>,
     /// Set once the job has been aborted, which only a job of threads survives.
     failed: Cell<bool>,
 }
@@ -43,10 +47,12 @@ unsafe impl Sync for Lock {}
 /// flight are about to be freed and other ranks would wait for ever.
 pub struct Guard<'a> {
     lock: &'a Lock,
-    _mutex: Option<MutexGuard<'a, ()>>,
-    /// The flag belongs to this thread.
-    _not_send: std::marker::PhantomData<*const ()>,
+    _turn: Option<Turn<'a>>,
 }
+
+/// One thread's turn at an engine that threads share. Taking and ending it are calls, which keeps
+/// the guard of any other engine small enough to inline.
+struct Turn<'a>(ManuallyDrop<MutexGuard<'a, ()>>);
 
 impl Lock {
     pub fn new(engine: Engine, callers: Callers) -> Self {
@@ -55,13 +61,13 @@ impl Lock {
             Callers::Serialized => Access::Unchecked,
             Callers::Concurrent => Access::Shared(Mutex::new(())),
         };
-        Self { engine: engine.into(), access, failed: false.into() }
+        Self { engine: engine.into(), access, is_held: false.into(), failed: false.into() }
     }
 
     #[inline(always)]
     pub fn acquire(&self) -> Result<Guard<'_>> {
-        assert!(!INSIDE.get(), "collsel: a reduction's closure must not call collsel");
-        let mutex = match &self.access {
+        // Only the arms that need to name the thread do: in a shared library that costs a call.
+        let turn = match &self.access {
             Access::Unchecked => None,
             Access::Thread(owner) if *owner == this_thread() => None,
             Access::Thread(_) => {
@@ -70,12 +76,29 @@ impl Lock {
                     option: "threads",
                 });
             }
-            Access::Shared(mutex) => Some(mutex.lock().unwrap_or_else(PoisonError::into_inner)),
+            Access::Shared(mutex) => Some(Turn::take(mutex)),
         };
-        INSIDE.set(true);
-        let guard = Guard { lock: self, _mutex: mutex, _not_send: std::marker::PhantomData };
+        assert!(!self.is_held.replace(true), "{REENTERED}");
+        let guard = Guard { lock: self, _turn: turn };
         assert!(!self.failed.get() || std::thread::panicking(), "collsel: the job has failed");
         Ok(guard)
+    }
+}
+
+impl<'a> Turn<'a> {
+    #[inline(never)]
+    fn take(mutex: &'a Mutex<()>) -> Self {
+        assert!(!INSIDE.replace(true), "{REENTERED}");
+        Self(ManuallyDrop::new(mutex.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+impl Drop for Turn<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        INSIDE.set(false);
+        // SAFETY: it is not used again.
+        unsafe { ManuallyDrop::drop(&mut self.0) };
     }
 }
 
@@ -117,6 +140,6 @@ impl Drop for Guard<'_> {
         if std::thread::panicking() {
             self.fail();
         }
-        INSIDE.set(false);
+        self.lock.is_held.set(false);
     }
 }

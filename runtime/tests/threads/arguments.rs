@@ -94,3 +94,17 @@ fn nonblocking_calls_and_threads_must_be_declared() {
         other.barrier().unwrap();
     });
 }
+
+#[test]
+fn other_blocks_in_the_same_buffers_are_checked_and_planned_anew() {
+    testing::run("2", |comm| {
+        let mut all = [0; 2];
+        for _ in 0..2 {
+            for (blocks, expected) in [([0..1, 1..2], [0, 1]), ([1..2, 0..1], [1, 0])] {
+                comm.allgatherv(comm.rank(), &mut all, &blocks).unwrap();
+                assert_eq!(all, expected);
+            }
+            comm.allgatherv(comm.rank(), &mut all, &[1..2, 1..2]).unwrap_err();
+        }
+    });
+}
