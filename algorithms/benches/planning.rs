@@ -1,6 +1,6 @@
 //! The time that one rank takes to plan a logarithmic algorithm, once the layout is known.
 //!
-//! `scripts/time-planning` runs it and writes `results/planning.csv`.
+//! `scripts/time-parts` runs it and writes `results/planning.csv`.
 
 #[path = "../tests/catalog/formula.rs"]
 mod formula;
