@@ -65,6 +65,11 @@ impl Communicators {
         Ok(tuned)
     }
 
+    /// How often this rank's choice passed over a rule, on any communicator.
+    pub fn rules_passed_over(&self) -> u64 {
+        self.world.tuned.as_ref().map_or(0, |world| world.counters().rules_passed_over)
+    }
+
     unsafe fn entry(&self, comm: MPI_Comm) -> Result<&Entry, Passed> {
         let wanted = (self.generation.load(Ordering::Acquire), key(comm));
         // SAFETY: the static is a constant. An entry is boxed and lives until its communicator is

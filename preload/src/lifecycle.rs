@@ -166,7 +166,8 @@ pub fn on_any_rank<const N: usize>(flags: [bool; N]) -> [bool; N] {
 unsafe extern "C" fn finish(_: ffi::MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
     // SAFETY: no other thread is in MPI during `MPI_Finalize`.
     if let Some(job) = unsafe { Job::uninstall() } {
-        job.summary.iter().for_each(Summary::report);
+        let passed_over = job.communicators.as_ref().map_or(0, Communicators::rules_passed_over);
+        job.summary.iter().for_each(|summary| summary.report(passed_over > 0));
     }
     0
 }

@@ -51,7 +51,7 @@ impl Summary {
     }
 
     /// Collective over the world.
-    pub fn report(&self) {
+    pub fn report(&self, passed_over_rules: bool) {
         let [saw_a_call] = on_any_rank([self.saw_a_call.load(Relaxed)]);
         if !saw_a_call && self.speaks {
             eprintln!(
@@ -59,6 +59,12 @@ impl Summary {
             );
         } else if let Some(calls) = &self.calls {
             eprint!("{}", self.table(&calls.lock().unwrap_or_else(PoisonError::into_inner)));
+            if passed_over_rules {
+                eprintln!(
+                    "collsel: some calls passed over a rule that was unfit or capped, and took the \
+                     next layer's; `collsel explain` shows why"
+                );
+            }
         }
     }
 

@@ -37,7 +37,7 @@ static inline int sum_below(int ranks, int index) {
 
 /* Untouched ints between guards. */
 static inline int *ints(int count) {
-  int *all = malloc((count + 2 * GUARD) * sizeof(int));
+  int *all = (int *)malloc((count + 2 * GUARD) * sizeof(int));
   FOR(i, count + 2 * GUARD) all[i] = UNTOUCHED;
   return all + GUARD;
 }
@@ -51,6 +51,17 @@ static inline int *values(int rank, int count) {
 static inline void release(int *data, int count) {
   FOR(i, GUARD) CHECK(data[-1 - i] == UNTOUCHED && data[count + i] == UNTOUCHED);
   free(data - GUARD);
+}
+
+/* Sums whose value depends on the bracketing must still be the same on every rank. */
+static inline void same_bits_everywhere(MPI_Comm comm, int count) {
+  double terms[] = {1e16, 1, -1e16, 1}, *sums = (double *)ints(2 * count), *first = (double *)ints(2 * count);
+  FOR(i, count) sums[i] = terms[(rank_of(comm) + i) % 4];
+  MPI_Allreduce(MPI_IN_PLACE, sums, count, MPI_DOUBLE, MPI_SUM, comm);
+  memcpy(first, sums, count * sizeof(double));
+  MPI_Bcast(first, count, MPI_DOUBLE, 0, comm);
+  CHECK(memcmp(first, sums, count * sizeof(double)) == 0);
+  release((int *)sums, 2 * count), release((int *)first, 2 * count);
 }
 
 static inline int ascending(const void *a, const void *b) {

@@ -1,4 +1,9 @@
-/* Every collective, at every root, in place and not, with the arguments that MPI ignores as junk. */
+/* Every collective, at every root, in place and not, with the arguments that MPI ignores as junk.
+ *
+ *   collectives                    on all ranks, in two orders
+ *   collectives COUNTS LAYOUT...   with these counts, such as 0,7,1001, on each layout
+ *
+ * A layout such as ABBA gives the node of each rank of a communicator. */
 #include <unistd.h>
 
 #include "check.h"
@@ -107,35 +112,87 @@ static void late_arrivals(MPI_Comm comm) {
   }
 }
 
-static void same_bits_everywhere(MPI_Comm comm) {
-  double terms[] = {1e16, 1, -1e16, 1}, sum, first;
-  MPI_Allreduce(&terms[rank_of(comm) % 4], &sum, 1, MPI_DOUBLE, MPI_SUM, comm);
-  first = sum;
-  MPI_Bcast(&first, 1, MPI_DOUBLE, 0, comm);
-  CHECK(memcmp(&first, &sum, sizeof sum) == 0);
+/* A plan that is used again must not remember its data. */
+static void repeated_calls(MPI_Comm comm) {
+  int p = size_of(comm), *all = ints(p);
+  FOR(round, 3) {
+    MPI_Allgather(&(int){value(rank_of(comm), round)}, 1, MPI_INT, all, 1, MPI_INT, comm);
+    FOR(r, p) CHECK(all[r] == value(r, round));
+  }
+  release(all, p);
+}
+
+/* Every rank counts once, also in elements of one byte. */
+static void narrow_sums(MPI_Comm comm) {
+  int p = size_of(comm), *room = ints(25);
+  signed char *bytes = (signed char *)room;
+  unsigned members = 1u << rank_of(comm);
+  FOR(i, 100) bytes[i] = rank_of(comm) - i % 11;
+  MPI_Allreduce(MPI_IN_PLACE, bytes, 100, MPI_INT8_T, MPI_SUM, comm);
+  FOR(i, 100) CHECK(bytes[i] == p * (p - 1) / 2 - p * (i % 11));
+  MPI_Allreduce(MPI_IN_PLACE, &members, 1, MPI_UNSIGNED, MPI_SUM, comm);
+  CHECK(members == (1u << p) - 1);
+  release(room, 25);
 }
 
 static void nothing_from_nowhere(MPI_Comm comm) {
+  int p = size_of(comm), zeros[p];
+  MPI_Datatype types[p];
+  FOR(r, p) zeros[r] = 0, types[r] = MPI_INT;
   MPI_Bcast(NULL, 0, MPI_INT, 0, comm);
-  MPI_Allreduce(NULL, NULL, 0, MPI_INT, MPI_SUM, comm);
   MPI_Reduce(NULL, NULL, 0, MPI_INT, MPI_SUM, 0, comm);
+  MPI_Allreduce(NULL, NULL, 0, MPI_INT, MPI_SUM, comm);
+  MPI_Scan(NULL, NULL, 0, MPI_INT, MPI_SUM, comm);
+  MPI_Exscan(NULL, NULL, 0, MPI_INT, MPI_SUM, comm);
+  MPI_Reduce_scatter(NULL, NULL, zeros, MPI_INT, MPI_SUM, comm);
+  MPI_Reduce_scatter_block(NULL, NULL, 0, MPI_INT, MPI_SUM, comm);
+  MPI_Allgather(NULL, 0, MPI_INT, NULL, 0, MPI_INT, comm);
+  MPI_Allgatherv(NULL, 0, MPI_INT, NULL, zeros, zeros, MPI_INT, comm);
   MPI_Alltoall(NULL, 0, MPI_INT, NULL, 0, MPI_INT, comm);
+  MPI_Alltoallv(NULL, zeros, zeros, MPI_INT, NULL, zeros, zeros, MPI_INT, comm);
+  MPI_Alltoallw(NULL, zeros, zeros, types, NULL, zeros, zeros, types, comm);
   MPI_Gather(NULL, 0, MPI_INT, NULL, 0, MPI_INT, 0, comm);
+  MPI_Gatherv(NULL, 0, MPI_INT, NULL, zeros, zeros, MPI_INT, 0, comm);
+  MPI_Scatter(NULL, 0, MPI_INT, NULL, 0, MPI_INT, 0, comm);
+  MPI_Scatterv(NULL, zeros, zeros, MPI_INT, NULL, 0, MPI_INT, 0, comm);
+}
+
+static void everything(MPI_Comm comm, const char *counts) {
+  for (char *rest = (char *)counts; *rest; rest += *rest == ',') {
+    int n = strtol(rest, &rest, 10);
+    FOR(in_place, 2) {
+      reductions(comm, n, in_place), exchanges(comm, n, in_place);
+      FOR(root, size_of(comm)) rooted(comm, n, root, in_place), uneven(comm, n, root, in_place);
+    }
+    same_bits_everywhere(comm, (n + 1) / 2);
+  }
+  late_arrivals(comm), repeated_calls(comm), narrow_sums(comm), nothing_from_nowhere(comm);
+}
+
+/* The communicator of `layout`, on its members. The world has three ranks to a node, in order. */
+static MPI_Comm laid_out(const char *layout) {
+  int me = rank_of(MPI_COMM_WORLD), before = me % 3, place = -1;
+  FOR(i, (int)strlen(layout)) if (layout[i] == 'A' + me / 3 && before-- == 0) place = i;
+  MPI_Comm comm;
+  MPI_Comm_split(MPI_COMM_WORLD, place < 0 ? MPI_UNDEFINED : 0, place, &comm);
+  CHECK(place < 0 || size_of(comm) == (int)strlen(layout));
+  return comm;
 }
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  int p = size_of(MPI_COMM_WORLD), me = rank_of(MPI_COMM_WORLD), counts[] = {0, 1, p - 1, p + 1, 1001, 40001};
-  MPI_Comm comms[] = {MPI_COMM_WORLD, MPI_COMM_NULL};
-  /* Even ranks and then odd ones, which deals the ranks of a node round-robin. */
-  MPI_Comm_split(MPI_COMM_WORLD, 0, me % 2 * p + me, &comms[1]);
-  FOR(c, 2) {
-    FOR(k, 6) FOR(in_place, 2) {
-      reductions(comms[c], counts[k], in_place);
-      exchanges(comms[c], counts[k], in_place);
-      FOR(root, p) rooted(comms[c], counts[k], root, in_place), uneven(comms[c], counts[k], root, in_place);
-    }
-    late_arrivals(comms[c]), same_bits_everywhere(comms[c]), nothing_from_nowhere(comms[c]);
+  int p = size_of(MPI_COMM_WORLD), me = rank_of(MPI_COMM_WORLD);
+  MPI_Comm comm;
+  if (argc == 1) {
+    char counts[64];
+    snprintf(counts, sizeof counts, "0,1,%d,%d,1001,100000", p - 1, p + 1);
+    /* Even ranks and then odd ones, which deals the ranks of a node round-robin. */
+    MPI_Comm_split(MPI_COMM_WORLD, 0, me % 2 * p + me, &comm);
+    everything(MPI_COMM_WORLD, counts), everything(comm, counts);
+  }
+  FOR(i, argc - 2) {
+    if ((comm = laid_out(argv[i + 2])) != MPI_COMM_NULL) everything(comm, argv[1]);
+    MPI_Barrier(MPI_COMM_WORLD);
   }
   finish();
 }

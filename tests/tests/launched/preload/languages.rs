@@ -1,0 +1,58 @@
+//! Each language, and each way to get the library into a program.
+
+use collsel_tests::launch::Job;
+
+use super::{Bench, library};
+
+#[test]
+fn all_collectives_pass_from_c() {
+    let bench = Bench::plain();
+    assert_eq!(bench.passes(Job::local(), 3, &[&bench.compile("collectives.c", &[])]).len(), 17);
+}
+
+#[test]
+fn a_cxx_program_may_hold_mpi_in_a_static_object() {
+    let bench = Bench::plain();
+    let ran = bench.passes(Job::local(), 2, &[&bench.compile("objects.cpp", &[])]);
+    assert_eq!(Vec::from_iter(ran), ["allgather", "allreduce", "barrier", "bcast"]);
+}
+
+#[test]
+fn each_fortran_binding_is_intercepted() {
+    let bench = Bench::plain();
+    for binding in ["-DMPIF_H", "-DUSE_MPI", "-DUSE_MPI_F08"] {
+        let program = bench.compile("bindings.F90", &[binding, "-fallow-argument-mismatch"]);
+        let ran = Vec::from_iter(bench.passes(Job::local(), 2, &[&program]));
+        assert_eq!(
+            ran,
+            ["allreduce", "alltoallw", "barrier", "bcast", "gatherv", "reduce_scatter", "scan"],
+            "{binding}"
+        );
+    }
+}
+
+#[test]
+fn openmp_threads_make_calls() {
+    let bench = Bench::plain();
+    let program = bench.compile("threads.c", &["-fopenmp"]);
+    for level in ["multiple", "serialized"] {
+        let job = Job::local().env("OMP_WAIT_POLICY", "passive");
+        assert!(bench.passes(job, 2, &[&program, level]).contains("allreduce"));
+    }
+}
+
+#[test]
+fn linking_against_the_library_works_too() {
+    let (bench, library) = (Bench::plain(), library());
+    let program = bench.compile("late_library.c", &[library.to_str().unwrap()]);
+    let job =
+        Job::local().env("COLLSEL_PROFILE", bench.path("profile.yaml")).env("COLLSEL_SUMMARY", "1");
+    let finished = job.ranks(2, &[&program, "libm.so.6", "late"]).succeed();
+    assert!(
+        finished
+            .stderr
+            .lines()
+            .any(|line| line.starts_with("allreduce") && line.ends_with("collsel")),
+        "{finished:?}"
+    );
+}
