@@ -1,21 +1,5 @@
-/* Calls under an exported selection file.
- *
- *   exported sums COUNT...   prints a digest of each float allreduce, which shows its bracketing
- *   exported blocks COUNT... the same for reduce_scatter_block
- *   exported legal           makes the legal calls that a naive file breaks */
+/* Legal calls that a naive selection file breaks. */
 #include "check.h"
-
-static void digest(int scattered, int count) {
-  int all = scattered ? count * size_of(MPI_COMM_WORLD) : count, rank = rank_of(MPI_COMM_WORLD);
-  float *in = malloc(all * sizeof(float)), *out = malloc(all * sizeof(float));
-  FOR(i, all) in[i] = 1.0f / value(rank, i * 7);
-  if (scattered) MPI_Reduce_scatter_block(in, out, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
-  else MPI_Allreduce(in, out, count, MPI_FLOAT, MPI_SUM, MPI_COMM_WORLD);
-  unsigned long hash = 0;
-  FOR(i, count * (int)sizeof(float)) hash = hash * 1000003 + ((unsigned char *)out)[i];
-  if (rank == 0) printf("%lx\n", hash);
-  free(in), free(out);
-}
 
 static void keep_left(void *in, void *inout, int *count, MPI_Datatype *type) {
   (void)type;
@@ -38,9 +22,21 @@ static void legal(int count) {
   release(in, count), release(out, count);
 }
 
+/* A predefined type with padding at its end. */
+static void padded_pairs(void) {
+  int p = size_of(MPI_COMM_WORLD), me = rank_of(MPI_COMM_WORLD), counts[p];
+  struct { double value; int rank; } in[8 * p], out[8];
+  FOR(i, 8 * p) in[i].value = i % p == me ? i : -1, in[i].rank = me, counts[i / 8] = 8;
+  FOR(call, 2) {
+    memset(out, 0, sizeof out);
+    if (call == 0) MPI_Reduce_scatter(in, out, counts, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
+    else MPI_Reduce_scatter_block(in, out, 8, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
+    FOR(i, 8) CHECK(out[i].value == 8 * me + i && out[i].rank == (8 * me + i) % p);
+  }
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  if (!strcmp(argv[1], "legal")) legal(3), legal(3 * 1001);
-  FOR(i, argc - 2) digest(!strcmp(argv[1], "blocks"), atoi(argv[i + 2]));
+  legal(3), legal(3 * 1001), padded_pairs();
   finish();
 }

@@ -20,7 +20,8 @@ pub struct Args {
     /// The MPI library: openmpi, mpich or intelmpi
     #[arg(long, value_name = "LIBRARY")]
     to: Library,
-    /// Take the rules that are safe only under same-datatypes, commutative-ops or valid-arguments
+    /// Take what is safe only under these: same-datatypes, commutative-ops, valid-arguments,
+    /// unpadded-types
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     assume: Vec<Assumption>,
     /// The file to write

@@ -81,6 +81,18 @@ fn intel_mpi_chooses_by_size_or_by_ranks_but_never_both() {
 }
 
 #[test]
+fn intel_mpi_counts_all_blocks_of_a_reduce_scatter_unless_they_are_equal() {
+    let rules = "[intelmpi.1, {from: 1k, algorithm: intelmpi.4}]";
+    let body = format!(
+        "layouts: [{{nodes: 1, ranks_per_node: 4, reduce_scatter: {rules}, reduce_scatter_block: {rules}}}]"
+    );
+    let export = export(Library::IntelMpi, &Assumption::ALL, &body).unwrap();
+    let lines = "export I_MPI_ADJUST_REDUCE_SCATTER='1:0-4095;4:4096-MAX'|\
+        export I_MPI_ADJUST_REDUCE_SCATTER_BLOCK='1:0-1023;4:1024-MAX'";
+    assert_eq!(numbers(&export), lines.replace("MAX", "2147483647"));
+}
+
+#[test]
 fn bad_names_and_releases_are_refused() {
     for (body, fault) in [
         ("rules: {allreduce: openmpi.rng}", "did you mean \"openmpi.ring\""),

@@ -2,27 +2,57 @@
 
 use std::process::Command;
 
-use collsel::profiles::vendor::Library;
+use collsel::algorithms::Collective::{self, *};
+use collsel::profiles::vendor::{self, Library, Version};
 use collsel_tests::launch::{Finished, Job, collsel, skip_unless};
 use tempfile::TempDir;
 
-const EVERYTHING: &[&str] = &["--assume", "same-datatypes,commutative-ops"];
+const EVERYTHING: &[&str] =
+    &["--assume", "same-datatypes,commutative-ops,valid-arguments,unpadded-types"];
 
-/// A folder with the C program, built for the library under test.
+/// For each collective that switches by size: an algorithm for short blocks, and one for long.
+const OPEN_MPI: &[(Collective, [&str; 2])] = &[
+    (Bcast, ["basic_linear", "pipeline"]),
+    (Reduce, ["binomial", "pipeline"]),
+    (Allreduce, ["basic_linear", "ring"]),
+    (Allgather, ["bruck", "ring"]),
+    (Allgatherv, ["bruck", "ring"]),
+    (Alltoall, ["pairwise", "linear_sync"]),
+    (Gather, ["binomial", "linear_sync"]),
+    (Scatter, ["binomial", "linear_nb"]),
+    (ReduceScatter, ["butterfly", "ring"]),
+    (ReduceScatterBlock, ["butterfly", "basic_linear"]),
+];
+/// The same, each with the most messages that one of four ranks sends in it.
+const MPICH: &[(Collective, [(&str, usize); 2])] = &[
+    (Bcast, [("binomial", 2), ("scatter_ring_allgather", 5)]),
+    (Reduce, [("binomial", 1), ("reduce_scatter_gather", 3)]),
+    (Allreduce, [("recursive_doubling", 2), ("reduce_scatter_allgather", 4)]),
+    (Allgather, [("brucks", 2), ("ring", 3)]),
+    (Allgatherv, [("brucks", 2), ("ring", 3)]),
+    (Alltoall, [("brucks", 2), ("pairwise", 3)]),
+    (ReduceScatter, [("recursive_halving", 2), ("pairwise", 3)]),
+    (ReduceScatterBlock, [("recursive_halving", 2), ("pairwise", 3)]),
+];
+
+/// A folder with a C program, built for the library under test.
 struct Site {
     folder: TempDir,
     library: Library,
+    version: Version,
 }
 
 impl Site {
-    fn new() -> Option<Self> {
-        let library = Library::identify(&collsel::mpi_library()).map(|(library, _)| library);
-        let known = matches!(library, Some(Library::OpenMpi | Library::Mpich));
-        skip_unless(known, "it needs Open MPI or MPICH")?;
-        let site = Self { folder: tempfile::tempdir().unwrap(), library: library? };
-        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/programs/exported.c");
+    fn new(source: &str) -> Option<Self> {
+        let known = Library::identify(&collsel::mpi_library());
+        let known = known.filter(|(library, _)| *library != Library::IntelMpi);
+        skip_unless(known.is_some(), "it needs Open MPI or MPICH")?;
+        let (library, version) = known?;
+        let site = Self { folder: tempfile::tempdir().unwrap(), library, version };
+        let source = format!("{}/programs/{source}", env!("CARGO_MANIFEST_DIR"));
         let mut compiler = Command::new(std::env::var("MPICC").unwrap_or_else(|_| "mpicc".into()));
-        assert!(compiler.args([source, "-o", &site.path("program")]).status().unwrap().success());
+        compiler.args([&source, "-rdynamic", "-o", &site.path("program")]);
+        assert!(compiler.status().unwrap().success());
         Some(site)
     }
 
@@ -36,63 +66,96 @@ impl Site {
         format!("{}.{name}", self.library.name())
     }
 
-    /// Exports `rules` for five ranks, and runs the program under the lines that were printed.
-    fn run(&self, rules: &str, flags: &[&str], arguments: &str) -> Finished {
-        let profile = format!("version: 1\nlayouts: [{{nodes: 1, ranks_per_node: 5, {rules}}}]");
+    /// Each algorithm comes with the sign that thresholds.c prints for it.
+    fn switches(&self) -> Vec<(Collective, [(&str, String); 2])> {
+        if self.library == Library::OpenMpi {
+            OPEN_MPI.iter().map(|(it, pair)| (*it, pair.map(|name| (name, name.into())))).collect()
+        } else {
+            let signed = |(name, messages): (_, usize)| (name, messages.to_string());
+            MPICH.iter().map(|(it, pair)| (*it, pair.map(signed))).collect()
+        }
+    }
+
+    /// Exports `rules` for `ranks`, and gives the shell lines and the remarks.
+    fn export(&self, ranks: usize, rules: &str, flags: &[&str]) -> [String; 2] {
+        let profile =
+            format!("version: 1\nlayouts: [{{nodes: 1, ranks_per_node: {ranks}, {rules}}}]");
         std::fs::write(self.path("profile.yaml"), profile).unwrap();
         let mut export = Command::new(collsel());
         export.args(["export", &self.path(""), "--to", self.library.name()]).args(flags);
         let export = export.args(["-o", &self.path("it's $HOME")]).output().unwrap();
         assert!(export.status.success(), "{export:?}");
-        let lines = String::from_utf8(export.stdout).unwrap();
+        [export.stdout, export.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    }
+
+    /// Runs the program under the exported `rules`.
+    fn run(
+        &self,
+        job: Job,
+        ranks: usize,
+        rules: &str,
+        flags: &[&str],
+        arguments: &str,
+    ) -> Finished {
+        let [lines, _] = self.export(ranks, rules, flags);
         let script = format!("{lines}exec {} {arguments}", self.path("program"));
         std::fs::write(self.path("job.sh"), script).unwrap();
-        Job::local().ranks(5, &["sh", &self.path("job.sh")]).run()
-    }
-
-    /// With a switch at 1 KiB, 255 floats are summed as by `below`, and 256 as by `above`.
-    fn switches(&self, collective: &str, mode: &str, below: [&str; 2], above: [&str; 2]) {
-        let (below, above) = (self.pick(below), self.pick(above));
-        let switch = format!("[{below}, {{from: 1KiB, algorithm: {above}}}]");
-        let [below, above, switch] = [below, above, switch].map(|rules| {
-            let finished =
-                self.run(&format!("{collective}: {rules}"), EVERYTHING, &format!("{mode} 255 256"));
-            assert_eq!(finished.status, 0, "{finished:#?}");
-            finished.stdout.lines().map(String::from).collect::<Vec<_>>()
-        });
-        assert!(below[0] != above[0] && below[1] != above[1], "the two cannot be told apart");
-        assert_eq!([&switch[0], &switch[1]], [&below[0], &above[1]]);
+        job.ranks(ranks, &["sh", &self.path("job.sh")]).run()
     }
 }
 
 #[test]
-fn a_threshold_on_the_vector_takes_effect_at_its_size() {
-    let Some(site) = Site::new() else { return };
-    // MPICH's `smp` reduces along a tree, whose brackets on five ranks are not a butterfly's.
-    site.switches("allreduce", "sums", ["recursive_doubling"; 2], ["ring", "smp"]);
+fn each_threshold_takes_effect_at_its_size() {
+    let Some(site) = Site::new("thresholds.c") else { return };
+    let (mut rules, mut arguments, mut expected) = (Vec::new(), "8192".to_owned(), String::new());
+    for (collective, [(short, below), (long, above)]) in site.switches() {
+        let (short, long) = (site.pick([short; 2]), site.pick([long; 2]));
+        rules.push(format!("{collective}: [{short}, {{from: 8192, algorithm: {long}}}]"));
+        arguments += &format!(" {collective}");
+        expected += &format!("{collective} {below} {above} {above}\n").repeat(2);
+    }
+    let finished = site.run(Job::local(), 4, &rules.join(", "), EVERYTHING, &arguments);
+    let is_blind = site.library == Library::Mpich && finished.stdout.starts_with("bcast 0 0 0");
+    let Some(()) = skip_unless(!is_blind, "this MPICH does not send through UCX") else { return };
+    assert_eq!(finished.stdout, expected + "passed\n", "{finished:#?}");
 }
 
 #[test]
-fn a_threshold_on_all_blocks_takes_effect_at_its_size() {
-    let Some(site) = Site::new() else { return };
-    site.switches(
-        "reduce_scatter_block",
-        "blocks",
-        ["recursive_doubling", "pairwise"],
-        ["recursive_halving"; 2],
-    );
+fn no_other_collective_gets_a_threshold() {
+    let Some(site) = Site::new("exported.c") else { return };
+    let is_tested = |it: &Collective| site.switches().iter().any(|switch| switch.0 == *it);
+    let has_size = |it: &Collective| !it.has_private_counts() && *it != Barrier;
+    for collective in Collective::ALL.into_iter().filter(has_size).filter(|it| !is_tested(it)) {
+        let algorithm = vendor::algorithms(site.library, site.version, collective)[0];
+        let rules = format!("{collective}: [native, {{from: 8192, algorithm: {algorithm}}}]");
+        let [_, remarks] = site.export(4, &rules, EVERYTHING);
+        assert!(remarks.contains("cannot switch this collective by size"), "{remarks}");
+    }
 }
 
 #[test]
 fn a_default_export_keeps_legal_programs_right() {
-    let Some(site) = Site::new() else { return };
+    let Some(site) = Site::new("exported.c") else { return };
     let allreduce = site.pick(["ring", "reduce_scatter_allgather"]);
     let bcast = site.pick(["pipeline(segment=1KiB)", "scatter_ring_allgather"]);
     for rules in [format!("allreduce: {allreduce}"), format!("bcast: {bcast}")] {
-        let finished = site.run(&rules, &[], "legal");
+        let run = |flags| site.run(Job::local(), 5, &rules, flags, "");
+        let finished = run(&[]);
         assert_eq!((finished.status, &*finished.stdout), (0, "passed\n"), "{finished:#?}");
         if site.library == Library::OpenMpi {
-            assert_ne!(site.run(&rules, EVERYTHING, "legal").status, 0, "{rules} is harmless");
+            assert_ne!(run(EVERYTHING).status, 0, "{rules} is harmless");
         }
     }
+}
+
+#[test]
+fn a_default_export_keeps_padded_types_from_mpichs_noncommutative() {
+    let Some(site) = Site::new("exported.c").filter(|it| it.library == Library::Mpich) else {
+        return;
+    };
+    let rules = "reduce_scatter: mpich.noncommutative, reduce_scatter_block: mpich.noncommutative";
+    let run = |flags| site.run(Job::local(), 4, rules, flags, "");
+    let finished = run(&[]);
+    assert_eq!((finished.status, &*finished.stdout), (0, "passed\n"), "{finished:#?}");
+    assert_ne!(run(EVERYTHING).status, 0, "{rules} is harmless");
 }
