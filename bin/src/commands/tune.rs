@@ -37,7 +37,8 @@ pub struct Args {
     /// Race the MPI library's own algorithms instead, for `collsel export`
     #[arg(long, conflicts_with = "reproducible")]
     for_export: bool,
-    /// Also race what is safe only under these: same-datatypes, commutative-ops, valid-arguments
+    /// Also race what is safe only under these: same-datatypes, commutative-ops, valid-arguments,
+    /// unpadded-types
     #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "for_export")]
     assume: Vec<Assumption>,
     /// The folder for profile.yaml and measurements.csv
