@@ -23,7 +23,7 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
         Gain::mean(&gains.map(|&(_, gain)| (1.0, gain)).collect::<Vec<_>>())
     };
     let Some(overall) = mean(None) else {
-        return html! { p { "No gain is known: the chosen algorithms were not timed beside native." } };
+        return html! { p { "No gain is known: the winners were not timed beside native." } };
     };
     let greatest = known.iter().map(|(_, gain)| gain.factor).fold(1.0, f64::max);
     let shapes = Vec::from_iter(panels.iter().map(|panel| panel.shape).collect::<BTreeSet<_>>());
@@ -38,10 +38,14 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
         }
     };
     html! {
-        p .headline { strong #overall { (overall) } " the speed of the MPI library’s own collectives" }
+        p .headline {
+            strong #overall { (overall) } " the speed of the MPI library’s own collectives"
+        }
         @for shapes in shapes.chunks(LAYOUTS_PER_TABLE) {
             table .gains {
-                thead { tr { th { "nodes x ranks per node" } @for shape in shapes { th { (shape) } } } }
+                thead {
+                    tr { th { "nodes x ranks per node" } @for shape in shapes { th { (shape) } } }
+                }
                 @for row in by_collective(panels) {
                     tr {
                         th { (row[0].collective) }
@@ -56,8 +60,9 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
             }
         }
         p .note {
-            "Native’s time over the chosen algorithm’s: geometric means, in which each octave of the \
-             measured sizes and each entry of the table counts alike. Sizes left to native count as 1."
+            "Native’s time over the chosen algorithm’s: geometric means, in which each octave of \
+             the measured sizes and each entry of the table counts alike. Sizes left to native \
+             count as 1."
             @if !overall.is_confirmed {
                 " ≈ marks a gain that no fresh samples confirm, which may flatter the winner."
             }
@@ -75,7 +80,9 @@ pub(super) fn winners(panels: &[Panel]) -> Markup {
     html! {
         table .map {
             thead { tr { th {} th {} td { div {
-                @for (left, size) in axis.size_ticks(12) { b style={ "left:" (left) "%" } { (size) } }
+                @for (left, size) in axis.size_ticks(12) {
+                    b style={ "left:" (left) "%" } { (size) }
+                }
             } } } }
             @for rows in by_collective(panels) {
                 tbody {
@@ -90,8 +97,8 @@ pub(super) fn winners(panels: &[Panel]) -> Markup {
             }
         }
         p .note {
-            "Each collective numbers its winners, and its plots give their full names. A white bar spans \
-             a crossover’s interval. A blank has no samples or no rule."
+            "Each collective numbers its winners, and its plots give their full names. A white \
+             bar spans a crossover’s interval. A blank has no samples or no rule."
         }
     }
 }

@@ -55,10 +55,10 @@ pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Ma
                 (winners(panels))
                 h2 { "Time against size" }
                 p .note {
-                    "Both axes are logarithmic, and size is one rank’s block. Yellow bands are the \
-                     intervals in which crossovers lie. Point at a grey line for its name, or at a dot \
-                     for its time. Algorithms are placed by their ratios within a visit, at the level \
-                     of a typical visit."
+                    "Both axes are logarithmic, and size is one rank’s block. Yellow bands are \
+                     the intervals in which crossovers lie. Point at a grey line for its name, or \
+                     at a dot for its time. Algorithms are placed by their ratios within a visit, \
+                     at the level of a typical visit."
                 }
                 // A plot has a line to itself, so that `grep` can cut it out.
                 div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }

@@ -58,7 +58,7 @@ pub(super) fn plot(panel: &Panel) -> Markup {
             @for name in losers.iter().take(MAX_LOSERS) {
                 g .loser { (plot.line(name, "halo")) (plot.line(name, "thin")) }
             }
-            @for span in panel.spans.iter().filter(|span| span.key.is_some()) { (plot.winner(span)) }
+            @for span in &panel.spans { @if span.key.is_some() { (plot.winner(span)) } }
             @for name in panel.curves.keys().filter(|name| is_native(name)) {
                 g color=(colour(None)) {
                     (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX)))
@@ -230,7 +230,8 @@ impl Plot<'_> {
                 }
                 @if self.panel.unlinked > 0 {
                     text x="36" y=(next_line() + 4.0) {
-                        "left out: " (count(self.panel.unlinked, "point")) " never timed beside these"
+                        "left out: " (count(self.panel.unlinked, "point"))
+                        " never timed beside these"
                     }
                 }
             }

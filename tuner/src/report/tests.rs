@@ -61,7 +61,8 @@ fn a_gain_comes_from_the_best_evidence_there_is() {
         (1024, "racing", "native=1 c=7"),
     ]);
     let rules = "bcast: [{algorithm: a, speedup: 2}, {from: 32, algorithm: b}, \
-                 {from: 128, algorithm: c}, {from: 512, algorithm: native}, {from: 1M, algorithm: d}]";
+                 {from: 128, algorithm: c}, {from: 512, algorithm: native}, \
+                 {from: 1M, algorithm: d}]";
     // The rules cover 2.5, 2, 2 and 1.5 octaves: (2^2.5 * 3^2 * 5^2)^(1/8) = 2.44.
     let exact = profile(4, rules);
     assert_eq!(
