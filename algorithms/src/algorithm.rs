@@ -50,9 +50,9 @@ impl Algorithm {
         Self::with_defaults(collective, 0)
     }
 
-    /// The flat algorithm that fits every [`Situation`]; `native` if the catalog has no other.
+    /// The flat algorithm that fits every [`Situation`].
     pub fn fallback(collective: Collective) -> Self {
-        Self::with_defaults(collective, usize::from(catalog::entries(collective).len() > 1))
+        Self::with_defaults(collective, 1)
     }
 
     /// The collective that it carries out.

@@ -13,9 +13,6 @@ pub(super) const ENTRY: Entry = Entry {
     ..Entry::new("bine", build)
 };
 
-/// The digits that count negatively in base -2.
-const NEGATIVE: usize = usize::MAX / 3 * 2;
-
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let fold = Fold::new(b, 2, 0);
     let so_far = fold.reduce(b, call.input, call.output);
@@ -29,19 +26,12 @@ fn finish(b: &mut Builder, so_far: Span, result: Span, power: usize) {
         return b.copy(so_far, result);
     }
     let [operands, halves] = [so_far, result].map(|whole| Blocks::among(b, whole, 2));
-    let (peer, keep) = (partner(b, power), usize::from(label(b.rank(), b.size()) & power != 0));
+    let corner = SwingCube { size: b.size() }.corner(b.rank());
+    let (peer, keep) = (partner(b, power), usize::from(corner & power != 0));
     let own = halves.get(keep);
     b.exchange_reduce(peer, operands.get(1 - keep), operands.get(keep), own);
     finish(b, own, own, 2 * power);
     b.send(peer, own);
     b.recv(peer, halves.get(1 - keep));
     b.wait();
-}
-
-/// A bit for each round, in which partners differ: the Gray code of an odd rank's digits in base
-/// -2, or of an even rank's negation's.
-fn label(rank: usize, size: usize) -> usize {
-    let signed = if rank.is_multiple_of(2) { rank.wrapping_neg() } else { rank };
-    let digits = (signed.wrapping_add(NEGATIVE) ^ NEGATIVE) % size;
-    digits ^ (digits >> 1)
 }

@@ -13,10 +13,7 @@ pub(super) const ENTRY: Entry = Entry {
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let (me, size) = (b.rank(), b.size());
-    let subtree_size = |top: usize| match top {
-        0 => size,
-        _ => (size - top).min(1 << top.trailing_zeros()),
-    };
+    let subtree_size = |top| binomial_subtree(top, size).len();
     let tree = Tree::knomial(b, 0, 2);
     let room = b.scratch(subtree_size(me) * call.input.bytes);
     let vectors = Blocks::among(b, room, subtree_size(me));

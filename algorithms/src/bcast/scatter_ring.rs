@@ -13,10 +13,7 @@ pub(super) const ENTRY: Entry = Entry {
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     b.rooted_at(call.root, |b| {
         let (blocks, size) = (Blocks::even(b, call.output), b.size());
-        let subtree = |top: usize| match top {
-            0 => 0..size,
-            _ => top..size.min(top + (1 << top.trailing_zeros())),
-        };
+        let subtree = |top| binomial_subtree(top, size);
         let tree = Tree::knomial(b, 0, 2);
         if let Some(parent) = tree.parent {
             b.recv(parent, blocks.range(subtree(b.rank())));

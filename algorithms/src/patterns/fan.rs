@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::swing_cube::NEGATIVE_DIGITS;
 use super::{Blocks, Bundle, Line, Row, Shares, Tree, powers};
 use crate::builder::Builder;
 use crate::call::Call;
@@ -31,7 +32,7 @@ impl<'a> Fan<'a> {
     /// it halves aligned groups, and the head of one half serves its mirror image in the other.
     pub fn bine(b: &Builder, root: usize) -> Self {
         let size = b.size();
-        let mut head = (usize::MAX / 3 * 2 % size.next_power_of_two()).min(size - 1);
+        let mut head = (NEGATIVE_DIGITS % size.next_power_of_two()).min(size - 1);
         let first = (root + size - head) % size;
         let (line, position) = (Line::Rotated { first, size }, b.before(first));
         let mut fan = Self { covered: 0..size, ..Self::leaf((line, position)) };

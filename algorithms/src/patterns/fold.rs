@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Delivery, Tree};
+use super::{Delivery, Shares, Tree};
 use crate::builder::Builder;
 use crate::call::Call;
 use crate::schedule::Span;
@@ -10,28 +10,18 @@ use crate::schedule::Span;
 /// Groups of consecutive members, so that rank order is kept. One of each group remains to act
 /// for it: the root in its own group, and elsewhere the first.
 pub(crate) struct Fold {
-    groups: Groups,
+    groups: Shares,
     root: usize,
     star: Tree,
 }
 
-/// `count` groups of `members`, of which the first `larger` have one more.
-#[derive(Clone, Copy)]
-struct Groups {
-    count: usize,
-    members: usize,
-    larger: usize,
-}
-
 impl Fold {
     pub fn new(b: &mut Builder, radix: usize, root: usize) -> Self {
-        let count = radix.pow(b.size().ilog(radix));
-        let groups = Groups { count, members: b.size() / count, larger: b.size() % count };
+        let groups = Shares::new(b.size(), radix.pow(b.size().ilog(radix)));
         let own = groups.of(b.rank());
-        let (first, end) = (groups.first(own), groups.first(own + 1));
-        let head = groups.head(own, root) - first;
-        let star =
-            Tree::among(b, end - first, b.rank() - first, |i| first + i, |b| Tree::star(b, head));
+        let Range { start, end } = groups.members(own);
+        let shape = |b: &Builder| Tree::star(b, head(groups, own, root) - start);
+        let star = Tree::among(b, end - start, b.rank() - start, |index| start + index, shape);
         Self { groups, root, star }
     }
 
@@ -52,7 +42,7 @@ impl Fold {
 
     /// The members of a group.
     pub fn members(&self, group: usize) -> Range<usize> {
-        self.groups.first(group)..self.groups.first(group + 1)
+        self.groups.members(group)
     }
 
     /// Whether this member is among them.
@@ -81,7 +71,7 @@ impl Fold {
     pub fn within(&self, b: &mut Builder, body: impl FnOnce(&mut Builder)) {
         if self.remains() {
             let me = self.groups.of(b.rank());
-            b.within(self.size(), me, |group| self.groups.head(group, self.root), body);
+            b.within(self.size(), me, |group| head(self.groups, group, self.root), body);
         }
     }
 
@@ -91,19 +81,7 @@ impl Fold {
     }
 }
 
-impl Groups {
-    fn first(self, group: usize) -> usize {
-        group * self.members + group.min(self.larger)
-    }
-
-    fn of(self, member: usize) -> usize {
-        match member < self.first(self.larger) {
-            true => member / (self.members + 1),
-            false => (member - self.larger) / self.members,
-        }
-    }
-
-    fn head(self, group: usize, root: usize) -> usize {
-        if self.of(root) == group { root } else { self.first(group) }
-    }
+/// The member that remains of a group.
+fn head(groups: Shares, group: usize, root: usize) -> usize {
+    if groups.of(root) == group { root } else { groups.start(group) }
 }

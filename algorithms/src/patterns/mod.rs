@@ -29,4 +29,4 @@ pub(crate) use packing::Runs;
 pub(crate) use row::Row;
 pub(crate) use shares::Shares;
 pub(crate) use swing_cube::SwingCube;
-pub(crate) use tree::{Tree, powers};
+pub(crate) use tree::{Tree, binomial_subtree, powers};

@@ -1,5 +1,8 @@
 //! The hypercube that Swing's partners form, as the Bine butterfly numbers it.
 
+/// The digits that count negatively in base -2.
+pub(super) const NEGATIVE_DIGITS: usize = usize::MAX / 3 * 2;
+
 /// Numbers a power of two of members so that Swing's partners in round `s` differ in bit `s`.
 #[derive(Clone, Copy)]
 pub(crate) struct SwingCube {
@@ -26,6 +29,6 @@ impl SwingCube {
     }
 
     fn negative_digits(self) -> usize {
-        (usize::MAX / 3 * 2) % self.size
+        NEGATIVE_DIGITS % self.size
     }
 }

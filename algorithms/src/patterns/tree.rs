@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::swing_cube::NEGATIVE_DIGITS;
 use crate::builder::Builder;
 use crate::layout::Team;
 
@@ -90,7 +91,7 @@ impl Tree {
     /// root in base -2, where an edge flips all of the lowest digits.
     pub fn bine(b: &Builder, root: usize) -> Self {
         let digits = b.size().ilog2();
-        let negative_digits = (usize::MAX / 3 * 2) % b.size();
+        let negative_digits = NEGATIVE_DIGITS % b.size();
         let code = ((b.before(root) + negative_digits) % b.size()) ^ negative_digits;
         let flipped = |lowest: u32| {
             let code = code ^ ((1 << lowest) - 1);
@@ -185,6 +186,11 @@ impl Tree {
         members.for_each(|member| *member = name(*member));
         self
     }
+}
+
+/// The members at and below `top` in the binomial tree of `size` members whose root is 0.
+pub(crate) fn binomial_subtree(top: usize, size: usize) -> Range<usize> {
+    top..if top == 0 { size } else { size.min(top + (1 << top.trailing_zeros())) }
 }
 
 /// 1, `radix`, `radix`², ... below `limit`.

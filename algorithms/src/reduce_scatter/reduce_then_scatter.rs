@@ -23,7 +23,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     b.reusing_scratch(|b| arguments.algorithm("reduce").run(b, Call::new(call.input, work, 0)));
 
     let sums = Blocks::of_input(b, call).of(work);
-    let subtree = |top: usize| sums.range(top..size.min(top + (1 << top.trailing_zeros())));
+    let subtree = |top| sums.range(binomial_subtree(top, size));
     if let Some(parent) = tree.parent {
         b.recv(parent, if tree.is_leaf() { call.output } else { subtree(me) });
         b.wait();

@@ -114,5 +114,5 @@ impl Sweeps {
 
 /// Whether the binomial subtree of `member` holds the last of `size`.
 fn reaches_end(member: usize, size: usize) -> bool {
-    member == 0 || member + (1 << member.trailing_zeros()) >= size
+    binomial_subtree(member, size).end == size
 }

@@ -1,7 +1,7 @@
 //! What fits a call, and what is raced.
 
 use collsel_algorithms::Collective::{self, *};
-use collsel_algorithms::catalog::{candidates, entries};
+use collsel_algorithms::catalog::candidates;
 use collsel_algorithms::checker::sweep;
 use collsel_algorithms::{Algorithm, Operation, Situation, Unfit};
 
@@ -35,7 +35,7 @@ fn restrictions_surface_through_fits() {
 
 #[test]
 fn the_fallback_fits_where_nothing_else_need() {
-    for collective in Collective::ALL.into_iter().filter(|&each| entries(each).len() > 1) {
+    for collective in Collective::ALL {
         for layout in &sweep::layouts(7) {
             let worst = Situation { layout, operation: MATRIX, reproducible: true, native: false };
             assert_eq!(Algorithm::fallback(collective).fits(&worst), Ok(()));
@@ -46,7 +46,7 @@ fn the_fallback_fits_where_nothing_else_need() {
 
 #[test]
 fn candidates_are_few_and_fit() {
-    for collective in Collective::ALL.into_iter().filter(|&each| entries(each).len() > 1) {
+    for collective in Collective::ALL {
         for layout in &["2", "1+1", "4x2", "ABABAB", "64", "16x16"].map(layout) {
             for bytes in [0, 8, 64 << 10, 64 << 20] {
                 let all = candidates(collective, layout, bytes);
