@@ -13,7 +13,7 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
-    let (layout, lanes) = (b.layout(), levels::lanes(b, arguments));
+    let (layout, lanes) = (b.layout(), lanes::count(b, arguments));
     let nodes = layout.shape().nodes;
     let shares = |node| Shares::new(layout.node_ranks(node).len(), lanes);
     let share = |lane, node| &layout.node_ranks(node)[shares(node).members(lane)];

@@ -17,10 +17,10 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
-    let slices = Blocks::among(b, call.output, levels::lanes(b, arguments));
-    let (lane, _) = levels::seats(b, 0);
+    let slices = Blocks::among(b, call.output, lanes::count(b, arguments));
+    let (lane, _) = lanes::seats(b, 0);
     let own = slices.get(lane);
     b.within_node(|b| reduce_scatter::pairwise(b, slices.of(call.input), own));
-    levels::along_lane(b, Call::new(own, own, 0), arguments);
+    lanes::run_network(b, Call::new(own, own, 0), arguments);
     b.within_node(|b| allgather::multicast(b, slices, None));
 }

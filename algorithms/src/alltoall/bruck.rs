@@ -3,6 +3,7 @@
 //! Slot `i` holds a block that has `i` ranks to travel. It covers one digit of `i` in each round,
 //! in one message with all the slots that share that digit.
 
+use super::runs::Runs;
 use crate::prelude::*;
 use crate::schedule::Strided;
 

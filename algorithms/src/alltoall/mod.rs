@@ -10,6 +10,7 @@ pub(crate) mod locality_aware;
 pub(crate) mod multi_lane;
 pub(crate) mod node_aggregated;
 pub(crate) mod pairwise;
+mod runs;
 pub(crate) mod scattered;
 pub(crate) mod smp;
 

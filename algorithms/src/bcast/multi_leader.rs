@@ -13,13 +13,13 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
-    let slices = Blocks::among(b, call.output, levels::lanes(b, arguments));
-    let (lane, root) = levels::seats(b, call.root);
+    let slices = Blocks::among(b, call.output, lanes::count(b, arguments));
+    let (lane, root) = lanes::seats(b, call.root);
     b.within_node(|b| match root {
         Some(root) if root == lane => b.others().for_each(|to| b.send(to, slices.get(to))),
         Some(root) => b.recv(root, slices.get(lane)),
         None => {}
     });
-    levels::along_lane(b, Call::bcast(slices.get(lane), call.root), arguments);
+    lanes::run_network(b, Call::bcast(slices.get(lane), call.root), arguments);
     b.within_node(|b| allgather::multicast(b, slices, root));
 }

@@ -16,7 +16,7 @@ pub(crate) struct Segments {
 /// The segment that a loop's body works on. Before the first and after the last it is empty.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Segment {
-    of: Segments,
+    segments: Segments,
     /// Wraps round below 0.
     index: usize,
     /// How many segments further on each later pass is; 0 outside the steady range.
@@ -37,7 +37,7 @@ impl Segments {
 impl Segment {
     /// This segment of a span as long as the message. Of an empty span, it is empty.
     pub fn of(self, whole: Span) -> Span {
-        let Segments { segment_bytes, .. } = self.of;
+        let Segments { segment_bytes, .. } = self.segments;
         match self.index.checked_mul(segment_bytes) {
             Some(offset) if offset < whole.bytes => Span {
                 advance: whole.advance + (self.stride * segment_bytes) as isize,
@@ -114,7 +114,7 @@ impl Builder<'_> {
         while pass < passes {
             let loops = pass == steady.start && steady.len() > 1 && !self.repeating;
             let index = pass * stride;
-            let segment = Segment { of: segments, index, stride: if loops { stride } else { 0 } };
+            let segment = Segment { segments, index, stride: if loops { stride } else { 0 } };
             let draft = self.aside(|b| {
                 b.repeating |= loops;
                 b.reusing_scratch(|b| body(b, segment));

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Arguments, Parameter};
 use crate::builder::Builder;
 use crate::call::Call;
-use crate::{Order, Restrictions};
+use crate::{Layout, Order, Restrictions};
 
 /// One algorithm for one collective.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +26,7 @@ pub struct Entry {
     pub(crate) races: &'static [&'static str],
     /// Whether it holds the vectors of many ranks at once, and so is raced only on short ones.
     pub(crate) hoards: bool,
+    /// Whether it passes on blocks of private sizes, and so needs the survey.
     pub(crate) relays: bool,
     pub(crate) build: Build,
 }
@@ -83,6 +84,11 @@ impl Entry {
             relays: false,
             build,
         }
+    }
+
+    /// Whether it has schedules for `layout`.
+    pub(super) fn runs_on(&self, layout: &Layout) -> bool {
+        self.family != Family::Native && (!self.restrictions.one_node || layout.shape().nodes == 1)
     }
 }
 

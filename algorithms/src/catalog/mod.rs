@@ -6,14 +6,16 @@
 //! A new algorithm is a file like `allreduce/ring.rs` and its name in that list. From there it is
 //! listed, raced and proved, and its stated restrictions and cost are held against its schedules.
 
+mod candidates;
 mod entry;
 mod parameter;
-mod selection;
+mod variants;
 
+pub use candidates::candidates;
 pub use entry::{Cost, Entry, Family};
 pub use parameter::Parameter;
 pub(crate) use parameter::{Arguments, Kind, Value};
-pub use selection::{candidates, variants};
+pub use variants::variants;
 
 use crate::Collective;
 

@@ -77,32 +77,6 @@ pub(crate) fn allreduce(
     run(b, call, segment_bytes, &stages);
 }
 
-/// How many lanes cross the network: `leaders`, or as many as the smallest node has ranks.
-pub(crate) fn lanes(b: &Builder, arguments: &Arguments) -> usize {
-    arguments.number("leaders").min(b.layout().fewest_per_node())
-}
-
-/// This rank's index on its node, which is its lane, and the root's if it is on the same node.
-pub(crate) fn seats(b: &Builder, root: usize) -> (usize, Option<usize>) {
-    let [(node, lane), (root_node, root_lane)] =
-        [b.rank(), root].map(|rank| b.layout().nodes_only().place(rank));
-    (lane, (node == root_node).then_some(root_lane))
-}
-
-/// Runs `network` among the ranks of this rank's lane, unless its slice is empty. The lane's root
-/// is on the node of `call.root`.
-pub(crate) fn along_lane(b: &mut Builder, call: Call, arguments: &Arguments) {
-    b.wait();
-    if call.input.bytes == 0 {
-        return;
-    }
-    let layout = b.layout();
-    let (node, lane) = layout.nodes_only().place(b.rank());
-    let call = Call { root: layout.node_of(call.root), ..call };
-    let member = |node| layout.node_ranks(node)[lane];
-    b.within(layout.shape().nodes, node, member, |b| arguments.algorithm("network").run(b, call));
-}
-
 /// The outermost team and the rest. The ranks of a lone, undivided node count among the rest.
 fn split_top<'t, 'a>(teams: &'t [Option<Team<'a>>]) -> (Option<Team<'a>>, &'t [Option<Team<'a>>]) {
     match teams {

@@ -13,11 +13,11 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
-    let input = Blocks::among(b, call.input, levels::lanes(b, arguments));
-    let (lane, root) = levels::seats(b, call.root);
+    let input = Blocks::among(b, call.input, lanes::count(b, arguments));
+    let (lane, root) = lanes::seats(b, call.root);
     let own = input.workspace(b, call.output, lane);
     b.within_node(|b| reduce_scatter::pairwise(b, input, own));
-    levels::along_lane(b, Call::new(own, own, call.root), arguments);
+    lanes::run_network(b, Call::new(own, own, call.root), arguments);
     if let Some(root) = root {
         b.within_node(|b| allgather::at_root(b, root, own, input.of(call.output)));
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::vector::{deliver, reduce_all, workspace};
+use super::vector::{deliver, reduce_from_others, workspace};
 use crate::prelude::*;
 
 /// A rank's partial sums, for the blocks of ever fewer of a [`Fold`]'s groups.
@@ -84,7 +84,7 @@ impl<'a> Halving<'a> {
         b.others().for_each(|member| b.send(member, self.part(share(member))));
         let keep = self.part(share(b.rank()));
         let sum = self.place_for(b, keep, is_last);
-        b.reusing_scratch(|b| reduce_all(b, keep, sum));
+        b.reusing_scratch(|b| reduce_from_others(b, keep, sum));
         self.hold(sum);
         self.groups = share(b.rank());
     }

@@ -1,6 +1,6 @@
 //! Every block goes straight to its owner, which reduces them all in the canonical order.
 
-use super::vector::{deliver, reduce_all, result_place};
+use super::vector::{deliver, reduce_from_others, result_place};
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -12,6 +12,6 @@ pub(super) const ENTRY: Entry = Entry {
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
     b.others().for_each(|peer| b.send(peer, input.get(peer)));
-    reduce_all(b, input.get(b.rank()), result);
+    reduce_from_others(b, input.get(b.rank()), result);
     deliver(b, result, call.output);
 }

@@ -16,7 +16,7 @@ pub(super) const ENTRY: Entry = Entry {
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let (layout, input, lanes) =
-        (b.layout(), Blocks::of_input(b, call), levels::lanes(b, arguments));
+        (b.layout(), Blocks::of_input(b, call), lanes::count(b, arguments));
     let (node, seat) = layout.nodes_only().place(b.rank());
     let (neighbours, nodes) = (layout.node_ranks(node), layout.shape().nodes);
     let served = |lane, node| layout.node_ranks(node).iter().copied().skip(lane).step_by(lanes);
@@ -44,7 +44,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let shares = back_to_back((0..nodes).map(|node| Bundle::from_iter(share(seat, node)).bytes()));
     let is_own = served(seat, node).count() == 1;
     let results = if is_own { call.output } else { b.scratch(shares[node].bytes) };
-    levels::along_lane(b, Call { send: &shares, ..Call::new(sum, results, 0) }, arguments);
+    lanes::run_network(b, Call { send: &shares, ..Call::new(sum, results, 0) }, arguments);
     let mut results =
         results.split(share(seat, node).map(|block| block.bytes)).zip(served(seat, node));
     let (own, _) = results.next().expect("a leader serves itself first");

@@ -25,7 +25,7 @@ pub(super) fn result_place(b: &Builder, call: Call) -> Span {
 }
 
 /// Like [`combine`] for an `own` that is not in flight, which two members can reduce in place.
-pub(super) fn reduce_all(b: &mut Builder, own: Span, into: Span) {
+pub(super) fn reduce_from_others(b: &mut Builder, own: Span, into: Span) {
     if b.size() == 2 {
         b.recv_reduce(b.after(1), own, into);
         b.wait();

@@ -1,11 +1,11 @@
-//! Blocks that lie apart but travel as one message.
+//! Runs of blocks at regular distances, which Bruck's algorithm sends as one message.
 
 use crate::builder::Builder;
 use crate::schedule::{Span, Strided};
 
 /// The first `run_bytes` of every `period_bytes` of a span; the last run may be cut short.
 #[derive(Clone, Copy)]
-pub(crate) struct Runs {
+pub(super) struct Runs {
     pub within: Span,
     pub run_bytes: usize,
     pub period_bytes: usize,
