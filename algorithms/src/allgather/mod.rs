@@ -11,6 +11,7 @@ mod direct;
 mod gather_bcast;
 mod hierarchical;
 mod k_ring;
+mod leader_ring;
 mod locality_bruck;
 mod multi_leader;
 mod neighbor_exchange;
@@ -43,6 +44,7 @@ pub(crate) const ENTRIES: &[Entry] = &[
     smp::ENTRY,
     hierarchical::ENTRY,
     node_ring::ENTRY,
+    leader_ring::ENTRY,
     multi_leader::ENTRY,
     locality_bruck::ENTRY,
 ];

@@ -8,6 +8,7 @@ mod dual_root;
 mod gather_bcast;
 mod hierarchical;
 mod k_ring;
+mod leader_ring;
 mod linear;
 mod multi_leader;
 mod node_ring;
@@ -48,5 +49,6 @@ pub(crate) const ENTRIES: &[Entry] = &[
     smp::ENTRY,
     hierarchical::ENTRY,
     node_ring::ENTRY,
+    leader_ring::ENTRY,
     multi_leader::ENTRY,
 ];

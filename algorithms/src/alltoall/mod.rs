@@ -9,6 +9,7 @@ pub(crate) mod linear;
 pub(crate) mod locality_aware;
 pub(crate) mod multi_lane;
 pub(crate) mod node_aggregated;
+mod node_pairwise;
 pub(crate) mod pairwise;
 mod runs;
 pub(crate) mod scattered;
@@ -25,6 +26,7 @@ pub(crate) const ENTRIES: &[Entry] = &[
     bine::ENTRY,
     smp::ENTRY,
     hierarchical::ENTRY,
+    node_pairwise::ENTRY,
     node_aggregated::ENTRY,
     locality_aware::ENTRY,
     multi_lane::ENTRY,

@@ -10,7 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "segments flow along a chain of nodes and fan out inside each",
     parameters: &[Parameter::radix(4), Parameter::SEGMENT],
     cost: Cost { rounds: "n + N - 2 + log c", bytes: "m(1 + log c)" },
-    races: &["segment=8KiB", "segment=32KiB", "segment=128KiB"],
+    races: &["segment=8KiB", "segment=16KiB", "segment=32KiB", "segment=64KiB", "segment=128KiB"],
     ..Entry::new("node_chain", build)
 };
 

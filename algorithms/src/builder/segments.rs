@@ -11,6 +11,9 @@ use crate::schedule::Span;
 pub(crate) struct Segments {
     total_bytes: usize,
     segment_bytes: usize,
+    element_bytes: usize,
+    /// Whether the last segment counts as short even if it is not; see [`Self::ragged`].
+    ragged: bool,
 }
 
 /// The segment that a loop's body works on. Before the first and after the last it is empty.
@@ -30,7 +33,12 @@ impl Segments {
 
     /// How many segments have the full size.
     pub fn full(self) -> usize {
-        self.total_bytes / self.segment_bytes
+        self.total_bytes.saturating_sub(usize::from(self.ragged)) / self.segment_bytes
+    }
+
+    /// The same segments, for a loop that also cuts shorter spans, with [`Segment::scaled_to`].
+    pub fn ragged(self) -> Self {
+        Self { ragged: true, ..self }
     }
 }
 
@@ -45,6 +53,18 @@ impl Segment {
             },
             _ => Span::EMPTY,
         }
+    }
+
+    /// The like part of a span that may be shorter than the message. The last segment takes all
+    /// that is left, so the segments must be [ragged](Segments::ragged).
+    pub fn scaled_to(self, whole: Span) -> Span {
+        let Segments { total_bytes, segment_bytes, element_bytes, .. } = self.segments;
+        let scaled = (whole.bytes as u128 * segment_bytes as u128 / total_bytes as u128) as usize;
+        let bytes = scaled - scaled % element_bytes;
+        let offset = self.index * bytes;
+        let is_last = self.index + 1 == self.segments.count();
+        let part = whole.part(offset, if is_last { whole.bytes - offset } else { bytes });
+        Span { advance: whole.advance + (self.stride * bytes) as isize, ..part }
     }
 
     /// The call for this segment of a vector.
@@ -72,8 +92,9 @@ impl Builder<'_> {
     /// Cuts `whole` into whole elements, at most `segment_bytes` at a time; 0 leaves it whole.
     pub fn segments(&self, whole: Span, segment_bytes: usize) -> Segments {
         let wanted = if segment_bytes == 0 { whole.bytes } else { segment_bytes.min(whole.bytes) };
-        let elements = (wanted / self.element_bytes).max(1);
-        Segments { total_bytes: whole.bytes, segment_bytes: elements * self.element_bytes }
+        let element_bytes = self.element_bytes;
+        let segment_bytes = (wanted / element_bytes).max(1) * element_bytes;
+        Segments { total_bytes: whole.bytes, segment_bytes, element_bytes, ragged: false }
     }
 
     /// Runs `body` for each segment, and `lag` more times for a body that also works on segments

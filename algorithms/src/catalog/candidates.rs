@@ -1,6 +1,6 @@
 //! Which algorithms are worth racing.
 
-use super::{Entry, Family, Kind, Value, entries};
+use super::{Entry, Family, Kind, Per, Value, entries};
 use crate::{Algorithm, Case, Collective, Layout, Schedule};
 
 /// Up to this many ranks, many algorithms coincide and comparing their schedules is cheap.
@@ -44,6 +44,7 @@ fn is_placed(entry: &Entry) -> bool {
 /// Whether the layout has the structure that the entry is meant to exploit.
 fn has_work(entry: &Entry, layout: &Layout) -> bool {
     match entry.family {
+        _ if entry.streams => layout.shape().nodes > 1,
         Family::Hierarchical => layout.every_level().teams(0, 0).len() > 1,
         Family::Smp if is_placed(entry) => layout.nodes_only().teams(0, 0).len() > 1,
         _ => true,
@@ -54,7 +55,8 @@ fn has_work(entry: &Entry, layout: &Layout) -> bool {
 fn segments_split(algorithm: &Algorithm, layout: &Layout, ranks: usize, bytes: usize) -> bool {
     algorithm.arguments().iter().all(|(parameter, value)| match (parameter.kind, value) {
         (_, Value::Size(0)) => true,
-        (Kind::Segment { per_rank: true }, Value::Size(size)) => size * ranks < bytes,
+        (Kind::Segment(Per::Rank), Value::Size(size)) => size * ranks < bytes,
+        (Kind::Segment(Per::Node), Value::Size(size)) => size * layout.shape().nodes < bytes,
         (_, Value::Size(size)) => size < bytes,
         (_, Value::Algorithm(inner)) => segments_split(&inner, layout, layout.shape().nodes, bytes),
         (_, Value::Count(_)) => true,

@@ -26,6 +26,8 @@ pub struct Entry {
     pub(crate) races: &'static [&'static str],
     /// Whether it holds the vectors of many ranks at once, and so is raced only on short ones.
     pub(crate) hoards: bool,
+    /// Whether it is made to fill the links between nodes, and so is raced wherever there are some.
+    pub(crate) streams: bool,
     /// Whether it passes on blocks of private sizes, and so needs the survey.
     pub(crate) relays: bool,
     pub(crate) build: Build,
@@ -81,6 +83,7 @@ impl Entry {
             cost: Cost { rounds: "", bytes: "" },
             races: &[""],
             hoards: false,
+            streams: false,
             relays: false,
             build,
         }

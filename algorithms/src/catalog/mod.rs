@@ -14,7 +14,7 @@ mod variants;
 pub use candidates::candidates;
 pub use entry::{Cost, Entry, Family};
 pub use parameter::Parameter;
-pub(crate) use parameter::{Arguments, Kind, Value};
+pub(crate) use parameter::{Arguments, Kind, Per, Value};
 pub use variants::variants;
 
 use crate::Collective;

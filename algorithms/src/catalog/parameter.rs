@@ -17,11 +17,8 @@ pub struct Parameter {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
-    /// A size; 0, the default, leaves the message whole. It is either that of a segment, or that
-    /// of each rank's block of one.
-    Segment {
-        per_rank: bool,
-    },
+    /// A size; 0, the default, leaves the message whole.
+    Segment(Per),
     Count {
         default: usize,
         least: usize,
@@ -32,6 +29,14 @@ pub(crate) enum Kind {
         default: &'static str,
         inside_node: bool,
     },
+}
+
+/// What a segment is cut from: the message, or each rank's or each node's block of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Per {
+    Message,
+    Rank,
+    Node,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -51,14 +56,19 @@ impl Parameter {
     pub(crate) const SEGMENT: Self = Self {
         name: "segment",
         help: "the bytes that move in one step of the pipeline; 0 for the whole message",
-        kind: Kind::Segment { per_rank: false },
+        kind: Kind::Segment(Per::Message),
     };
 
     pub(crate) const BLOCK_SEGMENT: Self = Self {
         name: "segment",
         help: "the bytes of each rank's block that are finished in one pass; 0 for all",
-        kind: Kind::Segment { per_rank: true },
+        kind: Kind::Segment(Per::Rank),
     };
+
+    pub(crate) const NODE_SEGMENT: Self = Self { kind: Kind::Segment(Per::Node), ..Self::SEGMENT };
+
+    pub(crate) const STREAM_WINDOW: Self =
+        Self::count("window", 4, "how many pipelines share a link, each with a part of the data");
 
     pub(crate) const LEADERS: Self =
         Self::count("leaders", 2, "how many ranks of each node use the network");
@@ -88,7 +98,7 @@ impl Parameter {
 
     pub(crate) fn default_value(&self) -> Value {
         match self.kind {
-            Kind::Segment { .. } => Value::Size(0),
+            Kind::Segment(_) => Value::Size(0),
             Kind::Count { default, .. } => Value::Count(default),
             Kind::Algorithm { collective, default, .. } => Value::Algorithm(
                 Algorithm::parse(collective, default).expect("defaults are in the catalog"),
@@ -100,7 +110,7 @@ impl Parameter {
     pub(crate) fn read(&self, name: &Name) -> Result<Value, String> {
         let text = name.to_string();
         match self.kind {
-            Kind::Segment { .. } => {
+            Kind::Segment(_) => {
                 text.parse().map(|Bytes(bytes)| Value::Size(bytes)).map_err(|e| e.to_string())
             }
             Kind::Count { least, .. } => match text.parse() {

@@ -28,7 +28,7 @@ pub fn variants(collective: Collective, layout: &Layout) -> Vec<Algorithm> {
 
 fn corner_values(parameter: &Parameter) -> Vec<Name> {
     match parameter.kind {
-        Kind::Segment { .. } => vec![Name::word(8)],
+        Kind::Segment(_) => vec![Name::word(8)],
         Kind::Count { least, .. } => [least, 3, 5].map(Name::word).to_vec(),
         Kind::Algorithm { collective, .. } => (entries(collective).iter().enumerate())
             .filter(|(_, entry)| parameter.admits(entry))

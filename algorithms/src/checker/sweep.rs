@@ -13,7 +13,7 @@ use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Claims, prove};
-use crate::catalog::{Kind, Value};
+use crate::catalog::{Kind, Parameter, Per, Value};
 use crate::{Algorithm, Case, Collective, Family, Layout, Level, Rank, catalog};
 
 /// Up to this many ranks, every count meets every one of several roots. Above, roots take turns.
@@ -197,12 +197,16 @@ fn segment_sizes(algorithm: &Algorithm, layout: &Layout, shares: usize) -> Vec<u
     for (parameter, value) in algorithm.arguments().iter() {
         match (parameter.kind, value) {
             (_, Value::Size(0) | Value::Count(_)) => {}
-            (Kind::Segment { per_rank: true }, Value::Size(size)) => {
-                sizes.push(size * layout.size())
+            (Kind::Segment(Per::Rank), Value::Size(size)) => sizes.push(size * layout.size()),
+            (Kind::Segment(Per::Node), Value::Size(size)) => {
+                sizes.push(size * layout.shape().nodes)
             }
             (_, Value::Size(size)) => sizes.push(size * shares),
             (_, Value::Algorithm(inner)) => sizes.extend(segment_sizes(&inner, layout, leaders)),
         }
+    }
+    if algorithm.entry().parameters.contains(&Parameter::STREAM_WINDOW) {
+        sizes.iter_mut().for_each(|size| *size *= algorithm.arguments().number("window"));
     }
     sizes
 }

@@ -61,6 +61,17 @@ impl<'a> Blocks<'a> {
         Some(self.get(0).bytes).filter(|bytes| bytes * count == self.whole.bytes)
     }
 
+    /// A block than which none is longer.
+    pub fn longest(self) -> Span {
+        match self.cut {
+            Cut::Even { .. } => self.get(0),
+            Cut::Listed(list) => {
+                let blocks = (0..list.len()).map(|index| self.get(index));
+                blocks.max_by_key(|block| block.bytes).unwrap_or(Span::EMPTY)
+            }
+        }
+    }
+
     pub fn get(self, index: usize) -> Span {
         self.range(index..index + 1)
     }

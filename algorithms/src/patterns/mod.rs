@@ -10,6 +10,7 @@ mod fan;
 mod flow;
 mod fold;
 pub(crate) mod lanes;
+pub(crate) mod leader_ring;
 pub(crate) mod levels;
 pub(crate) mod reduce_scatter;
 mod row;

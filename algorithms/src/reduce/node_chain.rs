@@ -10,7 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::ByDomain),
     parameters: &[Parameter::radix(2), Parameter::SEGMENT],
     cost: Cost { rounds: "≤ n((k-1) log c + 1) + N", bytes: "m((k-1) log c + 1)" },
-    races: &["segment=8KiB", "segment=32KiB", "segment=128KiB"],
+    races: &["segment=8KiB", "segment=16KiB", "segment=32KiB", "segment=64KiB", "segment=128KiB"],
     ..Entry::new("node_chain", build)
 };
 

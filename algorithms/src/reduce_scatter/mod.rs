@@ -8,6 +8,7 @@ mod circulant;
 mod halving;
 mod hierarchical;
 mod interleaved_halving;
+mod leader_ring;
 mod linear;
 mod multi_leader;
 mod pairwise;
@@ -37,5 +38,6 @@ pub(crate) const ENTRIES: &[Entry] = &[
     bine::ENTRY,
     smp::ENTRY,
     hierarchical::ENTRY,
+    leader_ring::ENTRY,
     multi_leader::ENTRY,
 ];

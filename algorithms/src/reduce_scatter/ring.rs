@@ -14,7 +14,7 @@ pub(super) const ENTRY: Entry = Entry {
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
     let in_place = call.input.meets(call.output);
-    let largest_bytes = (0..b.size()).map(|block| input.get(block).bytes).max().unwrap_or(0);
+    let largest_bytes = input.longest().bytes;
     let spare_count = if in_place { 0 } else { b.size().saturating_sub(2).min(2) };
     let spares: Vec<Span> = (0..spare_count).map(|_| b.scratch(largest_bytes)).collect();
 

@@ -5,6 +5,7 @@ mod formula;
 mod gathers;
 mod growth;
 mod layouts;
+mod links;
 mod logarithmic;
 mod names;
 mod reference;

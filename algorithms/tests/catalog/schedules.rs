@@ -111,25 +111,3 @@ fn a_segmented_reduction_reuses_aligned_scratch() {
     assert_eq!(rooms.collect::<Vec<_>>(), [0, 384]);
     assert_eq!(root.scratch_bytes, 624);
 }
-
-#[test]
-fn a_chain_of_nodes_crosses_each_link_once() {
-    let chain = algorithm(Bcast, "node_chain(segment=32KiB)");
-    for layout in ["4x2", "ABCDABCD", "ABBACDDD"].map(layout) {
-        for root in 0..layout.size() {
-            let mut sent = [0; 4];
-            let all = Case { root, ..Case::even(Bcast, 2 << 20) }.schedules(&chain, &layout);
-            for (rank, schedule) in all.iter().enumerate() {
-                for (step, _) in schedule.strands[0].unrolled() {
-                    if let Step::Recv { from, into, .. } = *step
-                        && layout.node_of(from) != layout.node_of(rank)
-                    {
-                        sent[layout.node_of(from)] += into.bytes;
-                    }
-                }
-            }
-            sent.sort_unstable();
-            assert_eq!(sent, [0, 2 << 20, 2 << 20, 2 << 20]);
-        }
-    }
-}

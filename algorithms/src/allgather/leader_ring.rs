@@ -1,0 +1,48 @@
+//! The ring among node leaders, in several pipelines, with the work inside the nodes overlapped.
+//!
+//! Whatever the placement, a node receives only the other nodes' blocks, and each of them once.
+
+use crate::patterns::leader_ring::{self, RACES, RELEASE_RADIX, Stage, node_tree, ranks_behind};
+use crate::prelude::*;
+
+pub(super) const ENTRY: Entry = Entry {
+    family: Family::Hierarchical,
+    idea: "k pipelines share on each node, go round a ring of nodes, and fan out",
+    parameters: &[Parameter::SEGMENT, Parameter::STREAM_WINDOW],
+    cost: Cost { rounds: "N + ceil(n/k)(p-c)", bytes: "m(2(p-c) + 1)" },
+    races: RACES,
+    streams: true,
+    ..Entry::new("leader_ring", build)
+};
+
+fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
+    let (me, layout, blocks) = (b.rank(), b.layout(), Blocks::of_output(b, call));
+    let (home, down) = (layout.node_of(me), node_tree(b, RELEASE_RADIX));
+    let neighbours = || layout.node_ranks(home).iter().copied().filter(|&rank| rank != me);
+    leader_ring::run(b, blocks.longest(), arguments, |b, stage, cut| {
+        let piece = |rank| cut(blocks.get(rank));
+        match stage {
+            Stage::Collect => {
+                b.multicast(neighbours(), cut(call.input));
+                neighbours().for_each(|rank| b.recv(rank, piece(rank)));
+                b.copy(cut(call.input), piece(me));
+            }
+            Stage::Circle => {
+                for hops in 1..b.size() {
+                    for &rank in ranks_behind(b, hops - 1) {
+                        b.send(b.after(1), piece(rank));
+                    }
+                    for &rank in ranks_behind(b, hops) {
+                        b.recv(b.before(1), piece(rank));
+                    }
+                    b.wait();
+                }
+            }
+            Stage::Release => {
+                for rank in (0..b.size()).filter(|&rank| layout.node_of(rank) != home) {
+                    down.bcast(b, piece(rank), 0, Delivery::Shared);
+                }
+            }
+        }
+    });
+}

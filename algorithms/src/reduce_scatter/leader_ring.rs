@@ -1,0 +1,52 @@
+//! The ring among node leaders, in several pipelines, with the work inside the nodes overlapped.
+//!
+//! Whatever the placement, a node sends one partial sum of each block that belongs to another.
+
+use super::vector::{deliver, result_place, workspace};
+use crate::patterns::leader_ring::{self, RACES, Stage, node_tree, ranks_behind};
+use crate::prelude::*;
+
+pub(super) const ENTRY: Entry = Entry {
+    family: Family::Hierarchical,
+    idea: "k pipelines reduce on each node, go round a ring of nodes, and hand out",
+    restrictions: Restrictions::order(Order::Shuffled),
+    parameters: &[Parameter::SEGMENT, Parameter::STREAM_WINDOW],
+    cost: Cost { rounds: "ceil(n/k) p lg c + N", bytes: "m(p lg c + p - c)" },
+    races: RACES,
+    streams: true,
+    ..Entry::new("leader_ring", build)
+};
+
+fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
+    let (me, input, result) = (b.rank(), Blocks::of_input(b, call), result_place(b, call));
+    let (neighbours, up) = (b.layout().node_ranks(b.layout().node_of(me)), node_tree(b, 2));
+    let leader = neighbours[0];
+    let sums = if me == leader || !up.is_leaf() { input.of(workspace(b, call)) } else { input };
+    leader_ring::run(b, input.longest(), arguments, |b, stage, cut| {
+        let sum = |rank| cut(sums.get(rank));
+        match stage {
+            Stage::Collect => {
+                for rank in 0..b.size() {
+                    up.reduce(b, Call::new(cut(input.get(rank)), sum(rank), 0), 0);
+                }
+            }
+            Stage::Circle => {
+                for hops in 1..b.size() {
+                    for &rank in ranks_behind(b, hops) {
+                        b.send(b.after(1), sum(rank));
+                    }
+                    for &rank in ranks_behind(b, hops + 1) {
+                        b.recv_reduce(b.before(1), sum(rank), sum(rank));
+                    }
+                    b.wait();
+                }
+            }
+            Stage::Release if me == leader => {
+                neighbours[1..].iter().for_each(|&rank| b.send(rank, sum(rank)));
+                b.copy(sum(me), cut(result));
+            }
+            Stage::Release => b.recv(leader, cut(result)),
+        }
+    });
+    deliver(b, result, call.output);
+}
