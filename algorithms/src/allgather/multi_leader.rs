@@ -8,7 +8,14 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "gather at k leaders, allgather along their lanes, share on each node",
     parameters: &[Parameter::LEADERS, Parameter::network(Collective::Allgatherv, "bruck")],
     cost: Cost { rounds: "≤ lg N + 2", bytes: "≤ m p" },
-    races: &["", "network=ring", "leaders=4", "leaders=256", "leaders=256,network=ring"],
+    races: &[
+        "",
+        "network=ring",
+        "leaders=4",
+        "leaders=16",
+        "leaders=256",
+        "leaders=256,network=ring",
+    ],
     ..Entry::new("multi_leader", build)
 };
 

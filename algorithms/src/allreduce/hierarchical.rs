@@ -17,6 +17,7 @@ pub(super) const ENTRY: Entry = Entry {
     cost: Cost { rounds: "(n-1) max(lg N, lg c) + lg N + 2 lg c", bytes: "m lg p" },
     races: &[
         "release=shared_tree",
+        "node=shared_tree,release=shared_tree",
         "network=rabenseifner,release=shared_tree,segment=64KiB",
         "network=ring,release=shared_tree,segment=128KiB",
         "network=ring,node=shared_sliced,release=shared_tree,segment=1MiB",

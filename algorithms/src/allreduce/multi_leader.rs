@@ -12,7 +12,14 @@ pub(super) const ENTRY: Entry = Entry {
         Parameter::network(Collective::Allreduce, "recursive_doubling"),
     ],
     cost: Cost { rounds: "≤ c + lg N", bytes: "m(c + k - 2 + lg N)/k" },
-    races: &["", "network=ring", "leaders=8,network=rabenseifner"],
+    races: &[
+        "",
+        "network=ring",
+        "leaders=8",
+        "leaders=8,network=rabenseifner",
+        "leaders=32,network=rabenseifner",
+        "leaders=256,network=rabenseifner",
+    ],
     ..Entry::new("multi_leader", build)
 };
 

@@ -16,8 +16,11 @@ pub(super) const ENTRY: Entry = Entry {
     cost: Cost { rounds: "lg c + lg N + 1", bytes: "m lg p" },
     races: &[
         "",
+        "node=shared_tree",
+        "network=recursive_multiplying",
         "network=reduce_bcast",
         "network=rabenseifner",
+        "network=rabenseifner,node=shared_sliced",
         "network=ring",
         "network=ring(segment=32KiB)",
     ],

@@ -7,7 +7,13 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "gather on each node, synchronise the leaders, release",
     parameters: &[Parameter::network(Collective::Barrier, "dissemination"), Parameter::radix(4)],
     cost: Cost { rounds: "2 log c + lg N", bytes: "0" },
-    races: &["", "network=dissemination(radix=4)", "network=recursive_doubling", "network=linear"],
+    races: &[
+        "",
+        "network=dissemination(radix=4)",
+        "network=recursive_doubling",
+        "network=linear",
+        "radix=16",
+    ],
     ..Entry::new("smp", build)
 };
 

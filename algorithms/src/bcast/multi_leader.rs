@@ -8,7 +8,7 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "scatter to k leaders, broadcast along their lanes, share on each node",
     parameters: &[Parameter::LEADERS, Parameter::network(Collective::Bcast, "binomial")],
     cost: Cost { rounds: "lg N + 2", bytes: "m + m lg N / k" },
-    races: &["", "leaders=4,network=scatter_ring"],
+    races: &["", "leaders=4,network=scatter_ring", "leaders=16,network=scatter_doubling"],
     ..Entry::new("multi_leader", build)
 };
 

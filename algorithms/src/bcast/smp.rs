@@ -13,6 +13,8 @@ pub(super) const ENTRY: Entry = Entry {
     races: &[
         "",
         "network=knomial",
+        "node=shared_tree(radix=256)",
+        "network=scatter_doubling",
         "network=scatter_ring",
         "network=chain(segment=32KiB)",
         "network=circulant(segment=32KiB)",

@@ -1,7 +1,7 @@
 //! Which algorithms are worth racing.
 
 use super::{Entry, Family, Kind, Per, Value, entries};
-use crate::{Algorithm, Case, Collective, Layout, Schedule};
+use crate::{Algorithm, Case, Collective, Layout, Name, Schedule};
 
 /// Up to this many ranks, many algorithms coincide and comparing their schedules is cheap.
 const FEW_RANKS: usize = 8;
@@ -10,7 +10,8 @@ const FEW_RANKS: usize = 8;
 const MAX_HOARD_BYTES: usize = 1 << 20;
 
 /// The algorithms that may be the fastest for blocks of `bytes`, without `native` or transport
-/// settings. Of several that come to the same schedules on a few ranks, only the first is listed.
+/// settings. The simplest names come first, and of several that come to the same schedules on a
+/// few ranks, only the first is listed.
 pub fn candidates(collective: Collective, layout: &Layout, bytes: usize) -> Vec<Algorithm> {
     let settings = entries(collective)
         .iter()
@@ -21,6 +22,7 @@ pub fn candidates(collective: Collective, layout: &Layout, bytes: usize) -> Vec<
         .map(|name| Algorithm::parse(collective, &name).expect("races are in the catalog"))
         .filter(|algorithm| segments_split(algorithm, layout, layout.size(), bytes))
         .collect();
+    all.sort_by_cached_key(|algorithm| count_settings(&algorithm.name()));
     if layout.size() <= FEW_RANKS && !collective.varies() {
         let mut seen = Vec::new();
         all.retain(|algorithm| {
@@ -34,6 +36,11 @@ pub fn candidates(collective: Collective, layout: &Layout, bytes: usize) -> Vec<
         });
     }
     all
+}
+
+/// How many keys a name sets, at any depth.
+fn count_settings(name: &Name) -> usize {
+    name.arguments().map(|(_, value)| 1 + count_settings(value)).sum()
 }
 
 /// Whether the entry's schedules depend on where the ranks are.

@@ -7,6 +7,7 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::Ranks),
     parameters: &[Parameter::radix(4), Parameter::SEGMENT],
     cost: Cost { rounds: "n(k-1) log p", bytes: "m(k-1) log p" },
+    races: &["", "radix=8"],
     ..Entry::new("knomial", build)
 };
 

@@ -8,7 +8,7 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::Shuffled),
     parameters: &[Parameter::LEADERS, Parameter::network(Collective::Reduce, "binomial")],
     cost: Cost { rounds: "≤ c + lg N", bytes: "m(c + k - 2 + lg N)/k" },
-    races: &["", "leaders=4,network=rabenseifner"],
+    races: &["", "leaders=4,network=rabenseifner", "leaders=32,network=rabenseifner"],
     ..Entry::new("multi_leader", build)
 };
 

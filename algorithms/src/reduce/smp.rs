@@ -14,6 +14,7 @@ pub(super) const ENTRY: Entry = Entry {
     races: &[
         "",
         "node=shared_tree",
+        "network=knomial",
         "network=rabenseifner,node=shared_sliced",
         "network=chain(segment=32KiB)",
     ],

@@ -47,10 +47,10 @@ fn the_fallback_fits_where_nothing_else_need() {
 #[test]
 fn candidates_are_few_and_fit() {
     for collective in Collective::ALL {
-        for layout in &["2", "1+1", "4x2", "ABABAB", "64", "16x16"].map(layout) {
+        for layout in &["2", "1+1", "4x2", "ABABAB", "128", "16x16", "64x128"].map(layout) {
             for bytes in [0, 8, 64 << 10, 64 << 20] {
                 let all = candidates(collective, layout, bytes);
-                assert!((1..50).contains(&all.len()), "{all:?}");
+                assert!((1..=60).contains(&all.len()), "{all:?}");
                 let usual =
                     Situation { layout, operation: FLOAT, reproducible: false, native: false };
                 assert!(all.iter().all(|each| each.fits(&usual).is_ok()), "{all:?}");
@@ -74,5 +74,13 @@ fn two_ranks_race_only_what_differs() {
     assert!(names(Allreduce, 32 << 10).iter().all(|name| !name.contains("segment")));
     for collective in [Reduce, Allreduce] {
         assert!(names(collective, 1 << 20).contains(&"rabenseifner(segment=32KiB)".to_owned()));
+    }
+}
+
+#[test]
+fn the_simplest_names_are_raced_first() {
+    for collective in Collective::ALL {
+        let all = candidates(collective, &layout("64x128"), 8 << 20);
+        assert!(all.is_sorted_by_key(|each| each.to_string().matches('=').count()), "{all:?}");
     }
 }
