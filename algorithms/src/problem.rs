@@ -19,7 +19,7 @@ pub struct Problem {
     /// buffer. Scatter and scatterv are the reverse: the root's block stays in the input buffer,
     /// and there is no output buffer. Bcast uses only the output buffer and leaves this false.
     ///
-    /// In a rooted collective only the root knows, so its messages must not depend on it.
+    /// No other rank knows it, so messages must not depend on it.
     pub in_place: bool,
 }
 

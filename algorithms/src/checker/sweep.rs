@@ -12,7 +12,8 @@ use std::sync::Arc;
 use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Claims, prove};
+use super::{Claims, check, prove};
+use crate::case::plan;
 use crate::catalog::{Kind, Parameter, Per, Value};
 use crate::{Algorithm, Case, Collective, Family, Layout, Level, Rank, catalog};
 
@@ -165,18 +166,35 @@ impl Subject {
         cases
     }
 
-    /// Proves one case. A panic in the algorithm is a failure like any other.
+    /// Proves one case; if it is in place and has no root, also with only some ranks in place, which
+    /// MPI forbids and collsel allows. A panic in the algorithm is a failure like any other.
     ///
     /// # Errors
     /// The first fault found, with all that it takes to find it again.
     pub fn prove(&self, case: &Case) -> Result<(), Box<Failure>> {
-        let reason =
-            match catch_unwind(AssertUnwindSafe(|| prove(&self.algorithm, &self.layout, case))) {
-                Ok(Ok(())) => return Ok(()),
-                Ok(Err(fault)) => fault.to_string(),
-                Err(_) => "it panicked".to_owned(),
-            };
+        let both = || {
+            prove(&self.algorithm, &self.layout, case).map_err(|fault| fault.to_string())?;
+            let can_mix = case.in_place && !case.collective.is_rooted() && self.layout.size() > 1;
+            if can_mix { self.prove_partly_in_place(case) } else { Ok(()) }
+        };
+        let reason = match catch_unwind(AssertUnwindSafe(both)) {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(reason)) => reason,
+            Err(_) => "it panicked".to_owned(),
+        };
         Err(Box::new(Failure { subject: self.clone(), case: *case, reason }))
+    }
+
+    /// Proves a case in which a seeded half of the ranks have an input buffer after all.
+    fn prove_partly_in_place(&self, case: &Case) -> Result<(), String> {
+        let Self { algorithm, layout } = self;
+        let mut random = Rng::with_seed(FxBuildHasher.hash_one(case));
+        let apart = random.choose_multiple(0..layout.size(), layout.size() / 2);
+        let mut problems = case.problems_for(algorithm, layout);
+        apart.iter().for_each(|&rank| problems[rank].in_place = false);
+        let claims = Claims::of(algorithm, layout).expect("a subject fits its layout");
+        check(&problems, &plan(algorithm, layout, &problems), claims)
+            .map_err(|fault| format!("with ranks {apart:?} not in place, {fault}"))
     }
 
     /// Three segments' worth of bytes. Of nested segments the largest counts, unless it would take
