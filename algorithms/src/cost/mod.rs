@@ -16,7 +16,7 @@ mod simulation;
 
 pub(crate) use simulation::Happening;
 
-use crate::{Algorithm, Case, Layout, Problem, Schedule, survey};
+use crate::{Algorithm, Case, Layout, Schedule, survey};
 
 /// A machine, in a few numbers. The default is a cluster with a 100 Gbit/s fabric.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,22 +54,6 @@ impl Default for Model {
 }
 
 impl Model {
-    /// The slowest rank's time for a call like `problem`, which may be any rank's. Blocks that
-    /// vary are taken to be even, at their mean.
-    ///
-    /// The algorithm must fit the layout, and not be `native`.
-    pub fn estimate_us(&self, algorithm: &Algorithm, layout: &Layout, problem: &Problem) -> f64 {
-        let Problem { collective, element_bytes, root, in_place, .. } = *problem;
-        let bytes = if collective.has_private_counts() {
-            let counts = problem.counts();
-            counts.iter().sum::<usize>() / counts.len().max(1)
-        } else {
-            problem.bytes()
-        };
-        let case = Case { collective, bytes, element_bytes, root, in_place, skew: None };
-        self.case_us(algorithm, layout, &case)
-    }
-
     /// The slowest rank's time for a case, with the survey of counts if the algorithm relays.
     ///
     /// The algorithm must fit the layout, and not be `native`.

@@ -95,7 +95,14 @@ pub fn rounds(schedules: &[Schedule]) -> usize {
         }
     }
     let mut channels = HashMap::new();
-    while runners.iter_mut().any(|runner| runner.step(&mut channels)) {}
+    let mut moved = true;
+    while std::mem::take(&mut moved) {
+        for runner in &mut runners {
+            while runner.step(&mut channels) {
+                moved = true;
+            }
+        }
+    }
     assert!(runners.iter().all(|runner| runner.steps.is_empty()));
     runners.iter().map(|runner| runner.clock).max().unwrap()
 }

@@ -3,7 +3,7 @@
 use collsel_algorithms::cost::{Link, Model};
 use collsel_algorithms::schedule::Side;
 use collsel_algorithms::schedule::Step::{Await, Signal, Wait};
-use collsel_algorithms::{Algorithm, Collective, Problem, Schedule};
+use collsel_algorithms::{Algorithm, Case, Collective, Schedule};
 
 use crate::steps::*;
 
@@ -106,7 +106,7 @@ fn a_deadlock_takes_for_ever() {
 fn logarithmic_algorithms_of_the_catalog() {
     let estimate_us = |model: Model, collective, name, layout: &str| {
         let algorithm = Algorithm::parse(collective, name).unwrap();
-        model.estimate_us(&algorithm, &layout.parse().unwrap(), &Problem::even(collective, 100))
+        model.case_us(&algorithm, &layout.parse().unwrap(), &Case::even(collective, 100))
     };
     assert_eq!(estimate_us(MODEL, Collective::Barrier, "dissemination", "13x1"), 4.0 * 1000.0);
     assert_eq!(estimate_us(MODEL, Collective::Bcast, "binomial", "16x1"), 4.0 * FAR_US);
