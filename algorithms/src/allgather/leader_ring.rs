@@ -8,7 +8,7 @@ use crate::prelude::*;
 pub(super) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "k pipelines share on each node, go round a ring of nodes, and fan out",
-    parameters: &[Parameter::SEGMENT, Parameter::STREAM_WINDOW],
+    parameters: &[Parameter::SEGMENT, Parameter::pipelines(4)],
     cost: Cost { rounds: "N + ceil(n/k)(p-c)", bytes: "m(2(p-c) + 1)" },
     races: RACES,
     streams: true,

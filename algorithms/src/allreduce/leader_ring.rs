@@ -9,7 +9,7 @@ pub(super) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "k pipelines reduce on each node, go twice round a ring of nodes, and fan out",
     restrictions: Restrictions::order(Order::Shuffled),
-    parameters: &[Parameter::NODE_SEGMENT, Parameter::STREAM_WINDOW],
+    parameters: &[Parameter::NODE_SEGMENT, Parameter::pipelines(4)],
     cost: Cost { rounds: "≤ ceil(n/(k N)) N (lg c + 3)", bytes: "m(lg c + 2(N-1)/N)" },
     races: RACES,
     streams: true,

@@ -15,7 +15,7 @@ pub(super) const ENTRY: Entry = Entry {
     parameters: &[
         Parameter::count("group", 1, "how many ranks of a node reach the network through one"),
         Parameter::SEGMENT,
-        Parameter::STREAM_WINDOW,
+        Parameter::pipelines(4),
     ],
     cost: Cost { rounds: "ceil(n/k)(p-c)", bytes: "m(p-1)" },
     races: &[

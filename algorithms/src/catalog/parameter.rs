@@ -67,15 +67,20 @@ impl Parameter {
 
     pub(crate) const NODE_SEGMENT: Self = Self { kind: Kind::Segment(Per::Node), ..Self::SEGMENT };
 
-    pub(crate) const STREAM_WINDOW: Self =
-        Self::count("window", 4, "how many pipelines share a link, each with a part of the data");
-
     pub(crate) const LEADERS: Self =
         Self::count("leaders", 2, "how many ranks of each node use the network");
 
     pub(crate) const fn radix(default: usize) -> Self {
         let help = "the factor by which each round widens the reach";
         Self { name: "radix", help, kind: Kind::Count { default, least: 2 } }
+    }
+
+    pub(crate) const fn pipelines(default: usize) -> Self {
+        Self::count(
+            "window",
+            default,
+            "how many pipelines share a link, each with part of the data",
+        )
     }
 
     pub(crate) const fn count(name: &'static str, default: usize, help: &'static str) -> Self {

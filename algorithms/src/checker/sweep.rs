@@ -14,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Claims, check, prove};
 use crate::case::plan;
-use crate::catalog::{Kind, Parameter, Per, Value};
+use crate::catalog::{Kind, Per, Value};
 use crate::{Algorithm, Case, Collective, Family, Layout, Level, Rank, catalog};
 
 /// Up to this many ranks, every count meets every one of several roots. Above, roots take turns.
@@ -223,7 +223,7 @@ fn segment_sizes(algorithm: &Algorithm, layout: &Layout, shares: usize) -> Vec<u
             (_, Value::Algorithm(inner)) => sizes.extend(segment_sizes(&inner, layout, leaders)),
         }
     }
-    if algorithm.entry().parameters.contains(&Parameter::STREAM_WINDOW) {
+    if algorithm.entry().parameters.iter().any(|parameter| parameter.name == "window") {
         sizes.iter_mut().for_each(|size| *size *= algorithm.arguments().number("window"));
     }
     sizes

@@ -10,7 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "k pipelines reduce on each node, go round a ring of nodes, and hand out",
     restrictions: Restrictions::order(Order::Shuffled),
-    parameters: &[Parameter::SEGMENT, Parameter::STREAM_WINDOW],
+    parameters: &[Parameter::SEGMENT, Parameter::pipelines(4)],
     cost: Cost { rounds: "ceil(n/k) p lg c + N", bytes: "m(p lg c + p - c)" },
     races: RACES,
     streams: true,

@@ -18,8 +18,8 @@ const MIB: usize = 1 << 20;
 
 /// A call, the start of its algorithm's name, and the bytes that must enter a node of the four.
 const TARGETS: [(Collective, usize, &str, usize); 8] = [
-    (Bcast, 2 * MIB, "node_chain(", 2 * MIB),
-    (Bcast, 8 * MIB, "node_chain(", 8 * MIB),
+    (Bcast, 2 * MIB, "node_chain(window=4,", 2 * MIB),
+    (Bcast, 8 * MIB, "node_chain(window=4,", 8 * MIB),
     (Allreduce, 2 * MIB, "leader_ring(", 3 * MIB),
     (Allreduce, 8 * MIB, "leader_ring(", 12 * MIB),
     (Allgather, 512 * KIB, "leader_ring(", 3 * MIB),
@@ -130,38 +130,5 @@ fn they_are_raced_with_segments_that_need_no_handshake() {
                 assert!(all.contains(&wanted), "{wanted:?} on {layout}");
             }
         }
-    }
-}
-
-#[test] //TMP
-fn table() {
-    let model = Model { between_nodes: GIGABIT, ..Model::default() };
-    for (c, bytes, _, least) in &TARGETS[..7] {
-        for l in [PLACEMENTS[0], PLACEMENTS[1]].map(layout) {
-            let mut v: Vec<_> = candidates(*c, &l, *bytes)
-                .iter()
-                .map(|a| {
-                    (
-                        (model.case_us(a, &l, &Case::even(*c, *bytes)) / (*least as f64 * 8e-6))
-                            as usize,
-                        a.to_string(),
-                    )
-                })
-                .collect();
-            v.sort();
-            v.truncate(11);
-            println!("{c} {bytes} {l} {v:?}");
-        }
-    }
-    for c in Collective::ALL {
-        println!(
-            "{c} {:?}",
-            ["128", "4x2", "64x128"].map(|l| [8, 64 * KIB, 8 * MIB].map(|b| candidates(
-                c,
-                &layout(l),
-                b
-            )
-            .len()))
-        );
     }
 }
