@@ -45,6 +45,12 @@ pub fn refuse(error: &clap::Error) -> Outcome {
     })
 }
 
+/// This command as it was typed, for a profile's record.
+pub fn command_line() -> String {
+    let words = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    format!("collsel {}", words.collect::<Vec<_>>().join(" "))
+}
+
 /// The tuned communicator, with the profile that `--profile` names, if any.
 pub fn communicator(world: &SimpleCommunicator, profile: Option<&Path>) -> Outcome<Communicator> {
     let options = profile.into_iter().fold(Options::new(), |options, path| options.profile(path));

@@ -2,9 +2,11 @@
 
 mod commands;
 mod failure;
+mod grid;
 mod job;
 mod output;
 mod progress;
+mod rules;
 mod table;
 
 use std::process::ExitCode;
@@ -13,8 +15,8 @@ use std::sync::LazyLock;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    algorithms, bench, completions, explain, export, info, lint, params, report, run, schedule,
-    tune, verify,
+    algorithms, bench, completions, explain, export, fit, info, lint, params, report, run,
+    schedule, tune, verify,
 };
 
 /// Makes MPI collectives fast on the machine at hand.
@@ -47,6 +49,8 @@ enum Command {
     Info(info::Args),
     /// Run an unmodified program with tuned collectives (under mpirun or srun)
     Run(run::Args),
+    /// Make a profile from measurements
+    Fit(fit::Args),
     /// Write an HTML report on measurements and a profile
     Report(report::Args),
     /// Show the algorithm that a call gets, and the layer and rule behind it
@@ -78,6 +82,7 @@ fn dispatch(command: Command) -> failure::Outcome {
         Command::Verify(args) => verify::run(args),
         Command::Info(args) => info::run(args),
         Command::Run(args) => run::run(args),
+        Command::Fit(args) => fit::run(args),
         Command::Report(args) => report::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Export(args) => export::run(args),

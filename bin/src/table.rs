@@ -2,6 +2,8 @@
 
 use std::iter;
 
+use collsel_algorithms::Bytes;
+
 use crate::failure::{Failure, Outcome};
 use crate::output;
 
@@ -20,6 +22,16 @@ pub enum Format {
     Text,
     /// Comma-separated values
     Csv,
+}
+
+impl Format {
+    /// A size with its unit for people, and in bytes for programs.
+    pub fn size(self, bytes: usize) -> String {
+        match self {
+            Self::Text => Bytes(bytes).to_string(),
+            Self::Csv => bytes.to_string(),
+        }
+    }
 }
 
 /// A header and rows of text.

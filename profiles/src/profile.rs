@@ -83,6 +83,9 @@ impl Profile {
     /// The largest file that is read.
     pub const MAX_BYTES: usize = 1 << 20;
 
+    /// The greatest [ratio](Shape::ratio) at which a measured layout stands in for another.
+    pub const REACH: f64 = 4.0;
+
     /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
         Ok(Document::load(path.as_ref())?.profile)
@@ -114,19 +117,9 @@ impl Profile {
     /// The distance is the sum of the absolute log2 ratios of nodes and of ranks per node, at most
     /// 2. One node and several never stand in for each other. Of two equally near, the larger wins.
     pub fn nearest(&self, shape: Shape) -> Option<&LayoutRules> {
-        // Two to the power of the distance. With a single division, equal distances are equal.
-        let ratio = |other: Shape| {
-            let product = |pick: fn(usize, usize) -> usize| {
-                pick(shape.nodes, other.nodes) as f64
-                    * pick(shape.ranks_per_node, other.ranks_per_node) as f64
-            };
-            product(usize::max) / product(usize::min)
-        };
-        self.layouts
-            .iter()
-            .filter(|layout| (layout.shape.nodes == 1) == (shape.nodes == 1))
-            .filter(|layout| ratio(layout.shape) <= 4.0)
-            .min_by(|a, b| ratio(a.shape).total_cmp(&ratio(b.shape)).then(b.shape.cmp(&a.shape)))
+        let ratio = |layout: &LayoutRules| layout.shape.ratio(shape);
+        (self.layouts.iter().filter(|layout| ratio(layout) <= Self::REACH))
+            .min_by(|a, b| ratio(a).total_cmp(&ratio(b)).then(b.shape.cmp(&a.shape)))
     }
 }
 

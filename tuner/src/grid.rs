@@ -29,16 +29,28 @@ pub struct Sizes {
 }
 
 impl Sizes {
+    /// All that can be measured.
+    pub(crate) const ALL: Self = Self { min_bytes: ELEMENT_BYTES, max_bytes: MAX_BYTES };
+
     /// The cells of `collective`: from the least size in steps of 4x, and the greatest size.
     pub fn cells(self, collective: Collective) -> Vec<Cell> {
+        self.cells_in_steps(collective, 4)
+    }
+
+    pub(crate) fn cells_in_steps(self, collective: Collective, factor: usize) -> Vec<Cell> {
         if collective == Collective::Barrier {
             return vec![Cell { collective, bytes: 0 }];
         }
-        std::iter::successors(Some(self.min_bytes), |bytes| bytes.checked_mul(4))
+        std::iter::successors(Some(self.min_bytes), |bytes| bytes.checked_mul(factor))
             .take_while(|&bytes| bytes < self.max_bytes)
             .chain([self.max_bytes])
             .map(|bytes| Cell { collective, bytes })
             .collect()
+    }
+
+    pub(crate) fn contains(self, cell: Cell) -> bool {
+        let sizes = self.min_bytes..=self.max_bytes;
+        cell.collective == Collective::Barrier || sizes.contains(&cell.bytes)
     }
 }
 
@@ -77,14 +89,19 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A round size near the geometric middle of two, unless they are within a factor of two.
+/// A size near the geometric middle of two, unless they are within a factor of four.
 pub(crate) fn between(low_bytes: usize, high_bytes: usize) -> Option<usize> {
-    let middle = match high_bytes / low_bytes {
-        0 | 1 => return None,
-        2 | 3 => low_bytes + low_bytes / 2,
-        ratio => low_bytes << (ratio.ilog2() / 2),
+    let octaves = high_bytes.checked_div(low_bytes)?.ilog2();
+    (octaves >= 2).then(|| low_bytes << (octaves / 2))
+}
+
+/// The round sizes above one size and up to another: eight to each doubling, in whole elements.
+pub(crate) fn round_sizes(above: usize, up_to: usize) -> impl Iterator<Item = usize> {
+    let next = |&bytes: &usize| {
+        let step = ((1 << bytes.max(1).ilog2()) / 8).max(ELEMENT_BYTES);
+        (bytes / step + 1).checked_mul(step)
     };
-    Some(middle.next_multiple_of(ELEMENT_BYTES)).filter(|&bytes| bytes < high_bytes)
+    std::iter::successors(next(&above), next).take_while(move |&bytes| bytes <= up_to)
 }
 
 #[cfg(test)]
@@ -117,8 +134,12 @@ mod tests {
     fn bisection_ends() {
         assert_eq!(between(2048, 8192), Some(4096));
         assert_eq!(between(8, 2048), Some(128));
-        assert_eq!(between(2048, 4096), Some(3072));
-        assert_eq!(between(2048, 3072), None);
-        assert_eq!(between(8, 16), None);
+        assert_eq!([between(2048, 4096), between(0, 8)], [None; 2]);
+    }
+
+    #[test]
+    fn round_sizes_are_at_most_an_eighth_apart() {
+        assert_eq!(round_sizes(8, 40).collect::<Vec<_>>(), [16, 24, 32, 40]);
+        assert_eq!(round_sizes(1800, 2600).collect::<Vec<_>>(), [1920, 2048, 2304, 2560]);
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! - [`Tuning`] searches for each size's best algorithm within a budget, and saves a profile. It
 //!   races collsel's algorithms or, for export, the MPI library's.
+//! - [`Fitted`] is a profile from measurements that were taken earlier.
 //! - [`Bench`] times the tuned collectives against the MPI library's.
 //! - [`verify()`] checks every algorithm's results.
 //!
@@ -11,11 +12,16 @@
 
 mod bench;
 mod call;
+mod course;
 mod error;
+#[cfg(test)]
+mod fake;
+mod fit;
 mod folder;
 mod grid;
+mod judge;
+mod plan;
 mod ranks;
-#[allow(dead_code, unused_imports)]
 mod records;
 mod report;
 mod search;
@@ -25,13 +31,18 @@ mod tune;
 mod vendor;
 mod verify;
 
-pub use bench::{Bench, Comparison, Comparisons, Floor, Summary};
+pub use bench::{Bench, Comparison, Comparisons, Floor, Loss, Summary};
+pub use course::{Candidate, Exclusions};
 pub use error::{Error, Result};
+pub use fit::Fitted;
+pub use folder::{Cause, Incident, Timeout};
 pub use grid::{Cell, Sizes};
+pub use judge::{Finding, Winner};
+pub use plan::{Planned, Prediction};
 pub use report::report;
-pub use search::{Candidate, Finding, Outcome, Stage, Winner};
+pub use search::Stage;
 pub use timer::Proximity;
-pub use tune::{Budget, Purpose, Tune, Tuned, Tuning};
+pub use tune::{Budget, Launch, Omission, Progress, Purpose, Tune, Tuned, Tuning};
 pub use verify::{Fault, Verdict, verify};
 
 use call::collectives;

@@ -17,6 +17,9 @@ pub trait Timer {
     /// Lets time pass, so that the next samples find the machine in another mood.
     fn rest(&mut self, duration: Duration);
 
+    /// Whether the run was asked to end.
+    fn is_stopped(&self) -> bool;
+
     /// Times a visit. A contestant's result is checked before it is first timed in a cell.
     fn visit(&mut self, visit: &Visit) -> Result<Samples>;
 }
@@ -28,6 +31,10 @@ pub enum Contestant {
     Native,
     /// Whatever the profile chooses.
     Tuned,
+    /// Whatever a second profile chooses.
+    Rival,
+    /// The collective's fallback algorithm, on a runtime in which a parameter has this value.
+    Setting(String, String),
     /// One algorithm, through collsel.
     Forced(Algorithm),
     /// The MPI library's call, made directly, with one of its algorithms switched on.
@@ -88,10 +95,23 @@ impl Visit {
 impl Samples {
     /// The state of the cores.
     pub fn proximity(&self) -> Proximity {
-        match self.hop_ns {
-            Some(hop_ns) if hop_ns < NEAR_HOP_NS => Proximity::Near,
-            Some(_) => Proximity::Far,
-            None => Proximity::Unknown,
+        Proximity::of(self.hop_ns)
+    }
+}
+
+impl Contestant {
+    /// Its spelling in the measurements.
+    pub fn name(&self) -> Name {
+        self.to_string().parse().expect("a well-formed name")
+    }
+}
+
+impl Proximity {
+    pub(crate) fn of(hop_ns: Option<f64>) -> Self {
+        match hop_ns {
+            Some(hop_ns) if hop_ns < NEAR_HOP_NS => Self::Near,
+            Some(_) => Self::Far,
+            None => Self::Unknown,
         }
     }
 }
@@ -101,6 +121,8 @@ impl fmt::Display for Contestant {
         match self {
             Self::Native => f.write_str("native"),
             Self::Tuned => f.write_str("tuned"),
+            Self::Rival => f.write_str("rival"),
+            Self::Setting(name, value) => write!(f, "setting({name}={value})"),
             Self::Forced(algorithm) => algorithm.fmt(f),
             Self::Vendor(name) => name.fmt(f),
             Self::Exchange => f.write_str("exchange"),

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use collsel_algorithms::Name;
-use collsel_tuner::{Bench, Comparisons, Floor, Proximity};
+use collsel_tuner::{Bench, Comparisons, Floor, Loss, Proximity};
 
-use super::tune::{Grid, TOO_LARGE, size, warn_of};
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
+use crate::grid::{Grid, TOO_LARGE, warn_of};
 use crate::progress::Progress;
 use crate::table::{Format, FormatArg, Table};
 use crate::{job, output};
@@ -16,8 +16,9 @@ const MAX_CALLS: u64 = 1_000_000;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   mpirun -n 8 collsel bench --profile tuned -c allreduce -m 8:64KiB
+  mpirun -n 8 collsel bench --profile tuned --check
 
 A time is the median, over calls, of the slowest rank's time; speedup is native_us / tuned_us.
 The table goes to stdout, and the summary to stderr.")]
@@ -36,23 +37,32 @@ pub struct Args {
     /// Time this algorithm instead of the profile's choices
     #[arg(long, value_name = "NAME")]
     algorithm: Option<Name>,
+    /// Time this second profile too, in the same launch
+    #[arg(long, value_name = "PATH")]
+    against: Option<PathBuf>,
+    /// Exit with 1 if collsel loses to the MPI library anywhere, beyond the noise
+    #[arg(long)]
+    check: bool,
     #[command(flatten)]
     output: FormatArg,
 }
 
 pub fn run(args: Args) -> Outcome {
     let bench = Bench {
+        memory_bytes: args.grid.memory_bytes(),
+        checks: args.check,
         collectives: args.grid.selection.collectives,
-        sizes: args.grid.sizes,
+        sizes: args.grid.sizes.unwrap_or_default(),
         iterations: args.iterations,
         warm_up_calls: args.warm_up,
         algorithm: args.algorithm,
     };
     job::run(|world| {
         let comm = job::communicator(world, args.profile.as_deref())?;
-        let mut progress = Progress::new("bench");
-        let found =
-            bench.run(world, &comm, move |done, all, cell| progress.count(done, all, cell))?;
+        let rival = args.against.as_deref().map(|path| job::communicator(world, Some(path)));
+        let (rival, mut progress) = (rival.transpose()?, Progress::new("bench"));
+        let count = move |done, all, cell| progress.count(done, all, cell);
+        let found = bench.run(world, &comm, rival.as_ref(), count)?;
         let Some(found) = found else { return Ok(()) };
         table(&found, comm.machine().oversubscribed, args.output.format)?;
         if bench.algorithm.is_none() {
@@ -61,8 +71,19 @@ pub fn run(args: Args) -> Outcome {
         summarise(&found);
         warn_of(&found.skipped, TOO_LARGE);
         job::warn_if_oversubscribed(&comm, "these times show behaviour, not speed");
-        Ok(())
+        if bench.checks { verdict(&found.losses) } else { Ok(()) }
     })
+}
+
+fn verdict(losses: &[Loss]) -> Outcome {
+    for Loss { cell, algorithm, slowdown } in losses {
+        output::note("check", format!("{cell}: {algorithm} takes {slowdown:.2}x native's time"));
+    }
+    if !losses.is_empty() {
+        return Err(Failure::work("collsel loses to the MPI library; tune again on these ranks"));
+    }
+    output::note("check", "collsel loses nowhere beyond the noise");
+    Ok(())
 }
 
 fn calls() -> RangedU64ValueParser<usize> {
@@ -70,7 +91,7 @@ fn calls() -> RangedU64ValueParser<usize> {
 }
 
 fn table(found: &Comparisons, oversubscribed: bool, format: Format) -> Outcome {
-    let mut table = Table::new(&[
+    let mut columns = vec![
         "collective",
         "bytes",
         "algorithm",
@@ -79,18 +100,25 @@ fn table(found: &Comparisons, oversubscribed: bool, format: Format) -> Outcome {
         "hop_ns",
         "speedup",
         "cores",
-    ]);
+    ];
+    if found.cells.iter().any(|row| row.rival.is_some()) {
+        columns.extend(["against_algorithm", "against_us"]);
+    }
+    let mut table = Table::new(&columns);
     for row in &found.cells {
-        table.row([
+        let rival =
+            row.rival.iter().flat_map(|(it, time_us)| [it.to_string(), format!("{time_us:.3}")]);
+        let cells = [
             row.cell.collective.to_string(),
-            size(row.cell.bytes, format),
+            format.size(row.cell.bytes),
             row.algorithm.to_string(),
             format!("{:.3}", row.tuned_us),
             format!("{:.3}", row.native_us),
             row.hop_ns.map_or_else(String::new, |hop_ns| format!("{hop_ns:.0}")),
             format!("{:.2}", row.speedup()),
             if oversubscribed { "oversubscribed".into() } else { row.proximity.to_string() },
-        ]);
+        ];
+        table.row(cells.into_iter().chain(rival));
     }
     table.print(format)
 }
@@ -105,6 +133,9 @@ fn summarise(found: &Comparisons) {
         let (speedup, cells, worst) = (summary.speedup, summary.cells, summary.worst);
         let mean = format!("{speedup:.2}x native (geometric mean of {cells})");
         output::note(&label, format!("{mean}; worst {:.2}x, {}", worst.speedup(), worst.cell));
+    }
+    if let Some(ratio) = found.against_rival() {
+        output::note("against", format!("{ratio:.3}x the second profile's time (geometric mean)"));
     }
     if let Some(Floor { allreduce, exchange_us }) = &found.floor {
         let exchange = format!("a bare exchange of one cache line takes {exchange_us:.3} us");

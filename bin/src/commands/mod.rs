@@ -5,6 +5,7 @@ pub mod bench;
 pub mod completions;
 pub mod explain;
 pub mod export;
+pub mod fit;
 pub mod info;
 pub mod lint;
 pub mod params;

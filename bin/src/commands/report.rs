@@ -13,16 +13,18 @@ pub struct Args {
     /// Measurement files, from `collsel tune` or another benchmark
     #[arg(required = true, value_name = "CSV")]
     measurements: Vec<PathBuf>,
-    /// The profile whose rules are shown, or the folder that `collsel tune` wrote
+    /// The profile whose rules are shown, or the folder that `collsel tune` wrote [default: those
+    /// that `collsel fit` finds]
     #[arg(long, value_name = "PROFILE")]
-    profile: PathBuf,
+    profile: Option<PathBuf>,
     /// The HTML file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 }
 
 pub fn run(args: Args) -> Outcome {
-    for warning in collsel_tuner::report(&args.measurements, &args.profile, &args.output)? {
+    for warning in collsel_tuner::report(&args.measurements, args.profile.as_deref(), &args.output)?
+    {
         output::warn(output::printable(&warning));
     }
     Ok(())

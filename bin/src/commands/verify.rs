@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use collsel_tuner::{Verdict, verify};
 
-use super::tune::Selection;
 use crate::failure::{Failure, Outcome};
+use crate::grid::Selection;
 use crate::progress::Progress;
 use crate::table::{Format, FormatArg, Table};
 use crate::{job, output};

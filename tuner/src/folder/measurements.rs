@@ -1,63 +1,56 @@
 //! measurements.csv: one row for each sample, written as it is taken.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::path::Path;
 
 use collsel_algorithms::Shape;
 
-use crate::{Error, Result, Samples, Stage, Visit};
+use crate::records::COLUMNS;
+use crate::{Samples, Stage, Visit};
 
-const COLUMNS: [&str; 11] = [
-    "collective",
-    "nodes",
-    "ranks_per_node",
-    "bytes",
-    "algorithm",
-    "time_us",
-    "device",
-    "launch",
-    "visit",
-    "stage",
-    "hop_ns",
-];
+/// No row that a run writes is longer.
+const MAX_ROW_BYTES: u64 = 4096;
 
 /// The file that a run adds its samples to.
-pub(crate) struct Measurements {
-    path: PathBuf,
+pub(super) struct Measurements {
     writer: csv::Writer<File>,
-    shape: Shape,
-    device: String,
-    launch: String,
     visits: usize,
+}
+
+/// Where and when samples were taken.
+pub(super) struct Origin<'a> {
+    pub shape: Shape,
+    pub device: &'a str,
+    pub launch: &'a str,
 }
 
 impl Measurements {
     /// Opens the file, keeping the rows of earlier runs.
-    pub fn open(path: &Path, shape: Shape, device: &str, launch: &str) -> io::Result<Self> {
+    pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).append(true).create(true).open(path)?;
         let (expected, mut header) = (COLUMNS.join(","), String::new());
-        BufReader::new((&file).take(2 * expected.len() as u64)).read_line(&mut header)?;
-        let mut writer = csv::Writer::from_writer(file);
+        BufReader::new((&file).take(MAX_ROW_BYTES)).read_line(&mut header)?;
         if header.is_empty() {
-            writer.write_record(COLUMNS)?;
-            writer.flush()?;
-        } else if header.trim_end() != expected {
+            writeln!(&file, "{expected}")?;
+        } else if header.trim_start_matches('\u{feff}').trim_end() != expected {
             return Err(io::Error::other("it has other columns than tune writes"));
         }
-        let (device, launch) = (device.to_owned(), launch.to_owned());
-        Ok(Self { path: path.to_owned(), writer, shape, device, launch, visits: 0 })
+        mend_last_line(&file)?;
+        Ok(Self { writer: csv::Writer::from_writer(file), visits: 0 })
     }
 
-    pub fn record(&mut self, stage: Stage, visit: &Visit, samples: &Samples) -> Result<()> {
+    pub fn add(
+        &mut self,
+        Origin { shape, device, launch }: Origin<'_>,
+        stage: Stage,
+        visit: &Visit,
+        samples: &Samples,
+    ) -> io::Result<()> {
         self.visits += 1;
-        self.write(stage, visit, samples)
-            .map_err(|source| Error::Write { path: self.path.clone(), source })
-    }
-
-    fn write(&mut self, stage: Stage, visit: &Visit, samples: &Samples) -> io::Result<()> {
         let [nodes, ranks_per_node, bytes, number] =
-            [self.shape.nodes, self.shape.ranks_per_node, visit.cell.bytes, self.visits]
+            [shape.nodes, shape.ranks_per_node, visit.cell.bytes, self.visits]
                 .map(|number| number.to_string());
         let hop_ns = samples.hop_ns.map_or_else(String::new, |hop_ns| format!("{hop_ns:.0}"));
         for (contestant, times_us) in visit.contestants.iter().zip(&samples.times_us) {
@@ -70,8 +63,8 @@ impl Measurements {
                     &bytes,
                     &algorithm,
                     &format!("{time_us:.3}"),
-                    &self.device,
-                    &self.launch,
+                    device,
+                    launch,
                     &number,
                     stage.name(),
                     &hop_ns,
@@ -79,5 +72,20 @@ impl Measurements {
             }
         }
         self.writer.flush()
+    }
+}
+
+/// Ends a last line that lacks its end, or removes it if a killed job wrote only a part of it.
+fn mend_last_line(mut file: &File) -> io::Result<()> {
+    let length = file.metadata()?.len();
+    let mut tail = vec![0; length.min(MAX_ROW_BYTES) as usize];
+    let start = length - tail.len() as u64;
+    file.read_exact_at(&mut tail, start)?;
+    let line = tail.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(line);
+    match reader.byte_records().next() {
+        None => Ok(()),
+        Some(Ok(row)) if row.len() == COLUMNS.len() => writeln!(file),
+        Some(_) => file.set_len(length - line.len() as u64),
     }
 }

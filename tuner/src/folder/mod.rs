@@ -1,40 +1,51 @@
-//! The output folder, and how a run's findings join the profile that is there.
+//! The output folder: the profile, the samples, and what it takes to go on after a job has died.
 
+mod earlier;
+mod incidents;
 mod measurements;
+mod splice;
 #[cfg(test)]
 mod tests;
+mod watch;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use collsel_algorithms::{Bytes, Shape};
-use collsel_profiles::{Device, LayoutRules, Match, Measured, Parameter, Profile, Rule, Settings};
+use collsel_algorithms::Shape;
+use collsel_profiles::{Device, LayoutRules, Match, Measured, Parameter, Profile, Settings};
 
-use crate::grid::ELEMENT_BYTES;
+pub(crate) use earlier::Earlier;
+pub(crate) use incidents::INCIDENTS;
+pub use incidents::{Cause, Incident};
+pub use watch::Timeout;
+pub(crate) use watch::Watch;
 
-use crate::{Error, Finding, Result};
-use measurements::Measurements;
+use crate::records::Records;
+use crate::{Error, Finding, Result, Samples, Stage, Visit, report};
+use measurements::{Measurements, Origin};
 
 pub(crate) const PROFILE: &str = "profile.yaml";
 const MEASUREMENTS: &str = "measurements.csv";
-
-/// From this size bandwidth decides, so the winner is trusted with all greater sizes.
-const BANDWIDTH_BYTES: usize = 1 << 20;
+const REPORT: &str = "report.html";
 
 /// A folder that a run can write to.
 pub(crate) struct Folder {
     path: PathBuf,
+    /// The profile that the findings are added to.
     profile: Profile,
     /// Whether the profile was there before.
-    pub is_used: bool,
-    pub measurements: Measurements,
+    is_used: bool,
+    /// Whether it is another run's, and has yet to be set aside.
+    needs_copy: bool,
+    /// The device's name in the measurements.
+    device: String,
+    pub launch: String,
+    measurements: Measurements,
 }
 
 impl Folder {
     /// Makes sure, before any time is spent, that the results can be saved.
-    pub fn open(path: &Path, device: &Device, shape: Shape, launch: &str) -> Result<Self> {
-        let refuse = |place: &Path, cause: &dyn std::fmt::Display| {
-            Error::BadInput(format!("{}: {cause}; name another folder with -o", place.display()))
-        };
+    pub fn open(path: &Path, device: &Device, launch: String) -> Result<Self> {
         std::fs::create_dir_all(path)
             .and_then(|()| tempfile::tempfile_in(path))
             .map_err(|error| refuse(path, &format!("cannot write into this folder: {error}")))?;
@@ -52,9 +63,10 @@ impl Folder {
             profile.matches = Match::exactly(device);
         }
         let log = path.join(MEASUREMENTS);
-        let measurements = Measurements::open(&log, shape, &name, launch)
+        let measurements = Measurements::open(&log)
             .map_err(|error| refuse(&log, &format!("cannot add to this file: {error}")))?;
-        Ok(Self { path: file, profile, is_used, measurements })
+        let (path, needs_copy) = (path.into(), is_used);
+        Ok(Self { path, profile, is_used, needs_copy, device: name, launch, measurements })
     }
 
     /// Refuses a profile that was made for the other purpose: the runtime cannot run the MPI
@@ -76,114 +88,126 @@ impl Folder {
             true => "is for collsel's runtime, which cannot run the MPI library's algorithms",
             false => "is for `collsel export`, which cannot export collsel's algorithms",
         };
-        let file = self.path.display();
+        let file = self.profile_path();
         Err(Error::BadInput(format!(
-            "{file}: this profile {conflict}; name another folder with -o"
+            "{}: this profile {conflict}; name another folder with -o",
+            file.display()
         )))
     }
 
-    /// Notes the parameters that the rules for `shape` are measured under.
-    pub fn record(&mut self, shape: Shape, settings: &Settings) {
+    /// Starts to watch the candidates. With `resumes`, this launch goes on with the folder's last
+    /// run, which is returned.
+    pub fn start(&mut self, resumes: bool, timeout: Timeout) -> Result<(Watch, Earlier)> {
+        let cannot_write = |source| Error::Write { path: self.path.clone(), source };
+        Watch::recover(&self.path).map_err(cannot_write)?;
+        let earlier = resumes.then(|| Earlier::read(&self.path, &self.device)).transpose()?;
+        let earlier = earlier.unwrap_or_default();
+        if let Some(launch) = &earlier.next_launch {
+            self.launch.clone_from(launch);
+        }
+        Ok((Watch::start(&self.path, &self.launch, timeout).map_err(cannot_write)?, earlier))
+    }
+
+    /// The parameters that the profile gives `shape`, but for the caps that follow from its rules.
+    pub fn settings(&self, shape: Shape) -> Settings {
+        let own =
+            self.profile.nearest(shape).into_iter().flat_map(|layout| layout.parameters.iter());
+        let is_cap = |name| {
+            let mut caps =
+                collsel_algorithms::Collective::ALL.into_iter().filter_map(Parameter::smp_cap);
+            caps.any(|cap| cap.name == name)
+        };
+        let mut settings = Settings::default();
+        for (name, value) in self.profile.parameters.iter().chain(own).filter(|it| !is_cap(it.0)) {
+            settings.set(name, value).expect("a value that was set before");
+        }
+        settings
+    }
+
+    /// Notes parameters that the run's rules are measured under.
+    pub fn record(&mut self, settings: &Settings) {
         let Profile { parameters, layouts, .. } = &mut self.profile;
-        let own = layouts.iter_mut().filter(|layout| layout.shape == shape);
-        let mut own: Vec<_> = own.map(|layout| &mut layout.parameters).collect();
         for (name, value) in settings.iter() {
-            let overriding =
-                own.iter_mut().map(|own| &mut **own).filter(|own| own.get(name).is_some());
-            for layer in overriding.chain([&mut *parameters]) {
+            let own = layouts.iter_mut().map(|layout| &mut layout.parameters);
+            for layer in own.filter(|own| own.get(name).is_some()).chain([&mut *parameters]) {
                 layer.set(name, value).expect("a value that was set before");
             }
         }
     }
 
-    /// Replaces the profile, in one step, with one that has the findings; returns its path.
-    pub fn save(
-        mut self,
+    /// Adds a visit's samples to the measurements.
+    pub fn add(
+        &mut self,
         shape: Shape,
-        findings: &[Finding],
+        stage: Stage,
+        visit: &Visit,
+        samples: &Samples,
+    ) -> Result<()> {
+        let origin = Origin { shape, device: &self.device, launch: &self.launch };
+        (self.measurements.add(origin, stage, visit, samples))
+            .map_err(|source| Error::Write { path: self.path.join(MEASUREMENTS), source })
+    }
+
+    pub fn note(&self, incident: &Incident) -> Result<()> {
+        let path = self.path.join(INCIDENTS);
+        incident.append_to(&path).map_err(|source| Error::Write { path, source })
+    }
+
+    /// Replaces the profile, in one step, with the one that was there and all the run's findings.
+    pub fn save(
+        &mut self,
+        findings: &BTreeMap<Shape, Vec<Finding>>,
         mut measured: Measured,
-    ) -> Result<PathBuf> {
-        let layouts = &mut self.profile.layouts;
-        for finding in findings {
-            if !layouts.iter().any(|layout| layout.shape == shape) {
-                layouts.push(LayoutRules::new(shape));
-            }
-            layouts.iter_mut().filter(|l| l.shape == shape).for_each(|l| adopt(l, finding));
-        }
-        layouts.sort_by_key(|layout| layout.shape);
-        let keeps_rules = layouts.iter().any(|layout| {
-            let is_new = |collective| findings.iter().any(|f| f.collective == collective);
-            layout.shape != shape || !layout.rules.keys().copied().all(is_new)
-        });
+    ) -> Result<Profile> {
+        let is_new = |layout: &LayoutRules, collective| {
+            findings.get(&layout.shape).into_iter().flatten().any(|it| it.collective == collective)
+        };
+        let keeps_rules = (self.profile.layouts.iter())
+            .any(|layout| layout.rules.keys().any(|&collective| !is_new(layout, collective)));
         measured.oversubscribed |= keeps_rules && self.profile.measured.oversubscribed;
-        self.profile.measured = measured;
-        self.profile.save(&self.path).map_err(|error| Error::Failed(error.to_string()))?;
-        Ok(self.path)
+        let mut profile = Profile { measured, ..self.profile.clone() };
+        for (&shape, findings) in findings.iter().filter(|(_, findings)| !findings.is_empty()) {
+            let layouts = &mut profile.layouts;
+            let index =
+                layouts.iter().position(|layout| layout.shape == shape).unwrap_or_else(|| {
+                    layouts.push(LayoutRules::new(shape));
+                    layouts.len() - 1
+                });
+            findings.iter().for_each(|finding| splice::adopt(&mut layouts[index], finding));
+        }
+        profile.layouts.sort_by_key(|layout| layout.shape);
+        if std::mem::take(&mut self.needs_copy) {
+            let copy = format!("{PROFILE}.before-{}", self.launch.replace(':', ""));
+            let path = self.path.join(copy);
+            std::fs::copy(self.profile_path(), &path)
+                .map_err(|source| Error::Write { path, source })?;
+        }
+        profile.save(self.profile_path()).map_err(|error| Error::Failed(error.to_string()))?;
+        Ok(profile)
+    }
+
+    /// Replaces the report with one of `profile` and all the folder's samples, if it has any.
+    pub fn report(&self, profile: &Profile) -> Result<()> {
+        let (samples, path) = (self.path.join(MEASUREMENTS), self.path.join(REPORT));
+        if !earlier::has_rows(&samples) {
+            return Ok(());
+        }
+        let html = report::html(&Records::read(&[samples])?, profile);
+        std::fs::write(&path, html).map_err(|source| Error::Write { path, source })
+    }
+
+    pub fn profile_path(&self) -> PathBuf {
+        self.path.join(PROFILE)
     }
 }
 
-/// A name for people: the CPU model and the kind of network, in letters, digits and hyphens.
-fn name(device: &Device) -> String {
-    let text = format!("{} {}", device.cpu.replace("(R)", "").replace("(TM)", ""), device.class);
-    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-").to_lowercase()
+fn refuse(place: &Path, cause: &str) -> Error {
+    Error::BadInput(format!("{}: {cause}; name another folder with -o", place.display()))
 }
 
-fn adopt(layout: &mut LayoutRules, finding: &Finding) {
-    let rules = layout.rules.entry(finding.collective).or_default();
-    *rules = splice(rules, finding);
-    let Some(cap) = Parameter::smp_cap(finding.collective) else { return };
-    let cap_bytes = smp_cap_bytes(rules).filter(|_| layout.shape.nodes > 1).map(|b| b.to_string());
-    let mut settings = Settings::default();
-    let others = layout.parameters.iter().filter(|&(name, _)| name != cap.name);
-    for (name, value) in others.chain(cap_bytes.as_deref().map(|bytes| (cap.name, bytes))) {
-        settings.set(name, value).expect("a size, or a value that was set before");
-    }
-    layout.parameters = settings;
-}
-
-/// The finding's rules for the sizes that it measured. The other sizes keep their `old` rules, or
-/// get the baseline.
-fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
-    let baseline =
-        Rule { from: Bytes(0), algorithm: finding.baseline.name(), speedup: None, crossover: None };
-    let at = |bytes| {
-        let rule = old.iter().rfind(|rule| rule.from.0 <= bytes).unwrap_or(&baseline);
-        Rule { from: Bytes(bytes), ..rule.clone() }
-    };
-    let within = |sizes: std::ops::Range<usize>| {
-        old.iter().filter(move |rule| sizes.contains(&rule.from.0)).cloned()
-    };
-    let mut new: Vec<Rule> = (finding.winners.iter())
-        .map(|w| Rule {
-            from: Bytes(w.from_bytes),
-            algorithm: w.algorithm.name(),
-            speedup: w.speedup,
-            crossover: None,
-        })
-        .collect();
-    if finding.has_one_rule {
-        new[0].from = Bytes(0);
-        return new;
-    }
-    let mut rules = Vec::new();
-    match new[0].from.0 {
-        ..=ELEMENT_BYTES => new[0].from = Bytes(0),
-        min_bytes => rules.extend([at(0)].into_iter().chain(within(1..min_bytes))),
-    }
-    rules.append(&mut new);
-    let end_bytes = 2 * finding.max_bytes;
-    let was_told_more = within(end_bytes..usize::MAX).next().is_some();
-    if end_bytes > 0 && (finding.max_bytes < BANDWIDTH_BYTES || was_told_more) {
-        rules.extend([at(end_bytes)].into_iter().chain(within(end_bytes + 1..usize::MAX)));
-    }
-    rules.dedup_by(|next, rule| next.algorithm == rule.algorithm);
-    rules
-}
-
-/// Where the node-leader scheme stops winning, if it wins at first and never again.
-fn smp_cap_bytes(rules: &[Rule]) -> Option<usize> {
-    let is_smp = |rule: &Rule| rule.algorithm.head() == "smp";
-    let (first, rest) = rules.split_at(rules.iter().position(|rule| !is_smp(rule))?);
-    (!first.is_empty() && !rest.iter().any(is_smp)).then(|| rest[0].from.0)
+/// The CPU model, the kind of network and the MPI library, in letters, digits, dots and hyphens.
+fn name(Device { cpu, class, mpi, .. }: &Device) -> String {
+    let text = format!("{} {class} {mpi}", cpu.replace("(R)", "").replace("(TM)", ""));
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '.');
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase()
 }

@@ -1,16 +1,17 @@
 use std::fs;
+use std::time::Duration;
 
 use collsel_algorithms::Algorithm;
 use collsel_algorithms::Collective::{self, Bcast, Reduce};
 use collsel_profiles::DeviceClass;
 
 use super::*;
-use crate::{Candidate, Winner};
+use crate::{Candidate, Cell, Contestant, Winner};
 
 fn open(path: &Path, cpu: &str) -> Result<Folder> {
     let (network, mpi) = ("eth0".into(), "Open MPI 4.1.4".into());
     let device = Device { cpu: cpu.into(), network, mpi, class: DeviceClass::Tcp };
-    Folder::open(path, &device, "4x2".parse().unwrap(), "launch")
+    Folder::open(path, &device, "2026-01-01T00:00:00Z".into())
 }
 
 /// Saves one collective's winners, measured up to `max_bytes`, and reads the profile back.
@@ -28,13 +29,14 @@ fn save(
             false => Algorithm::parse(collective, name).unwrap().into(),
         },
         speedup: None,
+        crossover_bytes: None,
     };
     let (baseline, winners) = (Candidate::native(collective), winners.iter().map(winner).collect());
     let has_one_rule = collective.has_private_counts();
     let findings = [Finding { collective, max_bytes, has_one_rule, baseline, winners }];
-    let folder = open(path, "Some CPU").unwrap();
-    Profile::load(folder.save(shape.parse().unwrap(), &findings, Measured::default()).unwrap())
-        .unwrap()
+    let mut folder = open(path, "Some CPU").unwrap();
+    folder.save(&[(shape.parse().unwrap(), findings.into())].into(), Measured::default()).unwrap();
+    Profile::load(folder.profile_path()).unwrap()
 }
 
 fn rules(layout: &LayoutRules, collective: Collective) -> String {
@@ -110,14 +112,70 @@ fn private_counts_get_one_rule_whatever_sizes_were_measured() {
 
 #[test]
 fn the_parameters_of_a_run_are_recorded_over_the_layouts_own() {
-    let (folder, shape) = (tempfile::tempdir().unwrap(), "4x2".parse().unwrap());
+    let folder = tempfile::tempdir().unwrap();
     save(folder.path(), "4x2", Bcast, &[(8, "smp"), (65536, "binomial")], 8 << 20);
     let mut settings = Settings::default();
     settings.set("reproducible", "true").unwrap();
     settings.set("max_smp_bcast_bytes", "1k").unwrap();
     let mut opened = open(folder.path(), "Some CPU").unwrap();
-    opened.record(shape, &settings);
-    let profile = Profile::load(opened.save(shape, &[], Measured::default()).unwrap()).unwrap();
+    opened.record(&settings);
+    let profile = opened.save(&BTreeMap::new(), Measured::default()).unwrap();
     assert_eq!(profile.parameters, settings);
     assert_eq!(profile.layouts[0].parameters.get("max_smp_bcast_bytes"), Some("1KiB"));
+}
+
+#[test]
+fn the_profile_that_a_run_replaces_is_set_aside() {
+    let folder = tempfile::tempdir().unwrap();
+    let before = save(folder.path(), "4x2", Bcast, &[(8, "binomial")], 8 << 20);
+    save(folder.path(), "4x2", Bcast, &[(8, "chain")], 8 << 20);
+    let copy = folder.path().join("profile.yaml.before-2026-01-01T000000Z");
+    assert_eq!(Profile::load(copy).unwrap(), before);
+}
+
+const CELL: Cell = Cell { collective: Bcast, bytes: 8 };
+
+/// Resumes the folder's run, makes a visit to two algorithms, and dies while `victim` runs.
+fn launch_and_die(path: &Path, cpu: &str, victim: &str) -> Result<Earlier> {
+    let mut folder = open(path, cpu)?;
+    let timeout = Timeout { limit: Duration::MAX, give_up: |_| unreachable!() };
+    let (watch, earlier) = folder.start(true, timeout)?;
+    let forced = |name| Contestant::Forced(Algorithm::parse(Bcast, name).unwrap());
+    let (contestants, limit) = (vec![Contestant::Native, forced("binomial")], Duration::MAX);
+    let visit =
+        Visit { cell: CELL, contestants, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
+    let samples = Samples { times_us: vec![vec![2.0], vec![1.0]], ..Samples::default() };
+    let shape = "4x2".parse().unwrap();
+    folder.add(shape, Stage::Racing, &visit, &samples)?;
+    std::mem::forget(watch.begin(shape, CELL, &forced(victim)));
+    std::mem::forget(watch);
+    Ok(earlier)
+}
+
+#[test]
+fn a_resumed_run_blames_a_newcomer_at_once_and_others_the_second_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let culprits_before = |victim| {
+        let earlier = launch_and_die(folder.path(), "Some CPU", victim).unwrap();
+        earlier.culprits.iter().map(|it| it.algorithm.to_string()).collect::<Vec<_>>().join(" ")
+    };
+    let seen = ["chain", "binomial", "binomial", "linear"].map(culprits_before);
+    assert_eq!(seen, ["", "chain", "chain", "chain binomial"]);
+}
+
+#[test]
+fn a_resumed_run_survives_any_torn_line_and_refuses_another_device() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, file) = (folder.path(), folder.path().join(MEASUREMENTS));
+    (0..2).for_each(|_| drop(launch_and_die(path, "Some CPU", "chain").unwrap()));
+    let whole = fs::read_to_string(&file).unwrap();
+    for torn_bytes in 0..=whole.lines().last().unwrap().len() {
+        fs::write(&file, &whole[..whole.len() - torn_bytes]).unwrap();
+        let earlier = launch_and_die(path, "Some CPU", "chain").unwrap();
+        let samples = earlier.heats.values().flatten().flat_map(|heat| heat.times_us.concat());
+        assert_eq!(samples.count(), if torn_bytes < 2 { 4 } else { 3 }, "{torn_bytes}");
+        assert_eq!(Records::read(std::slice::from_ref(&file)).unwrap().warnings, [""; 0]);
+    }
+    let error = launch_and_die(path, "Another CPU", "chain").err().unwrap();
+    assert!(error.is_bad_input() && error.to_string().contains("measured on some-cpu"), "{error}");
 }

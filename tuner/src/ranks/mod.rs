@@ -3,9 +3,10 @@
 mod buffers;
 mod clock;
 mod orders;
-mod room;
 mod stopwatch;
+mod team;
 
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use collsel::mpi::topology::SimpleCommunicator;
@@ -13,11 +14,31 @@ use collsel::{Communicator, Options};
 use collsel_algorithms::{Algorithm, Collective};
 
 pub(crate) use orders::share;
-pub(crate) use room::Room;
+pub(crate) use team::on_team;
 
+use crate::folder::Watch;
 use crate::vendor::Switchboard;
 use crate::{Error, Result, Samples, Timer, Visit};
 use stopwatch::Stopwatch;
+
+/// What some ranks time calls with.
+#[derive(Clone, Copy)]
+pub(crate) struct Rig<'a> {
+    pub world: &'a SimpleCommunicator,
+    /// The next three were made from `world`.
+    pub control: &'a Communicator,
+    pub subject: &'a Communicator,
+    /// For [`Contestant::Rival`](crate::Contestant::Rival).
+    pub rival: Option<&'a Communicator>,
+    /// What a [`Contestant::Setting`](crate::Contestant::Setting) is added to.
+    pub options: &'a Options,
+    /// For [`Contestant::Vendor`](crate::Contestant::Vendor).
+    pub switchboard: Option<&'a Switchboard>,
+    /// Told of every call, on rank 0.
+    pub watch: Option<&'a Watch>,
+    /// Ends the work soon after it is set on any rank.
+    pub stop: &'a AtomicBool,
+}
 
 /// A communicator for the harness's own messages, whose algorithms never change.
 ///
@@ -38,19 +59,18 @@ pub(crate) fn control(world: &SimpleCommunicator, command: &str) -> Result<Commu
     Ok(control)
 }
 
-/// Runs `work` on rank 0, with all ranks timing `subject` for it. Every rank gets its error; only
-/// rank 0 gets its value. Only with a `switchboard` can the MPI library's algorithms be timed.
+/// Runs `work` on rank 0, with all ranks timing for it. Every rank gets its error; only rank 0 gets
+/// its value.
 pub(crate) fn lead<T>(
-    world: &SimpleCommunicator,
-    control: &Communicator,
-    subject: &Communicator,
-    switchboard: Option<&Switchboard>,
+    rig: Rig<'_>,
     started: Instant,
     work: impl FnOnce(&mut dyn Timer) -> Result<T>,
 ) -> Result<Option<T>> {
-    let mut stopwatch = Stopwatch::new(world, control, subject, switchboard);
+    let (mut stopwatch, control) = (Stopwatch::new(rig), rig.control);
     if control.rank() == 0 {
-        let outcome = work(&mut Leader { stopwatch, control, started });
+        // Its runtimes end collectively, so it must outlive the last order.
+        let mut leader = Leader { stopwatch, control, started };
+        let outcome = work(&mut leader);
         let mut value = None;
         share(control, || outcome.map(|found| value = Some(found)).map(|()| String::new()))?;
         return Ok(value);
@@ -78,6 +98,10 @@ impl Timer for Leader<'_> {
 
     fn rest(&mut self, duration: Duration) {
         std::thread::sleep(duration);
+    }
+
+    fn is_stopped(&self) -> bool {
+        self.stopwatch.is_stopped()
     }
 
     fn visit(&mut self, visit: &Visit) -> Result<Samples> {

@@ -44,6 +44,7 @@ pub(super) fn encode(visit: &Visit) -> String {
     lines.extend(contestants.iter().map(|contestant| match contestant {
         Contestant::Forced(algorithm) => format!("={algorithm}"),
         Contestant::Vendor(name) => format!("@{name}"),
+        Contestant::Setting(name, value) => format!("+{name} {value}"),
         other => other.to_string(),
     }));
     lines.join("\n")
@@ -60,7 +61,10 @@ pub(super) fn decode(text: &str) -> Option<Visit> {
     let contestant = |line: &str| match line.split_at_checked(1)? {
         ("@", name) => name.parse().ok().map(Contestant::Vendor),
         ("=", name) => Algorithm::parse(collective, name).ok().map(Contestant::Forced),
-        _ => [Contestant::Native, Contestant::Tuned, Contestant::Exchange]
+        ("+", setting) => setting
+            .split_once(' ')
+            .map(|(name, value)| Contestant::Setting(name.into(), value.into())),
+        _ => [Contestant::Native, Contestant::Tuned, Contestant::Rival, Contestant::Exchange]
             .into_iter()
             .find(|contestant| contestant.to_string() == line),
     };
@@ -82,6 +86,8 @@ mod tests {
             algorithms.push(Algorithm::native(collective));
             contestants.extend(algorithms.into_iter().map(Contestant::Forced));
             contestants.push(Contestant::Vendor("openmpi.chain(fanout=4)".parse().unwrap()));
+            contestants
+                .extend([Contestant::Rival, Contestant::Setting("far_ns".into(), "0".into())]);
             let (cell, limit) = (Cell { collective, bytes: 64 }, Duration::from_millis(7));
             let visit =
                 Visit { cell, contestants, rounds: 3, warm_up_calls: 2, timed_calls: 9, limit };

@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 use std::hint::black_box;
+use std::rc::Rc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use collsel::mpi::topology::SimpleCommunicator;
 use collsel::{Communicator, InPlace, op};
-use collsel_algorithms::Collective;
+use collsel_algorithms::{Algorithm, Collective};
 
+use super::Rig;
 use super::buffers::{Buffers, read};
 use super::clock::{Start, now_ns};
 use crate::call::{Arguments, Call, Counts, NativeCall, holds_back};
 use crate::grid::ELEMENT_BYTES;
-use crate::vendor::Switchboard;
 use crate::{Cell, Contestant, Result, Samples, Visit};
 
 /// From this size, a rank that is done waits before it rewrites its input, which would take
@@ -32,48 +33,40 @@ struct Prepared {
 }
 
 pub(super) struct Stopwatch<'a> {
-    world: &'a SimpleCommunicator,
-    control: &'a Communicator,
-    subject: &'a Communicator,
-    switchboard: Option<&'a Switchboard>,
+    rig: Rig<'a>,
     start: Start,
     buffers: Buffers,
     /// Whether each contestant that was checked in a cell was right.
     verdicts: HashMap<(Cell, Contestant), bool>,
+    /// The runtime of each setting. They end collectively, so their order matters.
+    runtimes: Vec<(Contestant, Rc<Communicator>)>,
+    is_stopped: bool,
 }
 
 impl<'a> Stopwatch<'a> {
-    pub fn new(
-        world: &'a SimpleCommunicator,
-        control: &'a Communicator,
-        subject: &'a Communicator,
-        switchboard: Option<&'a Switchboard>,
-    ) -> Self {
-        let start = Start::new(control.machine().oversubscribed, control.machine().one_host);
+    pub fn new(rig: Rig<'a>) -> Self {
+        let machine = rig.control.machine();
         Self {
-            world,
-            control,
-            subject,
-            switchboard,
-            start,
+            rig,
+            start: Start::new(machine.oversubscribed, machine.one_host),
             buffers: Buffers::default(),
             verdicts: HashMap::new(),
+            runtimes: Vec::new(),
+            is_stopped: false,
         }
+    }
+
+    /// Whether this rank was asked to stop, or has heard that another was.
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped || self.rig.stop.load(Relaxed)
     }
 
     /// Collective; every rank gets the same samples.
     pub fn visit(&mut self, visit: &Visit) -> Result<Samples> {
-        let (began, cell) = (Instant::now(), visit.cell);
-        let (world, subject, probe) = (self.world, self.subject, self.control.probe());
-        let prepared = self.prepare(cell);
-        let collsel: Action =
-            &|call, input, output| call.arguments.run(subject, input, output, op::Sum);
-        let exchange: Action = &|_, _, _| {
-            probe.iter().for_each(|probe| probe.exchange());
-            Ok(())
-        };
-        let has_core = !self.control.machine().oversubscribed;
-        let hop_ns = || probe.as_ref().filter(|_| has_core).map_or(0.0, |probe| probe.hop_ns());
+        let (began, Rig { world, control, watch, .. }) = (Instant::now(), self.rig);
+        let calls = self.prepare(visit.cell);
+        let has_core = !control.machine().oversubscribed;
+        let hop_ns = || control.probe().filter(|_| has_core).map_or(0.0, |probe| probe.hop_ns());
 
         let times_us = vec![Vec::new(); visit.contestants.len()];
         let mut samples = Samples { times_us, ..Samples::default() };
@@ -81,62 +74,104 @@ impl<'a> Stopwatch<'a> {
         let hop_before_ns = hop_ns();
         for index in visit.turns() {
             let contestant = &visit.contestants[index];
-            let switched = match contestant {
-                Contestant::Vendor(name) => {
-                    let board =
-                        self.switchboard.expect("only a run for export races the library's own");
-                    Some(board.switch(world, self.control, cell.collective, name)?)
-                }
-                _ => None,
-            };
-            let library = switched.as_ref().map_or(world, |switched| switched.communicator(world));
-            let native: Action = &|call, input, output| {
-                // SAFETY: actions get only the buffers that were split for the call's arguments,
-                // and `library` has the ranks of `world`.
-                unsafe { call.native.run(library, input, output) };
-                Ok(())
-            };
-            let (action, forced) = match contestant {
-                Contestant::Native | Contestant::Vendor(_) => (native, None),
-                Contestant::Tuned => (collsel, None),
-                Contestant::Forced(algorithm) => (collsel, Some(algorithm.clone())),
-                Contestant::Exchange => (exchange, None),
-            };
-            subject.force(cell.collective, forced);
-            let key = (cell, contestant.clone());
-            let mut warm_up_calls = visit.warm_up_calls;
-            if !self.verdicts.contains_key(&key) {
-                let right = *contestant == Contestant::Exchange || self.check(&prepared, action)?;
-                self.verdicts.insert(key.clone(), right);
-                warm_up_calls -= 1;
-            }
-            if !self.verdicts[&key] {
+            let _watched =
+                watch.map(|watch| watch.begin(control.layout().shape(), visit.cell, contestant));
+            let Some(mut slowest) = self.block(visit, contestant, &calls)? else {
                 samples.wrong.extend((!samples.wrong.contains(&index)).then_some(index));
                 continue;
-            }
-            let calls = 0..warm_up_calls + visit.timed_calls;
-            let times = calls.flat_map(|_| &prepared).map(|call| self.time_ns(call, action));
-            let mut slowest =
-                times.collect::<Result<Vec<i64>>>()?.split_off(warm_up_calls * prepared.len());
-            slowest.push((began.elapsed() > visit.limit).into());
-            self.control.allreduce(InPlace, &mut slowest, op::Max)?;
+            };
+            slowest.extend([began.elapsed() > visit.limit, self.is_stopped()].map(i64::from));
+            control.allreduce(InPlace, &mut slowest, op::Max)?;
+            self.is_stopped = slowest.pop() == Some(1);
             let is_over = slowest.pop() == Some(1);
             let mean_us = |ns: &[i64]| ns.iter().sum::<i64>().max(1) as f64 / ns.len() as f64 / 1e3;
-            samples.times_us[index].extend(slowest.chunks(prepared.len()).map(mean_us));
-            if is_over {
+            samples.times_us[index].extend(slowest.chunks(calls.len()).map(mean_us));
+            if is_over || self.is_stopped {
                 break;
             }
         }
-        subject.force(cell.collective, None);
         let mut longest_ns = [hop_before_ns.max(hop_ns())];
-        self.control.allreduce(InPlace, &mut longest_ns, op::Max)?;
+        control.allreduce(InPlace, &mut longest_ns, op::Max)?;
         samples.hop_ns = Some(longest_ns[0]).filter(|&hop_ns| hop_ns > 0.0);
         Ok(samples)
     }
 
+    /// This rank's times in one turn of `contestant`; `None` if its result is wrong.
+    fn block(
+        &mut self,
+        visit: &Visit,
+        contestant: &Contestant,
+        calls: &[Prepared],
+    ) -> Result<Option<Vec<i64>>> {
+        let Rig { world, control, subject, rival, switchboard, .. } = self.rig;
+        let collective = visit.cell.collective;
+        let (mut switched, mut own_runtime, mut forced, mut probe) = (None, None, None, None);
+        match contestant {
+            Contestant::Vendor(name) => {
+                let board = switchboard.expect("only a run for export races the library's own");
+                switched = Some(board.switch(world, control, collective, name)?);
+            }
+            Contestant::Setting(name, value) => {
+                own_runtime = Some(self.runtime(contestant, name, value)?);
+                forced = Some(Algorithm::fallback(collective));
+            }
+            Contestant::Forced(algorithm) => forced = Some(algorithm.clone()),
+            Contestant::Exchange => probe = control.probe(),
+            Contestant::Native | Contestant::Tuned | Contestant::Rival => {}
+        }
+        let library = switched.as_ref().map_or(world, |switched| switched.communicator(world));
+        let comm = match contestant {
+            Contestant::Rival => rival.expect("a second profile"),
+            _ => own_runtime.as_deref().unwrap_or(subject),
+        };
+        let action: Action = match contestant {
+            Contestant::Native | Contestant::Vendor(_) => &|call, input, output| {
+                // SAFETY: actions get only the buffers that were split for the call's arguments,
+                // and `library` has the ranks of `world`.
+                unsafe { call.native.run(library, input, output) };
+                Ok(())
+            },
+            Contestant::Exchange => &|_, _, _| {
+                probe.iter().for_each(|probe| probe.exchange());
+                Ok(())
+            },
+            _ => &|call, input, output| call.arguments.run(comm, input, output, op::Sum),
+        };
+        comm.force(collective, forced);
+
+        let key = (visit.cell, contestant.clone());
+        let mut warm_up_calls = visit.warm_up_calls;
+        if !self.verdicts.contains_key(&key) {
+            let right = *contestant == Contestant::Exchange || self.check(calls, action)?;
+            self.verdicts.insert(key.clone(), right);
+            warm_up_calls -= 1;
+        }
+        if !self.verdicts[&key] {
+            return Ok(None);
+        }
+        let samples = 0..warm_up_calls + visit.timed_calls;
+        let times = samples.flat_map(|_| calls).map(|call| self.time_ns(call, action));
+        Ok(Some(times.collect::<Result<Vec<i64>>>()?.split_off(warm_up_calls * calls.len())))
+    }
+
+    fn runtime(
+        &mut self,
+        setting: &Contestant,
+        name: &str,
+        value: &str,
+    ) -> Result<Rc<Communicator>> {
+        if let Some((_, runtime)) = self.runtimes.iter().find(|(known, _)| known == setting) {
+            return Ok(runtime.clone());
+        }
+        let options = self.rig.options.clone().parameter(name, value).quiet();
+        let runtime = Rc::new(Communicator::with_options(self.rig.world, options)?);
+        self.runtimes.push((setting.clone(), runtime.clone()));
+        Ok(runtime)
+    }
+
     /// The calls of one sample: with even counts, and with skewed ones if the collective has them.
     fn prepare(&self, Cell { collective, bytes }: Cell) -> Vec<Prepared> {
-        let (rank, ranks) = (self.subject.rank(), self.subject.size());
+        let (rank, ranks) = (self.rig.subject.rank(), self.rig.subject.size());
         let even = Call::even(collective, bytes / ELEMENT_BYTES, rank, ranks);
         let skewed = collective.varies().then_some(Call { counts: Counts::Skewed, ..even });
         let prepare = |call| {
@@ -151,18 +186,19 @@ impl<'a> Stopwatch<'a> {
     fn time_ns(&mut self, call: &Prepared, action: Action) -> Result<i64> {
         // Hidden from the optimiser, so that it cannot favour one contestant.
         let action = black_box(action);
+        self.rig.watch.inspect(|watch| watch.beat());
         self.buffers.rewrite(&call.arguments);
         let (input, output) = self.buffers.split(&call.arguments);
         let received = black_box(call.arguments.received());
 
-        let start_ns = self.start.wait(self.control)?;
+        let start_ns = self.start.wait(self.rig.control)?;
         let outcome = action(call, input, output);
         read(&output[..received]);
         let end_ns = now_ns();
 
         outcome?;
         if call.arguments.call.count * ELEMENT_BYTES >= QUIET_BYTES {
-            self.control.barrier()?;
+            self.rig.control.barrier()?;
         }
         Ok(end_ns - start_ns)
     }
@@ -174,7 +210,7 @@ impl<'a> Stopwatch<'a> {
             let Call { collective, rank, ranks, .. } = call.arguments.call;
             if collective == Collective::Barrier {
                 for late in [0, ranks - 1] {
-                    let meet = || Ok(self.control.barrier()?);
+                    let meet = || Ok(self.rig.control.barrier()?);
                     let barrier = || Ok(action(call, &[], &mut [])?);
                     right &= holds_back(meet, barrier, rank == late, LATENESS)?;
                 }
@@ -184,7 +220,7 @@ impl<'a> Stopwatch<'a> {
             }
         }
         let mut all_right = [i32::from(right)];
-        self.control.allreduce(InPlace, &mut all_right, op::Min)?;
+        self.rig.control.allreduce(InPlace, &mut all_right, op::Min)?;
         Ok(all_right == [1])
     }
 }

@@ -13,19 +13,7 @@ use crate::{Result, Stage};
 
 const FORMAT: Format = Format {
     what: "the measurements",
-    columns: &[
-        "collective",
-        "nodes",
-        "ranks_per_node",
-        "bytes",
-        "algorithm",
-        "time_us",
-        "device",
-        "launch",
-        "visit",
-        "stage",
-        "hop_ns",
-    ],
+    columns: &super::COLUMNS,
     required: 6,
     journal: Some([LAUNCH, VISIT]),
     max_bytes: 4 << 30,
@@ -113,9 +101,7 @@ impl Intake {
             number: row.optional(VISIT, Table::count)?,
         };
         let stage = row.text(STAGE)?;
-        let stage = [Stage::Racing, Stage::Confirming]
-            .into_iter()
-            .find(|known| known.name().eq_ignore_ascii_case(stage));
+        let stage = Stage::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(stage));
         let hop_ns = row.optional(HOP_NS, Table::time)?.map(|hop_ns| hop_ns as f32);
         let entry = self.visits.entry(key);
         let index = entry.index();

@@ -16,6 +16,21 @@ use crate::{Cell, Result, Stage};
 use intake::{Intake, Limits};
 pub(crate) use trace::{TraceRow, read_trace};
 
+/// The columns of a measurement file, as `tune` writes them.
+pub(crate) const COLUMNS: [&str; 11] = [
+    "collective",
+    "nodes",
+    "ranks_per_node",
+    "bytes",
+    "algorithm",
+    "time_us",
+    "device",
+    "launch",
+    "visit",
+    "stage",
+    "hop_ns",
+];
+
 /// The samples of some measurement files, grouped into visits.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Records {

@@ -13,29 +13,33 @@ use std::path::{Path, PathBuf};
 
 use collsel_profiles::Profile;
 
+use crate::fit::{Fitted, fit, keep_inputs};
+use crate::folder::PROFILE;
 use crate::records::Records;
 use crate::{Error, Result};
 
 /// Writes the report on some measurement files and a profile, and returns the warnings.
 ///
-/// `profile` is a file, or the folder that tuning wrote.
-pub fn report(measurements: &[PathBuf], profile: &Path, output: &Path) -> Result<Vec<String>> {
-    let profile = if profile.is_dir() { profile.join("profile.yaml") } else { profile.into() };
-    let is_output = |input: &&PathBuf| {
-        input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|it| it == input))
-    };
-    if let Some(input) = measurements.iter().chain([&profile]).find(is_output) {
-        let input = input.display();
-        return Err(Error::BadInput(format!("-o names the input {input}; choose another file")));
-    }
-    let profile = Profile::load(profile).map_err(|error| Error::BadInput(error.to_string()))?;
+/// `profile` is a file, or the folder that tuning wrote. Without one, the rules are fitted.
+pub fn report(
+    measurements: &[PathBuf],
+    profile: Option<&Path>,
+    output: &Path,
+) -> Result<Vec<String>> {
+    let file = |path: &Path| if path.is_dir() { path.join(PROFILE) } else { path.into() };
+    let profile = profile.map(file);
+    keep_inputs(measurements.iter().chain(&profile), output)?;
+    let profile = profile.map(Profile::load).transpose().map_err(collsel::Error::from)?;
     let records = Records::read(measurements)?;
     if records.launches.is_empty() {
         return Err(Error::BadInput("no samples; `collsel tune` writes measurements.csv".into()));
     }
+    let given = |profile| Ok(Fitted { profile, warnings: records.warnings.clone() });
+    let Fitted { profile, warnings } =
+        profile.map_or_else(|| fit(&records, measurements), given)?;
     std::fs::write(output, html(&records, &profile))
         .map_err(|source| Error::Write { path: output.into(), source })?;
-    Ok(records.warnings)
+    Ok(warnings)
 }
 
 /// The whole page. It refers to nothing outside itself, and has no script.

@@ -57,7 +57,7 @@ type Visits = BTreeMap<usize, Vec<Sighting>>;
 /// The panels, by collective and layout. If there are too many, one more than [`MAX_PANELS`].
 pub(super) fn panels<'a>(records: &'a Records, profile: &'a Profile) -> Vec<Panel<'a>> {
     let mut all = BTreeMap::<(Collective, Shape), Visits>::new();
-    for visit in records.visits() {
+    for visit in records.visits().filter(|visit| visit.stage != Some(Stage::Parameters)) {
         let sighting = Sighting::new(&visit.series, visit.stage == Some(Stage::Confirming));
         let visits = all.entry((visit.cell.collective, visit.shape)).or_default();
         visits.entry(visit.cell.bytes).or_insert_with(|| Vec::with_capacity(1)).push(sighting);

@@ -1,11 +1,13 @@
 //! Cutting a visit to fit its share of the time.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::{Cell, Contestant, Visit};
+use crate::judge::Heat;
+use crate::{Cell, Contestant, Samples, Visit};
 
 /// The fewest calls that a contestant can make: one to warm up and one sample.
-pub(super) const MIN_CALLS: usize = 2;
+const MIN_CALLS: usize = 2;
 
 /// The most calls in a block, and the most blocks that a contestant gets in a visit.
 const MAX_BLOCK_CALLS: usize = 12;
@@ -62,9 +64,35 @@ impl Allowance {
     }
 }
 
-/// The cost of a call at `bytes`, from the cost at a size that was measured.
-pub(super) fn scale_cost(cost: Duration, measured_bytes: usize, bytes: usize) -> Duration {
-    /// About the size that takes as long to move as a call takes to start.
-    const LATENCY_BYTES: usize = 16 << 10;
-    cost.mul_f64((bytes + LATENCY_BYTES) as f64 / (measured_bytes + LATENCY_BYTES) as f64)
+/// What one call took in each cell's last visit, with all the work round it.
+#[derive(Default)]
+pub(super) struct Costs(BTreeMap<Cell, Duration>);
+
+impl Costs {
+    pub fn learn(&mut self, visit: &Visit, samples: &Samples, took: Duration) {
+        let blocks = samples.times_us.iter().map(Vec::len).sum::<usize>() / visit.timed_calls;
+        let calls = blocks.max(1) * (visit.warm_up_calls + visit.timed_calls);
+        self.0.insert(visit.cell, took / calls as u32);
+    }
+
+    /// Learns from an earlier launch, of which only the samples are known.
+    pub fn recall(&mut self, heat: &Heat) {
+        let times_us: Vec<f64> = heat.times_us.concat();
+        let mean_us = times_us.iter().sum::<f64>() / times_us.len() as f64;
+        self.0.extend(Duration::try_from_secs_f64(mean_us / 1e6).map(|cost| (heat.cell, cost)));
+    }
+
+    /// The cell's own cost, or else what follows from the nearest size that has one.
+    pub fn of(&self, cell: Cell) -> Duration {
+        const FIRST_GUESS: Duration = Duration::from_micros(100);
+        /// About the size that takes as long to move as a call takes to start.
+        const LATENCY_BYTES: usize = 16 << 10;
+        let distance = |other: &Cell| {
+            let octaves = (other.bytes + 1).ilog2().abs_diff((cell.bytes + 1).ilog2());
+            (other.collective != cell.collective, octaves, other.bytes.abs_diff(cell.bytes))
+        };
+        let nearest = self.0.iter().min_by_key(|(other, _)| distance(other));
+        let (bytes, cost) = nearest.map_or((0, FIRST_GUESS), |(other, &cost)| (other.bytes, cost));
+        cost.mul_f64((cell.bytes + LATENCY_BYTES) as f64 / (bytes + LATENCY_BYTES) as f64)
+    }
 }

@@ -2,89 +2,113 @@
 
 use std::collections::BTreeMap;
 
-use collsel_algorithms::Collective;
-
-use super::evidence::{BASELINE, Evidence};
-use super::race::Race;
-use super::{Candidate, Finding, Search, Stage, Winner, rules};
+use super::{Outcome, Search, Stage};
+use crate::course::Candidate;
+use crate::judge::{BASELINE, Pick, Race, revoke_gainless};
+use crate::statistics::LogRatio;
 use crate::{Cell, Result};
 
-/// The share of the budget at which confirming ends; the rest is for writing and leaving.
-const CONFIRM_END: f64 = 0.97;
+/// The share of the budget at which confirming ends; the rest is for a last call that stalls.
+const CONFIRM_END: f64 = 0.985;
 
 const CONFIRM_PASSES: u32 = 5;
 
-/// The entrant that is being confirmed.
-const CHOICE: usize = BASELINE + 1;
-
-/// The MPI library, where it is not the baseline and only shows the gain.
-const NATIVE: usize = CHOICE + 1;
+/// One cell's choice, and its fresh samples.
+struct Trial {
+    choice: Candidate,
+    fresh: Race,
+}
 
 impl Search<'_, '_> {
     /// Times each cell's choice against the baseline, because the least of several noisy times is
     /// biased low. A choice that now clearly loses gives way, as does a rule that gains nothing.
-    pub(super) fn confirm(&mut self) -> Result<Vec<Finding>> {
+    pub(super) fn confirm(&mut self) -> Result<Outcome> {
+        let course = self.standings.course;
         let mut trials = BTreeMap::new();
-        for collective in Collective::ALL {
-            let races: Vec<&Race> = self.measured(collective).collect();
-            for (race, choice) in races.iter().zip(rules::merge(&races, self.course)) {
-                trials
-                    .insert(race.cell, ([self.baseline(collective), choice], Evidence::default()));
+        for collective in self.collectives() {
+            for Pick { bytes, algorithm: choice, .. } in self.standings.picks(collective) {
+                let cell = Cell { collective, bytes };
+                let fresh = Race::new(cell, self.standings.baseline(collective), course);
+                trials.insert(cell, Trial { choice, fresh });
             }
         }
+        let mut cells: Vec<Cell> = trials.keys().copied().collect();
+        cells.sort_by_key(|cell| cell.bytes);
         for passes_left in (1..=CONFIRM_PASSES).rev() {
             let start = self.timer.elapsed();
-            let share = self.left(CONFIRM_END) / passes_left / trials.len().max(1) as u32;
-            for cell in self.cells.clone() {
-                let Some((pair, fresh)) = trials.get_mut(&cell) else { continue };
-                let allowance = self.allowance(cell, share, CONFIRM_END);
-                let native = Candidate::native(cell.collective);
-                let mut field = vec![(BASELINE, pair[BASELINE].clone())];
-                if pair[CHOICE] != pair[BASELINE] {
-                    field.push((CHOICE, pair[CHOICE].clone()));
-                }
-                if pair[BASELINE] != native && !self.is_wrong(&native) {
-                    field.push((NATIVE, native));
-                }
-                let (entrants, field): (Vec<_>, Vec<_>) = field.into_iter().unzip();
+            let share = (self.left(CONFIRM_END) / passes_left).div_f64(self.total_weight(&cells));
+            for &cell in &cells {
+                let trial = trials.get_mut(&cell).expect("its own key");
+                let (entrants, field) = self.field(trial);
+                let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), CONFIRM_END);
                 if field.len() > 1 && allowance.suffices() {
-                    let (samples, _) = self.time(Stage::Confirming, cell, &field, allowance)?;
-                    fresh.record(samples.proximity(), &entrants, &samples.times_us);
-                    samples.wrong.iter().try_for_each(|&index| self.strike(cell, &field[index]))?;
+                    let heat = self.time(Stage::Confirming, cell, field, allowance)?;
+                    trial.fresh.evidence.record(heat.state, &entrants, &heat.times_us);
                 }
             }
-            self.end_pass(start, CONFIRM_END);
+            self.end_pass(start, CONFIRM_END)?;
         }
-        let finding = |collective| {
-            let baseline = self.baseline(collective);
-            let has_one_rule = self.course.has_one_rule(collective);
-            let own = trials.iter().filter(|(cell, _)| cell.collective == collective);
-            let speedup = |fresh: &Evidence, entrant, rival| {
-                fresh.compare(entrant, rival).map(|ratio| (-ratio.centre).exp())
-            };
-            let sizes = own.clone().map(|(cell, ([_, choice], fresh))| {
-                let loses = fresh.clearly_fails(CHOICE) && !has_one_rule;
-                let stands = !loses && !self.is_wrong(choice);
-                Winner {
-                    from_bytes: cell.bytes,
-                    algorithm: if stands { choice } else { &baseline }.clone(),
-                    speedup: speedup(fresh, CHOICE, BASELINE).filter(|_| stands),
-                }
-            });
-            let mut sizes: Vec<Winner> = sizes.collect();
-            rules::revoke_gainless(&mut sizes, &baseline);
-            if !baseline.is_native() {
-                for (size, (_, (_, fresh))) in sizes.iter_mut().zip(own) {
-                    let entrant = if size.algorithm == baseline { BASELINE } else { CHOICE };
-                    size.speedup = speedup(fresh, entrant, NATIVE);
-                }
+        let mut outcome = Outcome::default();
+        let trials: Vec<Trial> = trials.into_values().collect();
+        for trials in trials.chunk_by(|a, b| a.choice.collective() == b.choice.collective()) {
+            let picks = self.verdicts(trials);
+            outcome.findings.extend(self.standings.finding(&picks));
+            let gains =
+                trials.iter().zip(&picks).filter_map(|(trial, pick)| self.gain(trial, pick));
+            outcome.gains_us.extend(gains);
+        }
+        Ok(outcome)
+    }
+
+    /// The baseline and the choice; and native and the incumbent, which only show the gain.
+    fn field(&self, Trial { choice, fresh }: &mut Trial) -> (Vec<usize>, Vec<Candidate>) {
+        let native = Candidate::native(choice.collective());
+        let incumbent = self.incumbent(fresh.cell);
+        let (mut entrants, mut field) = (vec![BASELINE], vec![fresh.algorithm(BASELINE).clone()]);
+        for algorithm in [choice, &native].into_iter().chain(incumbent) {
+            let entrant = fresh.enter(algorithm, self.standings.course);
+            if !entrants.contains(&entrant) && !self.standings.is_struck(algorithm) {
+                entrants.push(entrant);
+                field.push(algorithm.clone());
             }
-            let max_bytes = sizes.last()?.from_bytes;
-            let runs =
-                |winner: &Candidate, bytes| self.course.runs(winner, Cell { collective, bytes });
-            let winners = rules::join(&sizes, runs);
-            Some(Finding { collective, max_bytes, has_one_rule, baseline, winners })
+        }
+        (entrants, field)
+    }
+
+    /// The picks of one collective that stand, with their gains over native.
+    fn verdicts(&self, trials: &[Trial]) -> Vec<Pick> {
+        let (course, collective) = (self.standings.course, trials[0].choice.collective());
+        let baseline = self.standings.baseline(collective);
+        let speedup = |fresh: &Race, algorithm: &Candidate, rival: &Candidate| {
+            let ratio = fresh.compare(algorithm, rival, course).filter(|_| algorithm != rival);
+            ratio.map(LogRatio::speedup)
         };
-        Ok(Collective::ALL.into_iter().filter_map(finding).collect())
+        let pick = |Trial { choice, fresh }: &Trial| {
+            let loses =
+                fresh.entrant(choice, course).is_some_and(|it| fresh.evidence.clearly_fails(it));
+            let falls =
+                (loses && !course.has_one_rule(collective)) || self.standings.is_struck(choice);
+            let algorithm = if falls { &baseline } else { choice }.clone();
+            let speedup = speedup(fresh, &algorithm, &baseline);
+            Pick { bytes: fresh.cell.bytes, algorithm, speedup }
+        };
+        let mut picks: Vec<Pick> = trials.iter().map(pick).collect();
+        revoke_gainless(&mut picks, &baseline);
+        for (pick, trial) in picks.iter_mut().zip(trials) {
+            pick.speedup = speedup(&trial.fresh, &pick.algorithm, &Candidate::native(collective));
+        }
+        picks
+    }
+
+    fn gain(&self, Trial { fresh, .. }: &Trial, pick: &Pick) -> Option<(Cell, [f64; 2])> {
+        let (incumbent, course) = (self.incumbent(fresh.cell)?, self.standings.course);
+        let before_us = fresh.evidence.time_us(fresh.entrant(incumbent, course)?)?;
+        let speedup = fresh.compare(&pick.algorithm, incumbent, course)?.speedup();
+        Some((fresh.cell, [before_us, before_us / speedup]))
+    }
+
+    fn incumbent(&self, cell: Cell) -> Option<&Candidate> {
+        let incumbent = self.task.goals.get(&cell)?.incumbent.as_ref()?;
+        (incumbent.is_native() || self.may_run(incumbent, cell)).then_some(incumbent)
     }
 }

@@ -4,31 +4,74 @@ use collsel_algorithms::{Algorithm, Bytes, CopyMode, Name};
 use collsel_profiles::vendor::{Assumption, Library, Version};
 use collsel_profiles::{DeviceClass, Parameters};
 
-use super::fake::{Fake, Truth};
 use super::*;
-use crate::Sizes;
+use crate::course::OwnCourse;
+use crate::fake::{Fake, Truth};
 use crate::vendor::VendorCourse;
+use crate::{Sizes, Winner};
 
 const BCAST: Collective = Collective::Bcast;
 
-fn course(layout: &str, shared_memory: bool) -> OwnCourse {
-    let (layout, parameters) = (layout.parse().unwrap(), Parameters::default());
-    OwnCourse {
-        layout,
-        parameters,
-        class: DeviceClass::Tcp,
-        shared_memory,
-        single_copy: shared_memory,
+pub(super) fn course(layout: &str, shared_memory: bool) -> OwnCourse {
+    let mut course =
+        OwnCourse::new(layout.parse().unwrap(), Parameters::default(), DeviceClass::Tcp);
+    course.shared_memory = shared_memory;
+    course
+}
+
+/// The standard grid of `collectives`.
+pub(super) fn task(collectives: &[Collective], budget_s: f64) -> Task {
+    let cells = collectives.iter().flat_map(|&collective| Sizes::default().cells(collective));
+    Task {
+        goals: cells.map(|cell| (cell, Goal::default())).collect(),
+        window: Duration::ZERO..Duration::from_secs_f64(budget_s),
+        ..Task::default()
     }
 }
 
-/// Tunes bcast on the standard grid; also returns the seconds that it took.
+pub(super) fn run(timer: &mut Fake<'_>, course: &dyn Course, task: &Task) -> Outcome {
+    search(timer, course, task, &mut |_| Ok(())).unwrap()
+}
+
+/// Tunes bcast; also returns the seconds that it took.
 fn tune(course: &dyn Course, seed: u64, budget_s: f64, truth: Truth<'_>) -> (Outcome, f64) {
     let mut timer = Fake::new(seed, truth);
-    let (grids, budget) = ([Sizes::default().cells(BCAST)], Duration::from_secs_f64(budget_s));
-    let outcome = search(&mut timer, course, &grids, budget, &mut |_, _, _| Ok(())).unwrap();
+    let outcome = run(&mut timer, course, &task(&[BCAST], budget_s));
     (outcome, timer.elapsed().as_secs_f64())
 }
+
+/// Runs a search; also returns the visits that a later launch could go on from.
+fn recorded(timer: &mut Fake<'_>, task: &Task) -> (Outcome, Vec<Heat>) {
+    let mut heats = Vec::new();
+    let outcome = search(timer, &course("4x2", false), task, &mut |event| {
+        if let Event::Visited(stage, visit, samples) = event {
+            let named = |it: &Contestant| Candidate::named(visit.cell.collective, &it.name());
+            let (field, times_us) =
+                (visit.contestants.iter().map(named).collect(), samples.times_us.clone());
+            heats.push(Heat {
+                stage,
+                cell: visit.cell,
+                state: samples.proximity(),
+                field,
+                times_us,
+            });
+        }
+        Ok(())
+    });
+    (outcome.unwrap(), heats)
+}
+
+/// Binomial is twice as fast as native below 3000 bytes, and scatter_ring four times from 90,000.
+fn two_crossovers() -> impl Fn(&Algorithm, usize, Proximity) -> Option<f64> {
+    machine(|name, bytes, _| match (name, bytes) {
+        ("native", _) => Some(1.0),
+        ("binomial", ..3000) => Some(0.5),
+        ("scatter_ring", 90_000..) => Some(0.25),
+        _ => Some(1.4),
+    })
+}
+
+const TWO_CROSSOVERS: [&str; 3] = ["8 binomial", "3KiB native", "88KiB scatter_ring"];
 
 fn rules(outcome: &Outcome) -> Vec<String> {
     let rule = |winner: &Winner| format!("{} {}", Bytes(winner.from_bytes), winner.algorithm);
@@ -46,15 +89,12 @@ fn machine(
 
 #[test]
 fn finds_the_crossovers_and_their_gains_and_finishes_early() {
-    let truth = machine(|name, bytes, _| match (name, bytes) {
-        ("native", _) => Some(1.0),
-        ("binomial", ..3000) => Some(0.5),
-        ("scatter_ring", 90_000..) => Some(0.25),
-        _ => Some(1.4),
-    });
+    let truth = two_crossovers();
     for seed in 0..3 {
         let (outcome, seconds) = tune(&course("4x2", false), seed, 45.0, &truth);
-        assert_eq!(rules(&outcome), ["8 binomial", "3KiB native", "96KiB scatter_ring"]);
+        assert_eq!(rules(&outcome), TWO_CROSSOVERS);
+        let intervals = outcome.findings[0].winners.iter().map(|w| w.crossover_bytes.clone());
+        assert!(intervals.eq([None, Some(2816..=3072), Some(81_920..=90_112)]), "{outcome:?}");
         let gains: Vec<_> = outcome.findings[0].winners.iter().map(|w| w.speedup).collect();
         assert!((gains[0].unwrap() - 2.0).abs() < 0.1 && (gains[2].unwrap() - 4.0).abs() < 0.2);
         assert_eq!(gains[1], None);
@@ -92,10 +132,11 @@ fn a_gain_that_fresh_samples_do_not_show_makes_no_rule() {
         "native" => Some(1.0),
         _ => Some(if confirming.get() { 1.05 } else { 0.5 }),
     });
-    let (course, grids) = (course("4x2", false), [Sizes::default().cells(BCAST)]);
-    let budget = Duration::from_secs(45);
-    let outcome = search(&mut Fake::new(1, &truth), &course, &grids, budget, &mut |stage, _, _| {
-        confirming.set(stage == Stage::Confirming);
+    let (course, task) = (course("4x2", false), task(&[BCAST], 45.0));
+    let outcome = search(&mut Fake::new(1, &truth), &course, &task, &mut |event| {
+        if let Event::Visited(stage, ..) = event {
+            confirming.set(stage == Stage::Confirming);
+        }
         Ok(())
     });
     assert_eq!(rules(&outcome.unwrap()), ["8 native"]);
@@ -132,8 +173,6 @@ fn what_is_wrong_at_one_size_is_never_chosen() {
         let course = course("4x2", false);
         let (outcome, _) = tune(&course, 1, 45.0, &culprit_wrong);
         assert_eq!(rules(&outcome), [expected]);
-        let wrong: Vec<_> = outcome.wrong.iter().map(|(cell, a)| format!("{cell} {a}")).collect();
-        assert_eq!(wrong, [format!("bcast 32KiB {culprit}")]);
     }
 }
 
@@ -154,10 +193,10 @@ fn any_budget_is_kept_and_gives_rules() {
 #[test]
 fn identical_schedules_are_raced_once() {
     let entrants = |layout, bytes, names: &[&str]| {
-        let waiting = names.iter().map(|name| (Algorithm::parse(BCAST, name).unwrap().into(), 0.0));
-        let cell = Cell { collective: BCAST, bytes };
-        let mut race = Race::new(cell, Candidate::native(BCAST), waiting.collect());
-        race.newcomers(usize::MAX, &[], &course(layout, true)).len()
+        let (course, cell) = (course(layout, true), Cell { collective: BCAST, bytes });
+        let print =
+            |name: &&str| course.fingerprint(&Algorithm::parse(BCAST, name).unwrap().into(), cell);
+        names.iter().map(print).collect::<BTreeSet<_>>().len()
     };
     assert_eq!(entrants("1x2", 8, &["binomial", "linear"]), 1);
     assert_eq!(entrants("1x4", 8, &["binomial", "linear"]), 2);
@@ -181,9 +220,8 @@ fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() 
         _ if algorithm == sprinter => Some(20.0),
         _ => Some(if algorithm == steady { 2.0 } else { 4.0 }),
     };
-    let (grids, budget) = ([Sizes::default().cells(collective)], Duration::from_secs(45));
-    let outcome = search(&mut Fake::new(1, &truth), &course, &grids, budget, &mut |_, _, _| Ok(()));
-    let [winner] = &outcome.unwrap().findings[0].winners[..] else { panic!("several rules") };
+    let outcome = run(&mut Fake::new(1, &truth), &course, &task(&[collective], 45.0));
+    let [winner] = &outcome.findings[0].winners[..] else { panic!("several rules") };
     assert_eq!(winner.algorithm.own(), Some(steady));
     assert!((winner.speedup.unwrap() - 0.5).abs() < 0.05, "{winner:?}");
 }
@@ -196,9 +234,7 @@ fn the_default_budget_covers_every_collective_and_size_on_two_ranks() {
         Some(calls * (1.0 + bytes as f64 / 1e3) * if algorithm.is_native() { 2.0 } else { 1.0 })
     };
     let (mut timer, budget) = (Fake::new(1, &truth), Duration::from_secs(45));
-    let grids = Collective::ALL.map(|collective| Sizes::default().cells(collective));
-    let outcome =
-        search(&mut timer, &course("1x2", true), &grids, budget, &mut |_, _, _| Ok(())).unwrap();
+    let outcome = run(&mut timer, &course("1x2", true), &task(&Collective::ALL, 45.0));
     assert!(timer.elapsed() <= budget && outcome.unmeasured.is_empty());
     assert_eq!(outcome.findings.len(), Collective::ALL.len());
     for winner in outcome.findings.iter().flat_map(|finding| &finding.winners) {
@@ -221,9 +257,7 @@ fn a_library_algorithm_is_timed_only_where_it_runs_as_named() {
         }
         _ => Some(1.3),
     };
-    let (grids, budget) = ([Sizes::default().cells(BCAST)], Duration::from_secs(45));
-    let mut timer = Fake::by_name(1, truth);
-    let outcome = search(&mut timer, &course, &grids, budget, &mut |_, _, _| Ok(())).unwrap();
+    let outcome = run(&mut Fake::by_name(1, truth), &course, &task(&[BCAST], 45.0));
     assert_eq!(rules(&outcome), ["8 native".to_owned(), format!("128 {ring}")]);
 }
 
@@ -235,4 +269,52 @@ fn a_reproducible_run_races_only_what_is_reproducible() {
     assert!(course.algorithms(cell).contains(&ring) && course.baseline(collective).is_native());
     course.parameters.reproducible = true;
     assert!(!course.algorithms(cell).contains(&ring) && !course.baseline(collective).is_native());
+}
+
+#[test]
+fn a_stopped_search_gives_rules_and_a_resumed_one_builds_on_its_samples() {
+    let (truth, whole) = (two_crossovers(), task(&[BCAST], 20.0));
+    let mut timer = Fake::new(1, &truth);
+    timer.stop = Duration::from_secs(3);
+    let (outcome, earlier) = recorded(&mut timer, &whole);
+    assert!(timer.elapsed() < Duration::from_secs(4) && rules(&outcome)[0] == "8 binomial");
+
+    let racing = |heats: &[Heat]| heats.iter().filter(|heat| heat.stage == Stage::Racing).count();
+    let (_, afresh) = recorded(&mut Fake::new(2, &truth), &whole);
+    let (outcome, later) = recorded(&mut Fake::new(2, &truth), &Task { earlier, ..whole });
+    assert_eq!(rules(&outcome), TWO_CROSSOVERS);
+    assert!(racing(&later) < racing(&afresh), "{} {}", racing(&later), racing(&afresh));
+}
+
+#[test]
+fn what_is_excluded_or_has_hung_never_runs_again() {
+    let truth = two_crossovers();
+    let (_, mut earlier) = recorded(&mut Fake::new(1, &truth), &task(&[BCAST], 20.0));
+    earlier.retain(|heat| heat.stage != Stage::Confirming);
+    let (exclusions, hung) = ("scatter_ring".parse().unwrap(), "binomial".parse().unwrap());
+    let struck = vec![Candidate::named(BCAST, &hung)];
+    let task = Task { earlier, exclusions, struck, ..task(&[BCAST], 20.0) };
+    let (outcome, heats) = recorded(&mut Fake::new(2, &truth), &task);
+    assert_eq!(rules(&outcome), ["8 native"]);
+    let ran: BTreeSet<_> =
+        heats.iter().flat_map(|heat| &heat.field).map(|it| it.to_string()).collect();
+    assert!(ran.len() > 1 && !ran.contains("binomial") && !ran.contains("scatter_ring"), "{ran:?}");
+}
+
+#[test]
+fn a_workload_gets_the_time_and_a_measured_gain() {
+    let (truth, native) = (two_crossovers(), Some(Candidate::native(BCAST)));
+    let [hot, cold] = [1 << 20, 4 << 20].map(|bytes| Cell { collective: BCAST, bytes });
+    let goals = [
+        (hot, Goal { weight: 0.9, incumbent: native }),
+        (cold, Goal { weight: 0.1, incumbent: None }),
+    ];
+    let task = Task { goals: goals.into(), ..task(&[BCAST], 0.5) };
+    let (outcome, heats) = recorded(&mut Fake::new(1, &truth), &task);
+    let spent_us = |cell| -> f64 {
+        heats.iter().filter(|heat| heat.cell == cell).flat_map(|heat| heat.times_us.concat()).sum()
+    };
+    assert!(spent_us(hot) > spent_us(cold));
+    let [before_us, after_us] = outcome.gains_us[&hot];
+    assert!((before_us / after_us - 4.0).abs() < 0.3 && outcome.gains_us.len() == 1, "{outcome:?}");
 }

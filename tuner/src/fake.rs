@@ -4,38 +4,56 @@ use std::time::Duration;
 
 use collsel_algorithms::{Algorithm, Name};
 
-use super::Candidate;
-use crate::{Contestant, Proximity, Result, Samples, Timer, Visit};
+use crate::{Cell, Contestant, Proximity, Result, Samples, Timer, Visit};
 
 /// The true time in microseconds of an algorithm at a size; `None` for a wrong result.
-pub(super) type Truth<'a> = &'a dyn Fn(&Algorithm, usize, Proximity) -> Option<f64>;
+pub(crate) type Truth<'a> = &'a dyn Fn(&Algorithm, usize, Proximity) -> Option<f64>;
 
-type AnyTruth<'a> = Box<dyn Fn(&Candidate, usize, Proximity) -> Option<f64> + 'a>;
+type AnyTruth<'a> = Box<dyn Fn(&Contestant, Cell, Proximity) -> Option<f64> + 'a>;
 
 /// What the harness adds to each call.
 const OVERHEAD_US: f64 = 5.0;
 
-pub(super) struct Fake<'a> {
+/// One call in this many stalls. The factor has a Pareto distribution with no finite variance, but
+/// no stall lasts over a second.
+const STALL_ODDS: u8 = 10;
+const STALL_SHAPE: f64 = 1.2;
+const MAX_STALL_US: f64 = 1e6;
+
+pub(crate) struct Fake<'a> {
     truth: AnyTruth<'a>,
     random: fastrand::Rng,
     now: Duration,
+    /// When the run is asked to stop.
+    pub stop: Duration,
 }
 
 impl<'a> Fake<'a> {
     pub fn new(seed: u64, truth: Truth<'a>) -> Self {
-        Self::of(seed, Box::new(|candidate, bytes, state| truth(candidate.own()?, bytes, state)))
+        Self::of_contestants(seed, |contestant, cell, state| match contestant {
+            Contestant::Forced(algorithm) => truth(algorithm, cell.bytes, state),
+            _ => truth(&Algorithm::native(cell.collective), cell.bytes, state),
+        })
     }
 
     /// A timer that knows the MPI library's algorithms too.
     pub fn by_name(seed: u64, truth: impl Fn(&Name, usize, Proximity) -> Option<f64> + 'a) -> Self {
-        Self::of(
-            seed,
-            Box::new(move |candidate, bytes, state| truth(&candidate.name(), bytes, state)),
-        )
+        Self::of_contestants(seed, move |it, cell, state| truth(&it.name(), cell.bytes, state))
     }
 
-    fn of(seed: u64, truth: AnyTruth<'a>) -> Self {
-        Self { truth, random: fastrand::Rng::with_seed(seed), now: Duration::ZERO }
+    pub fn of_contestants(
+        seed: u64,
+        truth: impl Fn(&Contestant, Cell, Proximity) -> Option<f64> + 'a,
+    ) -> Self {
+        let random = fastrand::Rng::with_seed(seed);
+        Self { truth: Box::new(truth), random, now: Duration::ZERO, stop: Duration::MAX }
+    }
+
+    fn stall(&mut self) -> f64 {
+        match self.random.u8(..STALL_ODDS) {
+            0 => (1.0 - self.random.f64()).powf(-1.0 / STALL_SHAPE),
+            _ => 1.0,
+        }
     }
 
     /// A factor near 1.
@@ -53,6 +71,10 @@ impl Timer for Fake<'_> {
         self.now += duration;
     }
 
+    fn is_stopped(&self) -> bool {
+        self.now >= self.stop
+    }
+
     fn visit(&mut self, visit: &Visit) -> Result<Samples> {
         let start = self.now;
         // The cores are far apart for one second in three.
@@ -61,20 +83,15 @@ impl Timer for Fake<'_> {
         let mut samples = Samples { times_us, wrong: Vec::new(), hop_ns };
         let mood = self.jitter(0.3);
         for index in visit.turns() {
-            let algorithm = match &visit.contestants[index] {
-                Contestant::Forced(algorithm) => algorithm.clone().into(),
-                Contestant::Vendor(name) => Candidate::Vendor(visit.cell.collective, name.clone()),
-                _ => Candidate::native(visit.cell.collective),
-            };
-            let Some(true_us) = (self.truth)(&algorithm, visit.cell.bytes, samples.proximity())
-            else {
+            let contestant = &visit.contestants[index];
+            let Some(true_us) = (self.truth)(contestant, visit.cell, samples.proximity()) else {
                 samples.wrong.extend((!samples.wrong.contains(&index)).then_some(index));
                 continue;
             };
             let block_us = true_us * mood * self.jitter(0.03);
             for call in 0..visit.warm_up_calls + visit.timed_calls {
-                let stall = if self.random.u8(..20) == 0 { 4.0 } else { 1.0 };
-                let time_us = block_us * stall * self.jitter(0.05);
+                let time_us =
+                    (block_us * self.stall()).min(block_us + MAX_STALL_US) * self.jitter(0.05);
                 self.now += Duration::from_secs_f64((time_us + OVERHEAD_US) / 1e6);
                 samples.times_us[index].extend((call >= visit.warm_up_calls).then_some(time_us));
             }

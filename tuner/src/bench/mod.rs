@@ -1,13 +1,20 @@
 //! The tuned collectives against the MPI library's, side by side in one launch.
 
+mod check;
+
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
-use collsel::Communicator;
 use collsel::mpi::topology::SimpleCommunicator;
+use collsel::{Communicator, Options};
 use collsel_algorithms::{Algorithm, Collective, Name};
+
+pub use check::Loss;
 
 use crate::call::has_displacements;
 use crate::grid::ELEMENT_BYTES;
+use crate::plan::{Room, too_large};
+use crate::ranks::Rig;
 use crate::statistics::{geometric_mean, median};
 use crate::{Cell, Contestant, Error, Proximity, Result, Sizes, Timer, Visit, collectives, ranks};
 
@@ -37,6 +44,10 @@ pub struct Bench {
     pub warm_up_calls: Option<usize>,
     /// What to time instead of the profile's choices.
     pub algorithm: Option<Name>,
+    /// The most memory for one rank's calls; by default, a share of the node's.
+    pub memory_bytes: Option<usize>,
+    /// Whether to time again the cells that collsel seems to lose, until that is certain or not.
+    pub checks: bool,
 }
 
 /// One cell's times. Each is the median over calls of the slowest rank's time.
@@ -50,6 +61,8 @@ pub struct Comparison {
     pub tuned_us: f64,
     /// The MPI library's time.
     pub native_us: f64,
+    /// What a second profile ran, and its time.
+    pub rival: Option<(Algorithm, f64)>,
     /// The longer of the hops before and after the cell, where there is one to measure.
     pub hop_ns: Option<f64>,
     /// The state of the cores.
@@ -74,6 +87,8 @@ pub struct Comparisons {
     pub floor: Option<Floor>,
     /// The cells whose buffers would be too large.
     pub skipped: Vec<Cell>,
+    /// What a check found.
+    pub losses: Vec<Loss>,
 }
 
 /// The cells that were measured in one state of the cores.
@@ -90,30 +105,48 @@ pub struct Summary<'a> {
 }
 
 impl Bench {
-    /// Times `comm`, which was made from `world`. Collective; only rank 0 hears of progress (the
-    /// cells done, all cells, the next cell), and only it gets the result.
+    /// Times `comm`, and `rival` beside it; both were made from `world`. Collective; only rank 0
+    /// hears of progress (the cells done, all cells, the next cell), and only it gets the result.
     pub fn run(
         &self,
         world: &SimpleCommunicator,
         comm: &Communicator,
+        rival: Option<&Communicator>,
         mut progress: impl FnMut(usize, usize, Cell),
     ) -> Result<Option<Comparisons>> {
-        let control = ranks::control(world, "bench")?;
-        let (grids, skipped) =
-            ranks::Room::agree(&control)?.grids(&self.force(comm)?, self.sizes)?;
-        let choose = |cell: Cell| Ok((cell, comm.choice(cell.collective, cell.bytes)?.algorithm));
-        let cells = grids.concat().into_iter().map(choose).collect::<Result<Vec<_>>>()?;
+        let control = &ranks::control(world, "bench")?;
+        let room = Room::agree(control, self.memory_bytes)?;
+        let all = self.force(comm)?.into_iter().flat_map(|collective| self.sizes.cells(collective));
+        let (cells, skipped): (Vec<Cell>, _) = all.partition(|&cell| room.holds(cell, comm.size()));
+        if cells.is_empty() {
+            return Err(too_large(skipped[0], room));
+        }
+        let choose = |cell: Cell| {
+            let choice = |comm: &Communicator| comm.choice(cell.collective, cell.bytes);
+            let rival = rival.map(choice).transpose()?.map(|choice| choice.algorithm);
+            Ok(Match { cell, algorithm: choice(comm)?.algorithm, rival })
+        };
+        let matches = cells.into_iter().map(choose).collect::<Result<Vec<_>>>()?;
         let has_probe = control.machine().shared_memory && control.probe().is_some();
-        ranks::lead(world, &control, comm, None, Instant::now(), |timer| {
+        let (options, stop) = (&Options::new(), &AtomicBool::new(false));
+        let (switchboard, watch) = (None, None);
+        let rig = Rig { world, control, subject: comm, rival, options, switchboard, watch, stop };
+        ranks::lead(rig, Instant::now(), |timer| {
             let mut found = Comparisons { skipped, ..Comparisons::default() };
-            for (done, (cell, algorithm)) in cells.iter().enumerate() {
-                progress(done, cells.len(), *cell);
-                let (row, exchange_us) = self.compare(timer, *cell, algorithm, has_probe)?;
+            let mut suspects = Vec::new();
+            for (done, one) in matches.iter().enumerate() {
+                progress(done, matches.len(), one.cell);
+                let visit = self.pilot(timer, one, has_probe)?;
+                let (row, exchange_us) = one.compare(timer, &visit)?;
                 if let Some(exchange_us) = exchange_us {
                     found.floor = Some(Floor { allreduce: row.clone(), exchange_us });
                 }
+                if self.checks && check::is_suspect(&row, comm.parameters().reproducible) {
+                    suspects.push((row.algorithm.clone(), visit));
+                }
                 found.cells.push(row);
             }
+            found.losses = check::losses(timer, suspects)?;
             Ok(found)
         })
     }
@@ -144,25 +177,22 @@ impl Bench {
         Ok(collectives)
     }
 
-    /// Also returns the time of a bare exchange, in the cell that has one.
-    fn compare(
-        &self,
-        timer: &mut dyn Timer,
-        cell: Cell,
-        algorithm: &Algorithm,
-        has_probe: bool,
-    ) -> Result<(Comparison, Option<f64>)> {
+    /// Checks the contestants' results, and returns the visit that compares them.
+    fn pilot(&self, timer: &mut dyn Timer, one: &Match, has_probe: bool) -> Result<Visit> {
+        let cell = one.cell;
         let ours = match self.algorithm {
-            Some(_) => Contestant::Forced(algorithm.clone()),
+            Some(_) => Contestant::Forced(one.algorithm.clone()),
             None => Contestant::Tuned,
         };
         let mut contestants = vec![ours, Contestant::Native];
+        contestants.extend(one.rival.as_ref().map(|_| Contestant::Rival));
         contestants.extend((has_probe && cell == SMALLEST).then_some(Contestant::Exchange));
         let limit = Duration::MAX;
         let pilot = Visit { cell, contestants, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
         let samples = timer.visit(&pilot)?;
         if let Some(&index) = samples.wrong.first() {
-            let who = if index == 0 { algorithm.to_string() } else { "the MPI library".into() };
+            let who = [Some(&one.algorithm), None, one.rival.as_ref()][index];
+            let who = who.map_or("the MPI library".into(), Algorithm::to_string);
             return Err(Error::Failed(format!(
                 "{cell}: {who} gave a wrong result; `collsel verify` shows the cases that fail"
             )));
@@ -174,18 +204,33 @@ impl Bench {
         let timed_calls = (iterations / MIN_ROUNDS).clamp(1, BLOCK_CALLS);
         let warm_up_calls = self.warm_up_calls.unwrap_or(timed_calls.div_ceil(4)).max(1);
         let rounds = iterations.div_ceil(timed_calls).max(1);
+        Ok(Visit { rounds, warm_up_calls, timed_calls, ..pilot })
+    }
+}
 
-        let samples = timer.visit(&Visit { rounds, warm_up_calls, timed_calls, ..pilot })?;
+/// A cell, and what each profile chooses there.
+struct Match {
+    cell: Cell,
+    algorithm: Algorithm,
+    rival: Option<Algorithm>,
+}
+
+impl Match {
+    /// Also returns the time of a bare exchange, if the visit has one.
+    fn compare(&self, timer: &mut dyn Timer, visit: &Visit) -> Result<(Comparison, Option<f64>)> {
+        let samples = timer.visit(visit)?;
         let medians_us: Vec<f64> = samples.times_us.iter().filter_map(|t| median(t)).collect();
         let comparison = Comparison {
-            cell,
-            algorithm: algorithm.clone(),
+            cell: self.cell,
+            algorithm: self.algorithm.clone(),
             tuned_us: medians_us[0],
             native_us: medians_us[1],
+            rival: self.rival.clone().map(|rival| (rival, medians_us[2])),
             hop_ns: samples.hop_ns,
             proximity: samples.proximity(),
         };
-        Ok((comparison, medians_us.get(2).copied()))
+        let exchange = visit.contestants.iter().position(|it| *it == Contestant::Exchange);
+        Ok((comparison, exchange.map(|index| medians_us[index])))
     }
 }
 
@@ -197,6 +242,11 @@ impl Comparison {
 }
 
 impl Comparisons {
+    /// The geometric mean of collsel's time over the second profile's, if there is one.
+    pub fn against_rival(&self) -> Option<f64> {
+        geometric_mean(self.cells.iter().filter_map(|it| Some(it.tuned_us / it.rival.as_ref()?.1)))
+    }
+
     /// One summary for each state that the cores were seen in.
     pub fn summaries(&self) -> Vec<Summary<'_>> {
         let summary = |proximity| {
@@ -226,6 +276,7 @@ mod tests {
             algorithm: Algorithm::fallback(SMALLEST.collective),
             tuned_us: 2.0,
             native_us,
+            rival: None,
             hop_ns: None,
             proximity,
         };

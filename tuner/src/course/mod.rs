@@ -1,17 +1,28 @@
 //! What a search races: collsel's algorithms, or the MPI library's.
 
+mod exclusion;
+mod own;
+
 use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use collsel_algorithms::{Algorithm, Collective, Name};
 
+pub use exclusion::Exclusions;
+pub(crate) use own::OwnCourse;
+
 use crate::{Cell, Contestant};
+
+/// The guessed log loss of a candidate that nothing is known about.
+pub(crate) const UNKNOWN_LOSS: f64 = 0.7;
 
 /// Something that a rule can name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Candidate {
     /// An entry of collsel's catalog, which includes `native`.
     Own(Algorithm),
-    /// One of the MPI library's algorithms for a collective.
+    /// A name from outside the catalog: one of the MPI library's algorithms, or one that another
+    /// benchmark timed.
     Vendor(Collective, Name),
 }
 
@@ -32,9 +43,14 @@ pub(crate) trait Course {
     /// Whether a candidate from another size would run in this cell as its name says.
     fn runs(&self, candidate: &Candidate, cell: Cell) -> bool;
 
-    /// Whether two candidates make every rank do the same in this cell.
-    fn same(&self, a: &Candidate, b: &Candidate, _cell: Cell) -> bool {
-        a == b
+    /// A number that candidates share if they make the ranks do the same in this cell.
+    fn fingerprint(&self, candidate: &Candidate, _cell: Cell) -> u64 {
+        hash(candidate)
+    }
+
+    /// The log loss that a candidate is charged at each size when it ties with another.
+    fn handicap(&self, _candidate: &Candidate) -> f64 {
+        0.0
     }
 
     /// The plainer candidate that this one queues behind, and by what log loss.
@@ -52,6 +68,20 @@ impl Candidate {
     /// The MPI library's call, with the algorithm that the library chooses.
     pub fn native(collective: Collective) -> Self {
         Self::Own(Algorithm::native(collective))
+    }
+
+    /// The catalog's entry of this name, if there is one.
+    pub fn named(collective: Collective, name: &Name) -> Self {
+        let foreign = |_| Self::Vendor(collective, name.clone());
+        Algorithm::resolve(collective, name).map_or_else(foreign, Self::Own)
+    }
+
+    /// The collective that it serves.
+    pub fn collective(&self) -> Collective {
+        match self {
+            Self::Own(algorithm) => algorithm.collective(),
+            Self::Vendor(collective, _) => *collective,
+        }
     }
 
     /// Its spelling in a rule.
@@ -96,4 +126,8 @@ impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.name().fmt(f)
     }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }

@@ -2,16 +2,20 @@
 //!
 //! Times are compared only within a visit, and near and far visits only with their own kind.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
-use crate::statistics::{LogRatio, median, pooled_spread};
+use super::visits::Visits;
+use crate::statistics::{LogRatio, median};
 use crate::timer::Proximity;
 
-/// The entrant that the others have to beat; it takes part in every visit.
-pub(super) const BASELINE: usize = 0;
+/// The entrant that the others have to beat.
+pub(crate) const BASELINE: usize = 0;
 
 /// A difference is beyond the noise when it exceeds this many standard errors.
-const SURE: f64 = 2.0;
+pub(crate) const SURE: f64 = 2.0;
+
+/// How much a log ratio is taken to vary between visits, on a machine that is not known yet.
+pub(crate) const WIDE_PRIOR: f64 = 0.15;
 
 /// The least gain that is worth a rule.
 const MIN_GAIN: f64 = 0.02;
@@ -26,46 +30,66 @@ const UNSEEN_ERROR: f64 = 0.3;
 const MAX_TIE: f64 = 0.06;
 
 /// The visits in each state of the cores.
-#[derive(Default)]
-pub(super) struct Evidence(BTreeMap<Proximity, Visits>);
+pub(crate) struct Evidence {
+    /// How much a log ratio is taken to vary until its own visits say otherwise.
+    pub prior: f64,
+    states: BTreeMap<Proximity, Visits>,
+}
 
-#[derive(Default)]
-struct Visits {
-    /// For each visit, each entrant's median time.
-    medians: Vec<BTreeMap<usize, f64>>,
-    /// How much a log ratio varies from visit to visit, judged from all entrants.
-    spread: f64,
+impl Default for Evidence {
+    fn default() -> Self {
+        Self { prior: WIDE_PRIOR, states: BTreeMap::new() }
+    }
 }
 
 impl Evidence {
-    /// Adds a visit, unless it ended before the baseline could be compared with anyone.
+    /// Adds a visit, unless it ended before anyone could be compared.
     pub fn record(&mut self, state: Proximity, entrants: &[usize], times_us: &[Vec<f64>]) {
-        let medians: BTreeMap<usize, f64> = std::iter::zip(entrants, times_us)
+        let medians_us: BTreeMap<usize, f64> = std::iter::zip(entrants, times_us)
             .filter_map(|(&entrant, times_us)| Some((entrant, median(times_us)?)))
             .collect();
-        if medians.contains_key(&BASELINE) && medians.len() >= entrants.len().min(2) {
-            self.0.entry(state).or_default().push(medians);
+        if medians_us.len() >= entrants.len().clamp(1, 2) {
+            self.states.entry(state).or_default().push(medians_us);
         }
     }
 
     pub fn visits(&self) -> usize {
-        self.0.values().map(|visits| visits.medians.len()).sum()
+        self.states.values().map(Visits::len).sum()
     }
 
     pub fn visits_in(&self, state: Proximity) -> usize {
-        self.0.get(&state).map_or(0, |visits| visits.medians.len())
+        self.states.get(&state).map_or(0, Visits::len)
+    }
+
+    /// How many visits in this state timed `entrant`.
+    pub fn visits_of(&self, entrant: usize, state: Proximity) -> usize {
+        self.states.get(&state).map_or(0, |visits| visits.count_of(entrant))
     }
 
     pub fn has_timed(&self, entrant: usize) -> bool {
-        self.0.values().flat_map(|visits| &visits.medians).any(|visit| visit.contains_key(&entrant))
+        self.states.values().any(|visits| visits.count_of(entrant) > 0)
+    }
+
+    /// The median time of `entrant`, whatever the machine's mood.
+    pub fn time_us(&self, entrant: usize) -> Option<f64> {
+        median(&self.states.values().flat_map(|v| v.times_us(entrant)).collect::<Vec<_>>())
+    }
+
+    /// How much the entrants' log ratios moved from each visit to the next.
+    pub fn steps(&self) -> impl Iterator<Item = f64> {
+        self.states.values().flat_map(Visits::steps)
     }
 
     /// `entrant` against `rival`, over all states. A rare state counts for more than its share of
-    /// the visits, since the next job may spend all its time there.
+    /// the visits, since the next job may spend all its time there. A state that lacks a ratio
+    /// borrows another's, with a wide error, which brings old losers back when the cores move.
     pub fn compare(&self, entrant: usize, rival: usize) -> Option<LogRatio> {
-        let states = self.by_state(entrant, rival)?;
-        let weights = self.0.values().map(|visits| (visits.medians.len() + 4) as f64);
-        LogRatio::blend(&weights.zip(states).collect::<Vec<_>>())
+        let known: Vec<_> = (self.states.values())
+            .map(|visits| ((visits.len() + 4) as f64, visits.compare(entrant, rival, self.prior)))
+            .collect();
+        let borrowed = LogRatio { error: UNSEEN_ERROR, ..known.iter().find_map(|state| state.1)? };
+        let parts = known.iter().map(|&(weight, ratio)| (weight, ratio.unwrap_or(borrowed)));
+        LogRatio::blend(&parts.collect::<Vec<_>>())
     }
 
     /// The best of `entrants` that beats the baseline beyond the noise and holds up in every
@@ -110,55 +134,30 @@ impl Evidence {
             _ => (SURE * ratio.error).clamp(MIN_GAIN, MAX_TIE),
         };
         let ties = entrant != BASELINE && ratio.centre <= allowed && self.holds_up(entrant);
-        ties.then_some(ratio.centre.max(0.0))
+        // The champion is the luckiest of many, so a part of its lead is not real.
+        ties.then_some(ratio.bound(-0.5).max(0.0))
     }
 
     /// Whether `entrant` is slower than the baseline beyond the noise, in any state. One visit
     /// cannot show that: a stall may have hit most of its few samples.
     pub fn clearly_fails(&self, entrant: usize) -> bool {
-        (self.0.values().filter(|visits| visits.log_ratios(entrant, BASELINE).len() > 1))
-            .filter_map(|visits| visits.compare(entrant, BASELINE))
-            .any(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
+        self.worst(entrant, SURE).is_some_and(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
+    }
+
+    /// `entrant` against the baseline in the state where it does worst, even when it is given the
+    /// benefit of some standard `errors`. Only states with several visits count.
+    pub fn worst(&self, entrant: usize, errors: f64) -> Option<LogRatio> {
+        (self.states.values().filter(|v| v.count_of(entrant).min(v.count_of(BASELINE)) > 1))
+            .filter_map(|visits| visits.compare(entrant, BASELINE, self.prior))
+            .max_by(|a, b| a.bound(-errors).total_cmp(&b.bound(-errors)))
     }
 
     /// Whether `entrant` is as fast as the baseline in every state that the cell was seen in.
     fn holds_up(&self, entrant: usize) -> bool {
-        self.0.values().all(|visits| match visits.compare(entrant, BASELINE) {
+        self.states.values().all(|visits| match visits.compare(entrant, BASELINE, self.prior) {
             Some(ratio) => ratio.centre <= TOLERATED_LOSS,
             None => self.compare(entrant, BASELINE).is_some_and(|all| all.centre < -UNSEEN_ERROR),
         })
-    }
-
-    /// One ratio for each state. A state that lacks one borrows another's, with a wide error,
-    /// which brings old losers back into the race when the cores move.
-    fn by_state(&self, entrant: usize, rival: usize) -> Option<Vec<LogRatio>> {
-        let known: Vec<_> = self.0.values().map(|v| v.compare(entrant, rival)).collect();
-        let borrowed = LogRatio { error: UNSEEN_ERROR, ..*known.iter().flatten().next()? };
-        Some(known.into_iter().map(|ratio| ratio.unwrap_or(borrowed)).collect())
-    }
-}
-
-impl Visits {
-    fn push(&mut self, medians: BTreeMap<usize, f64>) {
-        self.medians.push(medians);
-        let entrants: BTreeSet<usize> = self.medians.iter().flatten().map(|(&e, _)| e).collect();
-        let rivals = entrants.into_iter().filter(|&entrant| entrant != BASELINE);
-        self.spread = pooled_spread(rivals.map(|entrant| self.log_ratios(entrant, BASELINE)));
-    }
-
-    /// Head to head where the two have met; otherwise by way of the baseline.
-    fn compare(&self, entrant: usize, rival: usize) -> Option<LogRatio> {
-        let met = |a, b| LogRatio::estimate(&self.log_ratios(a, b), self.spread);
-        met(entrant, rival).or_else(|| {
-            let (ours, theirs) = (met(entrant, BASELINE)?, met(rival, BASELINE)?);
-            let error = ours.error.hypot(theirs.error);
-            Some(LogRatio { centre: ours.centre - theirs.centre, error })
-        })
-    }
-
-    fn log_ratios(&self, entrant: usize, rival: usize) -> Vec<f64> {
-        let ratio = |visit: &BTreeMap<usize, f64>| Some(visit.get(&entrant)? / visit.get(&rival)?);
-        self.medians.iter().filter_map(ratio).map(f64::ln).collect()
     }
 }
 
@@ -176,6 +175,16 @@ mod tests {
             (0..visits).for_each(|_| evidence.record(state, &entrants, &times_us));
         }
         evidence
+    }
+
+    #[test]
+    fn two_that_never_met_are_compared_through_a_third() {
+        let mut seen = evidence(&[(Near, 1, &[8.0, 2.0])]);
+        // The machine is ten times slower in these visits, which must not count against 2.
+        (0..2).for_each(|_| seen.record(Near, &[1, 2], &[vec![20.0], vec![10.0]]));
+        assert!((seen.compare(2, BASELINE).unwrap().speedup() - 8.0).abs() < 1e-9);
+        seen.record(Near, &[3, 4], &[vec![0.1], vec![0.2]]);
+        assert_eq!(seen.compare(3, BASELINE), None);
     }
 
     #[test]

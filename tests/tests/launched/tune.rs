@@ -1,0 +1,99 @@
+//! `collsel tune` on smaller layouts, for a workload, and in jobs that end badly.
+
+use std::collections::BTreeSet;
+use std::fs::read_to_string;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use collsel::profiles::Profile;
+use collsel_tests::launch::{Finished, Job, collsel};
+
+use crate::rows;
+
+fn tune(folder: &Path, ranks: usize, prefix: &[&str], flags: &str) -> Finished {
+    let (collsel, flags) = (collsel(), flags.split(' ').collect::<Vec<_>>());
+    let command = [&collsel, "tune", "-o", folder.to_str().unwrap()];
+    Job::local()
+        .env("OMPI_MCA_mpi_yield_when_idle", "1")
+        .ranks(ranks, &[prefix, &command, &flags].concat())
+        .run()
+}
+
+fn measured(folder: &Path, columns: &[&str]) -> BTreeSet<String> {
+    let samples = read_to_string(folder.join("measurements.csv")).unwrap();
+    rows(&samples, columns).into_iter().collect()
+}
+
+fn faulty_library(folder: &Path) -> PathBuf {
+    let (library, compiler) = (folder.join("faulty.so"), std::env::var("MPICC"));
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/programs/faulty_bcast.c");
+    let mut compile = Command::new(compiler.as_deref().unwrap_or("mpicc"));
+    assert!(
+        compile.args(["-shared", "-fPIC", source, "-o"]).arg(&library).status().unwrap().success()
+    );
+    library
+}
+
+#[test]
+fn one_launch_covers_smaller_layouts_and_lists_what_it_skips() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "-c bcast -m 1k:4k -M 8k --exclude chain --budget 8s";
+    let finished = tune(folder.path(), 3, &[], &format!("{flags} --layouts 1x2,1x3"));
+    assert!(
+        finished.status == 0 && finished.stderr.contains("MPI's int: bcast 4KiB"),
+        "{finished:?}"
+    );
+    let cells = measured(folder.path(), &["ranks_per_node", "bytes"]);
+    assert_eq!(Vec::from_iter(cells), ["2 1024", "3 1024"]);
+    assert!(
+        !measured(folder.path(), &["algorithm"])
+            .iter()
+            .any(|name| name.contains("=chain") || name == "chain")
+    );
+    assert_eq!(Profile::load(folder.path().join("profile.yaml")).unwrap().layouts.len(), 2);
+    assert!(read_to_string(folder.path().join("report.html")).unwrap().contains("1x3"));
+
+    let refused = tune(folder.path(), 2, &[], &format!("{flags} --layouts 2x1"));
+    assert!(refused.status == 2 && refused.stderr.contains("cannot form 2x1"), "{refused:?}");
+}
+
+#[test]
+fn a_workload_decides_what_is_measured() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("trace.csv");
+    let header = "collective,nodes,ranks_per_node,bytes,algorithm,calls,time_us";
+    std::fs::write(&trace, format!("{header}\nreduce,1,2,1000,native,5000,9000\n")).unwrap();
+    let finished =
+        tune(folder.path(), 2, &[], &format!("--budget 6s --workload {}", trace.display()));
+    assert!(finished.status == 0 && finished.stderr.contains("predicted saving"), "{finished:?}");
+    assert_eq!(Vec::from_iter(measured(folder.path(), &["collective", "bytes"])), ["reduce 1000"]);
+}
+
+#[test]
+fn a_run_that_hangs_dies_or_is_stopped_goes_on_with_resume() {
+    for (fault, rank, says, culprit) in [
+        ("hang", 1, "native hung; add --resume", Some("native hung")),
+        ("9", 0, "", Some("native was running when the job died")),
+        ("15", 1, "stopped by a signal", None),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let (folder, flags) = (folder.path(), "-c bcast -m 256:4k --budget 4s");
+        let preload = format!("LD_PRELOAD={}", faulty_library(folder).display());
+        let faulty = ["env", &preload, &format!("FAULT={fault}"), &format!("FAULT_RANK={rank}")];
+        let first = tune(folder, 2, &faulty, &format!("{flags} --timeout 1s"));
+        assert!(first.status != 0 && first.stderr.contains(says), "{first:?}");
+        assert!(measured(folder, &["bytes"]).contains("256"));
+        assert_eq!(folder.join("profile.yaml").exists(), culprit.is_none());
+
+        // A candidate that is left out cannot meet its fault again.
+        let prefix = if culprit.is_some() { &faulty[..] } else { &[] };
+        let second = tune(folder, 2, prefix, &format!("{flags} --resume"));
+        assert!(
+            second.status == 0 && second.stderr.contains(culprit.unwrap_or("wrote")),
+            "{second:?}"
+        );
+        let launches = Vec::from_iter(measured(folder, &["launch"]));
+        assert_eq!(launches[1], format!("{}+1", launches[0]));
+        assert!(measured(folder, &["bytes"]).contains("4096"));
+    }
+}

@@ -1,0 +1,202 @@
+//! Which of collsel's algorithms are worth racing in a cell, and which are the same thing under
+//! two names.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use collsel_algorithms::{
+    Algorithm, Case, Collective, CopyMode, Family, Layout, Operation, Situation, Transport,
+    catalog, cost,
+};
+use collsel_profiles::{DeviceClass, Parameters};
+
+use super::{Candidate, Course, UNKNOWN_LOSS, hash};
+use crate::call::has_displacements;
+use crate::grid::{Cell, ELEMENT_BYTES};
+
+/// Below this, a system call costs more than the copy that it saves.
+const MIN_SINGLE_COPY_BYTES: usize = 16 << 10;
+
+/// The one smaller fragment that is tried. Below it, the copy loops cannot fetch far enough ahead.
+const SMALL_FRAGMENT_BYTES: usize = 8 << 10;
+
+/// A few gigabits a second, through the kernel. It only orders candidates, so it need not be close.
+const ETHERNET: cost::Link = cost::Link { latency_us: 20.0, overhead_us: 5.0, us_per_byte: 3e-3 };
+
+/// How far a transport setting queues behind its plain algorithm, as a log loss, on one node
+/// and where the network sets the pace.
+const SETTING_HANDICAP: (f64, f64) = (0.05, 0.5);
+
+/// What an algorithm that is blind to placement gives away in a tie, as a log loss. A profile knows
+/// only a layout's shape, and the next job may deal its ranks to the nodes in another order.
+const BLINDNESS_HANDICAP: f64 = 0.03;
+
+/// How many ranks' schedules go into a fingerprint.
+const FINGERPRINTED_RANKS: usize = 16;
+
+/// The most nodes, and ranks on each, that the cost model simulates.
+const PRICED: usize = 12;
+
+/// The ranks that are being tuned, as far as they decide what can be raced.
+pub(crate) struct OwnCourse {
+    pub layout: Layout,
+    pub parameters: Parameters,
+    pub class: DeviceClass,
+    /// Whether some ranks talk through shared memory.
+    pub shared_memory: bool,
+    /// Whether the kernel copies between them.
+    pub single_copy: bool,
+    fingerprints: RefCell<HashMap<(Algorithm, usize), u64>>,
+}
+
+impl Course for OwnCourse {
+    /// Native, where a profile may choose it.
+    fn baseline(&self, collective: Collective) -> Candidate {
+        let native = Algorithm::native(collective);
+        if self.admits(&native, &self.layout) { native.into() } else { self.stand_in(collective) }
+    }
+
+    fn stand_in(&self, collective: Collective) -> Candidate {
+        Algorithm::fallback(collective).into()
+    }
+
+    fn candidates(&self, cell: Cell, has_time: &dyn Fn() -> bool) -> Vec<(Candidate, f64)> {
+        let algorithms = self.algorithms(cell);
+        let corner = self.corner();
+        let price_us = |algorithm| {
+            let is_priced = has_time() && self.admits(algorithm, &corner);
+            is_priced.then(|| self.model().case_us(algorithm, &corner, &case(cell)))
+        };
+        let prices_us: Vec<Option<f64>> = algorithms.iter().map(price_us).collect();
+        let best_us = prices_us.iter().flatten().copied().fold(f64::INFINITY, f64::min);
+        let loss = |price_us: &Option<f64>| price_us.map_or(UNKNOWN_LOSS, |us| (us / best_us).ln());
+        let priced = algorithms.iter().zip(prices_us.iter().map(loss));
+        (self.transports(cell.bytes).into_iter())
+            .flat_map(|setting| {
+                priced.clone().map(move |(a, loss)| (a.with_transport(setting).into(), loss))
+            })
+            .collect()
+    }
+
+    /// An algorithm of the catalog that fits the layout serves every size.
+    fn runs(&self, candidate: &Candidate, _: Cell) -> bool {
+        candidate.own().is_some_and(|algorithm| self.admits(algorithm, &self.layout))
+    }
+
+    fn fingerprint(&self, candidate: &Candidate, cell: Cell) -> u64 {
+        let Some(algorithm) = candidate.own().filter(|own| !own.is_native()) else {
+            return hash(candidate);
+        };
+        let Transport { copy, fragment_bytes } = algorithm.transport();
+        let fragment_bytes = fragment_bytes.unwrap_or(self.parameters.fragment_bytes);
+        let mut known = self.fingerprints.borrow_mut();
+        let steps = (known.entry((algorithm.with_transport(Transport::default()), cell.bytes)))
+            .or_insert_with_key(|(plain, _)| self.hash_steps(plain, cell));
+        hash((steps, copy, fragment_bytes.min(cell.bytes)))
+    }
+
+    fn handicap(&self, candidate: &Candidate) -> f64 {
+        let shape = self.layout.shape();
+        let is_blind = candidate.own().is_some_and(|own| own.family() == Family::Flat);
+        if is_blind && shape.nodes > 1 && shape.ranks_per_node > 1 {
+            BLINDNESS_HANDICAP
+        } else {
+            0.0
+        }
+    }
+
+    fn queues_behind(&self, candidate: &Candidate) -> Option<(Candidate, f64)> {
+        let algorithm = candidate.own().filter(|own| own.transport() != Transport::default())?;
+        let (one_node, network) = SETTING_HANDICAP;
+        let handicap = if self.layout.shape().nodes == 1 { one_node } else { network };
+        Some((algorithm.with_transport(Transport::default()).into(), handicap))
+    }
+}
+
+impl OwnCourse {
+    /// Ranks that can use every transport.
+    pub fn new(layout: Layout, parameters: Parameters, class: DeviceClass) -> Self {
+        let shared_memory = layout.shape().ranks_per_node > 1;
+        let fingerprints = RefCell::default();
+        Self { layout, parameters, class, shared_memory, single_copy: true, fingerprints }
+    }
+
+    /// The ranks of `comm`.
+    pub fn of(comm: &collsel::Communicator) -> Self {
+        let machine = comm.machine();
+        let all = Self::new(comm.layout().clone(), comm.parameters().clone(), machine.device.class);
+        Self { shared_memory: machine.shared_memory, single_copy: machine.single_copy, ..all }
+    }
+
+    /// The catalog's candidates that fit, without transport settings.
+    pub fn algorithms(&self, cell: Cell) -> Vec<Algorithm> {
+        let mut algorithms = catalog::candidates(cell.collective, &self.layout, cell.bytes);
+        algorithms.retain(|algorithm| self.admits(algorithm, &self.layout));
+        algorithms
+    }
+
+    /// The transport settings that can make a difference at this size, the default first.
+    fn transports(&self, bytes: usize) -> Vec<Transport> {
+        let mut transports = vec![Transport::default()];
+        if !self.shared_memory {
+            return transports;
+        }
+        if self.single_copy && bytes >= MIN_SINGLE_COPY_BYTES {
+            let copies = [CopyMode::Get, CopyMode::Split, CopyMode::Put];
+            transports.extend(copies.map(|copy| Transport { copy: Some(copy), ..transports[0] }));
+        }
+        if bytes > SMALL_FRAGMENT_BYTES && self.parameters.fragment_bytes > SMALL_FRAGMENT_BYTES {
+            transports.push(Transport { copy: None, fragment_bytes: Some(SMALL_FRAGMENT_BYTES) });
+        }
+        transports
+    }
+
+    fn model(&self) -> cost::Model {
+        let mut model = cost::Model::default();
+        if self.class == DeviceClass::Tcp {
+            model.between_nodes = ETHERNET;
+        }
+        model
+    }
+
+    /// The first few ranks of the first few nodes, since a simulation of all may take minutes.
+    fn corner(&self) -> Layout {
+        let nodes = 0..self.layout.shape().nodes.min(PRICED);
+        let firsts = nodes.flat_map(|node| self.layout.node_ranks(node).iter().take(PRICED));
+        let mut ranks: Vec<_> = firsts.copied().collect();
+        ranks.sort_unstable();
+        self.layout.subset(&ranks)
+    }
+
+    fn hash_steps(&self, algorithm: &Algorithm, cell: Cell) -> u64 {
+        // Schedules that relay need the counts of whole nodes, which are dear to list.
+        if algorithm.relays() {
+            return hash(algorithm);
+        }
+        let (even, ranks) = (case(cell), self.layout.size());
+        let skewed = cell.collective.varies().then_some(Case { skew: Some(1), ..even });
+        // An odd stride meets leaders and others alike.
+        let sample = (0..ranks).step_by(ranks.div_ceil(FINGERPRINTED_RANKS) | 1);
+        let schedules = [even].into_iter().chain(skewed).flat_map(|case| {
+            let schedule =
+                move |rank| algorithm.schedule(&self.layout, rank, &case.problem(ranks, rank));
+            sample.clone().map(schedule)
+        });
+        hash(schedules.collect::<Vec<_>>())
+    }
+
+    fn admits(&self, algorithm: &Algorithm, layout: &Layout) -> bool {
+        let exact = !algorithm.collective().reduces();
+        let situation = Situation {
+            layout,
+            operation: Operation { commutative: true, exact },
+            reproducible: self.parameters.reproducible,
+            native: !has_displacements(algorithm.collective()),
+        };
+        algorithm.fits(&situation).is_ok()
+    }
+}
+
+fn case(Cell { collective, bytes }: Cell) -> Case {
+    Case { element_bytes: ELEMENT_BYTES, ..Case::even(collective, bytes) }
+}

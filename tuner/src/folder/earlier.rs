@@ -1,0 +1,109 @@
+//! What an interrupted run left in the folder.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use collsel_algorithms::Shape;
+
+use super::MEASUREMENTS;
+use super::incidents::{Cause, INCIDENTS, Incident};
+use crate::course::Candidate;
+use crate::judge::Heat;
+use crate::records::Records;
+use crate::{Error, Proximity, Result, Stage};
+
+/// A resumed launch is named after the run's first, with this and its number added.
+const RESUMED: char = '+';
+
+/// The last run in a folder, with all its launches.
+#[derive(Default)]
+pub(crate) struct Earlier {
+    /// The visits that rules follow from, by layout.
+    pub heats: BTreeMap<Shape, Vec<Heat>>,
+    /// The layout that it had got to.
+    pub last_shape: Option<Shape>,
+    /// Why each candidate that may not run again is left out.
+    pub culprits: Vec<Incident>,
+    /// The name for the launch that goes on; `None` if there is nothing to go on with.
+    pub next_launch: Option<String>,
+}
+
+impl Earlier {
+    /// Refuses a run that was not made on `device`.
+    pub fn read(folder: &Path, device: &str) -> Result<Self> {
+        let (path, incidents) =
+            (folder.join(MEASUREMENTS), Incident::read_all(&folder.join(INCIDENTS))?);
+        let records =
+            has_rows(&path).then(|| Records::read(std::slice::from_ref(&path))).transpose()?;
+        let launches = records.iter().flat_map(|records| &records.launches);
+        let names = launches.clone().map(|launch| &launch.name);
+        let names: Vec<&String> = names.chain(incidents.iter().map(|it| &it.launch)).collect();
+        // Names begin with the time.
+        let Some(run) = names.iter().map(|name| run_of(name)).max() else {
+            return Ok(Self::default());
+        };
+        let own = launches.filter(|launch| run_of(&launch.name) == run);
+        if let Some(other) = own.flat_map(|launch| &launch.device).find(|&other| other != device) {
+            return Err(Error::BadInput(format!(
+                "--resume: {} was measured on {other}, and this is {device}; resume where the run \
+                 began, or name another folder with -o",
+                path.display()
+            )));
+        }
+        let number = |name: &&String| name.strip_prefix(run)?.strip_prefix(RESUMED)?.parse().ok();
+        let number: u32 = names.iter().filter_map(number).max().unwrap_or(0);
+        let next_launch = Some(format!("{run}{RESUMED}{}", number.saturating_add(1)));
+        let mut earlier = Self { next_launch, ..Self::default() };
+        records.iter().for_each(|records| earlier.replay(records, run));
+        let own: Vec<_> = incidents.iter().filter(|it| run_of(&it.launch) == run).collect();
+        earlier.culprits =
+            own.iter().filter(|it| earlier.blames(it, &own)).map(|&it| it.clone()).collect();
+        earlier.culprits.dedup_by(|a, b| is_same_candidate(a, b));
+        Ok(earlier)
+    }
+
+    fn replay(&mut self, records: &Records, run: &str) {
+        for visit in records.visits().filter(|it| run_of(&records.launches[it.launch].name) == run)
+        {
+            let Some(stage @ (Stage::Racing | Stage::Bisecting)) = visit.stage else { continue };
+            let named = |(name, times_us)| {
+                (Candidate::named(visit.cell.collective, &records.names[name]), times_us)
+            };
+            let (field, times_us) = visit.series.into_iter().map(named).unzip();
+            let (cell, state) = (visit.cell, Proximity::of(visit.hop_ns));
+            self.heats.entry(visit.shape).or_default().push(Heat {
+                stage,
+                cell,
+                state,
+                field,
+                times_us,
+            });
+            self.last_shape = Some(visit.shape);
+        }
+    }
+
+    /// A batch system kills whoever happens to run. So a candidate that had got through the same
+    /// cell before has the benefit of the doubt, once.
+    fn blames(&self, incident: &Incident, all: &[&Incident]) -> bool {
+        let candidate = Candidate::named(incident.cell.collective, &incident.algorithm);
+        let mut heats = self.heats.get(&incident.shape).into_iter().flatten();
+        incident.cause != Cause::Died
+            || !heats.any(|heat| heat.cell == incident.cell && heat.field.contains(&candidate))
+            || all.iter().filter(|other| is_same_candidate(other, incident)).count() > 1
+    }
+}
+
+fn is_same_candidate(a: &Incident, b: &Incident) -> bool {
+    (a.shape, a.cell.collective, &a.algorithm) == (b.shape, b.cell.collective, &b.algorithm)
+}
+
+fn run_of(launch: &str) -> &str {
+    launch.split_once(RESUMED).map_or(launch, |(run, _)| run)
+}
+
+/// Whether the file holds more than its header.
+pub(super) fn has_rows(path: &Path) -> bool {
+    use std::io::BufRead;
+    let lines = std::fs::File::open(path).map(|file| std::io::BufReader::new(file).lines());
+    lines.is_ok_and(|lines| lines.take(2).count() == 2)
+}

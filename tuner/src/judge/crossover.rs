@@ -1,0 +1,90 @@
+//! Where one algorithm overtakes another, and how sure that is.
+//!
+//! No curve is fitted, since a change of protocol makes times jump. A crossover is only asked to
+//! have the first algorithm ahead at every size below it, and the second from there on.
+
+use std::ops::RangeInclusive;
+
+use super::evidence::SURE;
+use crate::grid::round_sizes;
+use crate::statistics::LogRatio;
+
+/// The time of the algorithm for larger sizes over that of the one for smaller sizes, at a size.
+pub(crate) type Point = (usize, LogRatio);
+
+/// A crossover between two measured sizes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Crossover {
+    /// The best guess: a round size above the lower of the two, up to the higher.
+    pub bytes: usize,
+    /// From the last size at which the first algorithm is surely ahead, to the first at which the
+    /// second is.
+    pub interval_bytes: RangeInclusive<usize>,
+}
+
+impl Crossover {
+    /// The crossover that `points` show in the `gap` between two sizes with different winners.
+    /// The points are in order of size, and may reach beyond the gap.
+    pub fn estimate(points: &[Point], gap: RangeInclusive<usize>) -> Self {
+        let (low, high) = gap.into_inner();
+        let mut sizes: Vec<usize> = points.iter().map(|point| point.0).chain([low, high]).collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+
+        // How strongly the points speak against a crossover just below each size, as a chi-square.
+        let against = |ratio: LogRatio, sign: f64| {
+            (sign * ratio.centre / ratio.error.max(f64::EPSILON)).max(0.0).powi(2)
+        };
+        let mut doubt: f64 = points.iter().map(|point| against(point.1, 1.0)).sum();
+        let mut rest = points.iter().peekable();
+        let mut slots = Vec::new();
+        for pair in sizes.windows(2) {
+            while let Some((_, ratio)) = rest.next_if(|point| point.0 < pair[1]) {
+                doubt += against(*ratio, -1.0) - against(*ratio, 1.0);
+            }
+            slots.push((pair[0], pair[1], doubt));
+        }
+        let inside = || slots.iter().filter(|slot| low <= slot.0 && slot.1 <= high);
+        let least = inside().map(|slot| slot.2).fold(f64::INFINITY, f64::min);
+        let hull = |errors: f64| {
+            let mut plausible = slots.iter().filter(|slot| slot.2 <= least + errors.powi(2));
+            let first = plausible.next().expect("the gap holds a slot");
+            (first.0, plausible.next_back().unwrap_or(first).1)
+        };
+        let (likely, sure) = (hull(1.0), hull(SURE));
+        let (above, up_to) = (likely.0.max(low), likely.1.min(high));
+        let middle = (above.max(1) as f64 * up_to as f64).sqrt();
+        let distance = |bytes: &usize| (*bytes as f64 / middle).ln().abs();
+        let nearest = round_sizes(above, up_to).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        Self { bytes: nearest.unwrap_or(up_to), interval_bytes: sure.0..=sure.1 }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn estimate(points: &[(usize, f64)], gap: RangeInclusive<usize>) -> (usize, [usize; 2]) {
+        let point = |&(bytes, centre)| (bytes, LogRatio { centre, error: 0.02 });
+        let found = Crossover::estimate(&points.iter().map(point).collect::<Vec<_>>(), gap);
+        (found.bytes, found.interval_bytes.into_inner().into())
+    }
+
+    #[test]
+    fn a_jump_is_pinned_between_its_neighbours() {
+        let points = [(1024, 0.5), (2048, 0.5), (2304, -0.3), (4096, -0.3)];
+        assert_eq!(estimate(&points, 1024..=4096), (2304, [2048, 2304]));
+    }
+
+    #[test]
+    fn sizes_that_tie_widen_the_interval_even_beyond_the_gap() {
+        let points = [(256, 0.3), (1024, 0.01), (2048, -0.01), (4096, -0.2), (16384, -0.4)];
+        assert_eq!(estimate(&points, 1024..=4096), (2048, [256, 4096]));
+    }
+
+    #[test]
+    fn without_points_the_gap_is_halved() {
+        assert_eq!(estimate(&[], 1024..=4096), (2048, [1024, 4096]));
+        assert_eq!(estimate(&[], 0..=4), (4, [0, 4]));
+    }
+}

@@ -1,0 +1,148 @@
+//! Where a program spends its time in collectives, and what tuning would save it.
+
+use std::collections::BTreeMap;
+
+use collsel_algorithms::{Collective, Shape};
+
+use crate::Cell;
+use crate::course::Candidate;
+use crate::grid::ELEMENT_BYTES;
+use crate::records::TraceRow;
+use crate::search::Goal;
+
+/// The share of the budget that is spread evenly, so that no traced size goes unmeasured.
+const EVEN_SHARE: f64 = 0.1;
+
+/// The rows of a trace, gathered into cells: one for each doubling of size, at the size that took
+/// most time there.
+#[derive(Debug, Default)]
+pub(crate) struct Workload {
+    loads: BTreeMap<(Shape, Cell), Load>,
+    /// The least size of each collective.
+    least_bytes: BTreeMap<(Shape, Collective), usize>,
+    total_us: f64,
+}
+
+#[derive(Debug)]
+struct Load {
+    incumbent: Candidate,
+    calls: f64,
+    time_us: f64,
+}
+
+/// What a traced program would gain from a profile.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Prediction {
+    /// Its time in collectives, as traced.
+    pub traced_us: f64,
+    /// The part of that time which it spent on layouts and sizes that were measured.
+    pub covered_us: f64,
+    /// How much less time it should take. Waiting for late ranks is not saved.
+    pub saved_us: f64,
+}
+
+impl Workload {
+    /// `place` gives the layout on which a row's calls are to be measured, if they are.
+    pub fn new(rows: &[TraceRow], place: impl Fn(Shape, Cell) -> Option<Shape>) -> Self {
+        let mut workload =
+            Self { total_us: rows.iter().map(|row| row.time_us).sum(), ..Self::default() };
+        let mut octaves: BTreeMap<_, Vec<(Cell, &TraceRow)>> = BTreeMap::new();
+        for row in rows {
+            let Cell { collective, bytes } = row.cell;
+            let bytes = match collective {
+                Collective::Barrier => 0,
+                _ => bytes.clamp(1, usize::MAX / 2).next_multiple_of(ELEMENT_BYTES),
+            };
+            let cell = Cell { collective, bytes };
+            let Some(shape) = place(row.shape, cell) else { continue };
+            octaves
+                .entry((shape, collective, bytes.checked_ilog2()))
+                .or_default()
+                .push((cell, row));
+            let least = workload.least_bytes.entry((shape, collective)).or_insert(bytes);
+            *least = bytes.min(*least);
+        }
+        for ((shape, collective, _), rows) in octaves {
+            let heaviest = rows.iter().max_by(|a, b| a.1.time_us.total_cmp(&b.1.time_us));
+            let (cell, heaviest) = heaviest.expect("an octave has a row");
+            let load = Load {
+                incumbent: Candidate::named(collective, &heaviest.algorithm),
+                calls: rows.iter().map(|(_, row)| row.calls as f64).sum(),
+                time_us: rows.iter().map(|(_, row)| row.time_us).sum(),
+            };
+            workload.loads.insert((shape, *cell), load);
+        }
+        workload
+    }
+
+    /// Each layout's cells, with weights that follow the program's time.
+    pub fn goals(&self) -> BTreeMap<Shape, BTreeMap<Cell, Goal>> {
+        let placed_us: f64 = self.loads.values().map(|load| load.time_us).sum();
+        let even = EVEN_SHARE / self.loads.len() as f64;
+        let mut goals: BTreeMap<Shape, BTreeMap<Cell, Goal>> = BTreeMap::new();
+        for (&(shape, collective), &min_bytes) in &self.least_bytes {
+            // Rules start at the least size that was measured.
+            let least = Cell { collective, bytes: min_bytes };
+            goals.entry(shape).or_default().insert(least, Goal { weight: even, incumbent: None });
+        }
+        for (&(shape, cell), load) in &self.loads {
+            let weight =
+                even + (1.0 - EVEN_SHARE) * load.time_us / placed_us.max(f64::MIN_POSITIVE);
+            let incumbent = Some(load.incumbent.clone());
+            goals.entry(shape).or_default().insert(cell, Goal { weight, incumbent });
+        }
+        goals
+    }
+
+    /// `gain_us` gives a cell's measured time for one call, before and after.
+    pub fn predict(&self, gain_us: impl Fn(Shape, Cell) -> Option<[f64; 2]>) -> Prediction {
+        let mut prediction = Prediction { traced_us: self.total_us, ..Prediction::default() };
+        for (&(shape, cell), load) in &self.loads {
+            let Some([before_us, after_us]) = gain_us(shape, cell) else { continue };
+            let working_us = load.time_us.min(load.calls * before_us);
+            prediction.covered_us += load.time_us;
+            prediction.saved_us += working_us * (1.0 - after_us / before_us);
+        }
+        prediction
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use collsel_algorithms::Collective::{Allreduce, Bcast};
+
+    use super::*;
+
+    fn workload() -> Workload {
+        let row = |(shape, collective, bytes, calls, time_us): (&str, _, _, _, _)| TraceRow {
+            shape: shape.parse().unwrap(),
+            cell: Cell { collective, bytes },
+            algorithm: "native".parse().unwrap(),
+            calls,
+            time_us,
+        };
+        let rows = [
+            ("1x2", Allreduce, 4, 1000, 9000.0),
+            ("1x2", Bcast, 1030, 10, 100.0),
+            ("1x2", Bcast, 2000, 90, 900.0),
+            ("8x2", Bcast, 64, 1, 5000.0),
+        ];
+        Workload::new(&rows.map(row), |shape, _| (shape.nodes == 1).then_some(shape))
+    }
+
+    #[test]
+    fn the_budget_goes_where_the_time_went() {
+        let goals = workload().goals().into_values().flatten();
+        let goals: Vec<_> =
+            goals.map(|(cell, goal)| format!("{cell} {:.2}", goal.weight)).collect();
+        assert_eq!(goals, ["bcast 1032 0.05", "bcast 2000 0.14", "allreduce 8 0.86"]);
+    }
+
+    #[test]
+    fn waiting_for_late_ranks_is_not_saved() {
+        // An allreduce takes 2 us of the traced 9; a bcast takes all of its 10.
+        let gain_us = |_, cell: Cell| Some(if cell.bytes == 8 { [2.0, 1.0] } else { [20.0, 5.0] });
+        let expected = Prediction { traced_us: 15000.0, covered_us: 10000.0, saved_us: 1750.0 };
+        assert_eq!(workload().predict(gain_us), expected);
+    }
+}

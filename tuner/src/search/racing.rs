@@ -1,0 +1,228 @@
+//! The first stage of a search: in each cell, contenders and newcomers race until one is left.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::budget::Allowance;
+use super::queue::Queue;
+use super::{Search, Stage};
+use crate::course::Candidate;
+use crate::grid::between;
+use crate::judge::{BASELINE, Race, SURE, finalists};
+use crate::{Cell, Result};
+
+/// The share of the budget at which racing ends.
+const RACE_END: f64 = 0.76;
+
+/// A visit's share of the time assumes this many more passes.
+const PASSES_AHEAD: f64 = 6.0;
+
+/// The visits that a cell gets: before a size is added next to it; at least; while its champion
+/// has challengers; while it lacks a state of the cores that another cell has seen.
+const SUBDIVIDE_VISITS: usize = 3;
+const MIN_VISITS: usize = 8;
+const CONTESTED_VISITS: usize = 24;
+const MAX_VISITS: usize = 32;
+
+/// The visits after which a cell with a clear winner gets no more than its even share of the time.
+const CLEAR_VISITS: usize = 3;
+
+/// How many contenders each neighbour sends to a size that is added between them.
+const INHERITED: usize = 3;
+
+/// A baseline that is surely this far behind, as a log ratio, is too dear to time again.
+const OUTCLASSED: f64 = 0.4;
+
+/// How a cell's race is getting on.
+#[derive(Default)]
+struct Track {
+    /// `None` until the first visit.
+    queue: Option<Queue>,
+    spent: Duration,
+    /// The winners of other sizes that must be timed here too, or rules could not be merged.
+    guests: Vec<Candidate>,
+}
+
+impl Search<'_, '_> {
+    pub(super) fn race(&mut self) -> Result<()> {
+        let mut cells = self.coarse_to_fine();
+        let mut tracks: BTreeMap<Cell, Track> = BTreeMap::new();
+        loop {
+            let start = self.timer.elapsed();
+            self.invite(&mut tracks);
+            let even = self.budget().mul_f64(RACE_END / self.total_weight(&cells));
+            let is_open = |cell: &Cell| {
+                tracks.get(cell).is_none_or(|track| {
+                    self.is_open(*cell, track, track.spent > even.mul_f64(self.weight(*cell)))
+                })
+            };
+            let open: Vec<Cell> = cells.iter().copied().filter(is_open).collect();
+            let share = self.left(RACE_END).div_f64(PASSES_AHEAD * self.total_weight(&open));
+            let mut visited = false;
+            for cell in open {
+                let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), RACE_END);
+                if allowance.suffices() {
+                    self.visit(cell, tracks.entry(cell).or_default(), allowance)?;
+                    visited = true;
+                }
+            }
+            if !visited {
+                return Ok(());
+            }
+            if self.left(RACE_END) > (self.timer.elapsed() - start) * SUBDIVIDE_VISITS as u32 {
+                for (cell, queue) in self.subdivisions() {
+                    if !cells.contains(&cell) {
+                        cells.push(cell);
+                        tracks.insert(cell, Track { queue: Some(queue), ..Track::default() });
+                    }
+                }
+            }
+            self.end_pass(start, RACE_END)?;
+        }
+    }
+
+    pub(super) fn total_weight(&self, cells: &[Cell]) -> f64 {
+        cells.iter().map(|&cell| self.weight(cell)).sum::<f64>().max(1e-9)
+    }
+
+    fn is_open(&self, cell: Cell, track: &Track, had_share: bool) -> bool {
+        let Some(race) = self.standings.race(cell) else { return true };
+        let lacks = |visits| self.states.iter().any(|&it| race.evidence.visits_in(it) < visits);
+        let wanted = match (lacks(3), race.challengers().is_empty()) {
+            (_, true) if had_share && !lacks(1) => CLEAR_VISITS,
+            (true, _) => MAX_VISITS,
+            (false, false) => CONTESTED_VISITS,
+            (false, true) => MIN_VISITS,
+        };
+        let (visits, course) = (race.evidence.visits(), self.standings.course);
+        let has_untried = track.queue.as_ref().is_none_or(|queue| !queue.0.is_empty())
+            || race.untimed().next().is_some()
+            || track.guests.iter().any(|guest| race.entrant(guest, course).is_none());
+        visits == 0 || has_untried || (visits < wanted && !race.contenders().is_empty())
+    }
+
+    fn visit(&mut self, cell: Cell, track: &mut Track, allowance: Allowance) -> Result<()> {
+        let (start, course) = (self.timer.elapsed(), self.standings.course);
+        if self.standings.race(cell).is_none() && !track.spent.is_zero() {
+            // The race was called off with its baseline.
+            track.queue = None;
+        }
+        let queue = track.queue.get_or_insert_with(|| {
+            let has_time = || self.timer.elapsed() < start + allowance.share;
+            Queue(self.candidates(cell, &has_time))
+        });
+        self.standings.open(cell);
+        let race = self.standings.race(cell).expect("just opened");
+        let mut ranked = queue.ranked(race, &self.standings.neighbours(cell), course).into_iter();
+        let mut field = Vec::from_iter(self.needs_baseline(race).then_some(BASELINE));
+        field.extend(race.contenders().into_iter().take(allowance.contenders()));
+        let count = allowance.newcomers(field.len());
+
+        let race = self.standings.open(cell);
+        let guests: Vec<usize> =
+            track.guests.iter().map(|guest| race.enter(guest, course)).collect();
+        while race.untimed().count() < count {
+            let Some((algorithm, _)) = ranked.next() else { break };
+            race.enter(&algorithm, course);
+        }
+        queue.extend(ranked);
+        field.extend(race.untimed().take(count));
+        let may_serve = |&guest: &usize| {
+            let loss = race.compare(race.algorithm(guest), race.champion(), course);
+            let is_out = loss.is_some_and(|loss| loss.bound(-SURE) > 0.0);
+            race.rivals().any(|it| it == guest) && (!is_out || course.has_one_rule(cell.collective))
+        };
+        field.extend(guests.into_iter().filter(may_serve));
+        field.extend((field.iter().all(|&entrant| entrant == field[0])).then_some(BASELINE));
+        field.sort_unstable();
+        field.dedup();
+
+        let field = field.into_iter().map(|entrant| race.algorithm(entrant).clone()).collect();
+        let allowance = Allowance { left: self.left(RACE_END), ..allowance };
+        let baseline = self.standings.baseline(cell.collective);
+        let heat = self.time(Stage::Racing, cell, field, allowance)?;
+        if baseline == self.standings.baseline(cell.collective) {
+            self.standings.record(&heat);
+            self.standings.judge(cell);
+        }
+        track.spent += self.timer.elapsed() - start;
+        Ok(())
+    }
+
+    /// The course's candidates that the user did not exclude.
+    pub(super) fn candidates(
+        &self,
+        cell: Cell,
+        has_time: &dyn Fn() -> bool,
+    ) -> Vec<(Candidate, f64)> {
+        let mut candidates = self.standings.course.candidates(cell, has_time);
+        candidates.retain(|(candidate, _)| !self.task.exclusions.covers(candidate));
+        candidates
+    }
+
+    /// Gives each cell its guests: the picks and champions of the sizes round it.
+    fn invite(&self, tracks: &mut BTreeMap<Cell, Track>) {
+        let course = self.standings.course;
+        for collective in self.collectives() {
+            let races = self.standings.measured(collective);
+            let picks = self.standings.picks(collective);
+            let finalists = course.has_one_rule(collective).then(|| finalists(&races, course));
+            for (index, race) in races.iter().enumerate() {
+                let around = index.saturating_sub(1)..races.len().min(index + 2);
+                let winners = around.flat_map(|it| [&picks[it].algorithm, races[it].champion()]);
+                let mut guests = finalists.clone().unwrap_or_else(|| winners.cloned().collect());
+                guests.retain(|guest| self.may_run(guest, race.cell));
+                tracks.entry(race.cell).and_modify(|track| track.guests = guests);
+            }
+        }
+    }
+
+    fn needs_baseline(&self, race: &Race) -> bool {
+        let lead = race.compare(race.champion(), race.algorithm(BASELINE), self.standings.course);
+        let is_known = |&state| race.evidence.visits_of(BASELINE, state) >= 2;
+        !(lead.is_some_and(|lead| lead.bound(SURE) < -OUTCLASSED)
+            && self.states.iter().all(is_known))
+    }
+
+    /// A size between each two whose winners differ, where a third algorithm may win. Their
+    /// contenders race there.
+    fn subdivisions(&self) -> Vec<(Cell, Queue)> {
+        let mut added = Vec::new();
+        for collective in self.collectives() {
+            let (races, picks) =
+                (self.standings.measured(collective), self.standings.picks(collective));
+            for (races, picks) in races.windows(2).zip(picks.windows(2)) {
+                let is_ready = races.iter().all(|race| race.evidence.visits() >= SUBDIVIDE_VISITS);
+                let bytes = between(picks[0].bytes, picks[1].bytes)
+                    .filter(|_| is_ready && picks[0].algorithm != picks[1].algorithm);
+                let Some(cell) = bytes.map(|bytes| Cell { collective, bytes }) else { continue };
+                let contenders = races.iter().flat_map(|race| {
+                    race.contenders().into_iter().take(INHERITED).map(|it| race.algorithm(it))
+                });
+                let heirs = (picks.iter().map(|pick| &pick.algorithm).chain(contenders))
+                    .filter(|heir| self.standings.course.runs(heir, cell));
+                added.push((cell, Queue(heirs.map(|heir| (heir.clone(), 0.0)).collect())));
+            }
+        }
+        added
+    }
+
+    /// The heaviest cells first. Among equals: every fourth size of each collective, then every
+    /// second and the last, then the rest; cheap ones first.
+    fn coarse_to_fine(&self) -> Vec<Cell> {
+        let all: Vec<Cell> = self.task.goals.keys().copied().collect();
+        let mut cells = Vec::new();
+        for grid in all.chunk_by(|a, b| a.collective == b.collective) {
+            let level = |index: usize| match index % 4 {
+                0 => 0,
+                2 => 1,
+                _ if index + 1 == grid.len() => 1,
+                _ => 2,
+            };
+            cells.extend(grid.iter().enumerate().map(|(index, &cell)| (level(index), cell)));
+        }
+        cells.sort_by_key(|&(level, cell)| (level, cell.bytes));
+        cells.sort_by(|a, b| self.weight(b.1).total_cmp(&self.weight(a.1)));
+        cells.into_iter().map(|(_, cell)| cell).collect()
+    }
+}

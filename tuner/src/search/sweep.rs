@@ -1,0 +1,63 @@
+//! The exhaustive alternative to a search, which shows what a search gives away.
+
+use std::time::Duration;
+
+use super::{Outcome, Search, Stage};
+use crate::judge::{BASELINE, Pick, Race};
+use crate::{Cell, Contestant, Result, Visit};
+
+/// In each pass, every candidate makes one call to warm up in every cell, and then these.
+const PASSES: usize = 4;
+const TIMED_CALLS: usize = 4;
+
+impl Search<'_, '_> {
+    /// Times every candidate equally in every cell, and takes each cell's fastest.
+    pub(super) fn sweep(&mut self) -> Result<Outcome> {
+        let course = self.standings.course;
+        for pass in 0..PASSES {
+            for &cell in self.task.goals.keys() {
+                let limit = self.left(1.0);
+                if self.visits(cell) > pass || limit == Duration::ZERO {
+                    continue;
+                }
+                let candidates = self.candidates(cell, &|| false);
+                let race = self.standings.open(cell);
+                candidates.iter().for_each(|(candidate, _)| _ = race.enter(candidate, course));
+                let field: Vec<_> = standing(race).map(|it| race.algorithm(it).clone()).collect();
+                let contestants = field.iter().map(Contestant::from).collect();
+                let (rounds, warm_up_calls, timed_calls) = (1, 1, TIMED_CALLS);
+                let visit = Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit };
+                let heat = self.make(Stage::Racing, &visit, field)?;
+                self.standings.record(&heat);
+                self.standings.judge(cell);
+            }
+            self.end_pass(self.timer.elapsed(), 1.0)?;
+        }
+        let finding = |collective| {
+            let picks = match course.has_one_rule(collective) {
+                true => self.standings.picks(collective),
+                false => self.standings.measured(collective).into_iter().map(fastest).collect(),
+            };
+            self.standings.finding(&picks)
+        };
+        let findings = self.collectives().into_iter().filter_map(finding).collect();
+        Ok(Outcome { findings, ..Outcome::default() })
+    }
+}
+
+fn standing(race: &Race) -> impl Iterator<Item = usize> {
+    [BASELINE].into_iter().chain(race.rivals())
+}
+
+/// The entrant whose time is least, each being held against all the others of its visits.
+fn fastest(race: &Race) -> Pick {
+    let against_all = |entrant| {
+        let ratios = standing(race).map(|rival| race.evidence.compare(entrant, rival));
+        let centres: Vec<f64> = ratios.flatten().map(|ratio| ratio.centre).collect();
+        crate::statistics::median(&centres).unwrap_or(f64::INFINITY)
+    };
+    let timed = standing(race).map(|entrant| (against_all(entrant), entrant));
+    let (_, entrant) = timed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the baseline stands");
+    let Cell { bytes, .. } = race.cell;
+    Pick { bytes, algorithm: race.algorithm(entrant).clone(), speedup: None }
+}

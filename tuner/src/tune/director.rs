@@ -1,0 +1,287 @@
+//! Rank 0's part in a run: it shares out the budget, and keeps the folder up to date.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use collsel::{Communicator, Options};
+use collsel_algorithms::Shape;
+use collsel_profiles::{Measured, Profile, Settings};
+use jiff::Timestamp;
+
+use super::request::read_settings;
+use super::{Launch, Progress, Purpose, Tune};
+use crate::course::{Candidate, Course};
+use crate::folder::{Cause, Earlier, Folder, Incident, Watch};
+use crate::plan::{Plan, Prediction, members};
+use crate::search::{Event, Task, search, search_settings};
+use crate::{Cell, Finding, Result, Timer};
+
+/// The share of the budget that is kept for the report and for leaving, besides as long as it took
+/// to start.
+const WRITING_SHARE: f64 = 0.02;
+
+/// The share of the budget for the runtime's parameters, and the least and most time that is of use.
+const SETTINGS_SHARE: f64 = 0.06;
+const SETTINGS_TIME: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
+
+/// The least time in which a layout gets rules that are worth having.
+const MIN_LEG: Duration = Duration::from_secs(2);
+
+/// A finished run.
+#[derive(Clone, Debug, Default)]
+pub struct Tuned {
+    /// The rules found on each layout.
+    pub findings: BTreeMap<Shape, Vec<Finding>>,
+    /// The runtime's parameters for which a better value was found.
+    pub settings: Settings,
+    /// The cells that have no samples.
+    pub omissions: Vec<(Shape, Omission, Vec<Cell>)>,
+    /// Why candidates were ruled out, in this launch or in those that it resumed.
+    pub incidents: Vec<Incident>,
+    /// For a workload.
+    pub prediction: Option<Prediction>,
+    /// Whether it was asked to stop before its end.
+    pub was_stopped: bool,
+    /// The profile that it wrote.
+    pub profile: PathBuf,
+}
+
+/// Why cells were not measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Omission {
+    /// The budget did not reach them.
+    Time,
+    /// Their buffers would not fit memory, or MPI's `int`.
+    Memory,
+}
+
+/// Something that some of the ranks do together.
+#[derive(Clone, Copy)]
+pub(super) enum Step {
+    /// The search for the runtime's parameters, on one node.
+    Settings,
+    /// One of the plan's.
+    Leg(usize),
+}
+
+pub(super) struct Director {
+    pub watch: Rc<Watch>,
+    tune: Tune,
+    plan: Plan,
+    folder: Folder,
+    measured: Measured,
+    earlier: Earlier,
+    /// Those to come, and the one under way, each with its layout.
+    steps: VecDeque<(Step, Shape)>,
+    current: Option<(Step, Shape)>,
+    /// Whether a step before the current one has shown the runtime's warnings.
+    has_warned: bool,
+    /// When the last step must end, and when the current one must.
+    end: Duration,
+    step_end: Duration,
+    gains_us: BTreeMap<(Shape, Cell), [f64; 2]>,
+    tuned: Tuned,
+}
+
+impl Director {
+    pub fn new(tune: &Tune, launch: &Launch<'_>, plan: Plan, job: &Communicator) -> Result<Self> {
+        let (machine, now, budget) = (job.machine(), Timestamp::now(), tune.budget.0);
+        let given = match tune.purpose {
+            Purpose::Runtime { reproducible } => {
+                Some(read_settings(|name| std::env::var(name).ok(), reproducible)?)
+            }
+            Purpose::Export { .. } => None,
+        };
+        let mut folder = Folder::open(&launch.folder, &machine.device, format!("{now:.3}"))?;
+        folder.keep_apart(given.is_none())?;
+        given.iter().for_each(|settings| folder.record(settings));
+        let (watch, earlier) = folder.start(launch.resumes, launch.timeout)?;
+
+        // The layouts before the one that an interrupted run had got to have their rules already.
+        let reached = plan.legs.iter().position(|leg| Some(leg.shape) == earlier.last_shape);
+        let is_done = |index: usize| {
+            let (leg, is_behind) = (&plan.legs[index], reached.is_some_and(|last| index < last));
+            let heats = || earlier.heats.get(&leg.shape).into_iter().flatten();
+            let has_samples = |cell: &Cell| heats().any(|heat| heat.cell == *cell);
+            leg.goals.is_empty() || (is_behind && leg.goals.keys().all(has_samples))
+        };
+        let open = (0..plan.legs.len()).filter(|&index| !is_done(index));
+        let mut steps: VecDeque<_> = open.map(|it| (Step::Leg(it), plan.legs[it].shape)).collect();
+        let node = Shape { nodes: 1, ranks_per_node: job.layout().node_ranks(0).len() };
+        let tries_settings = given.is_some()
+            && machine.shared_memory
+            && !(machine.oversubscribed || tune.is_exhaustive || earlier.next_launch.is_some())
+            && budget.mul_f64(SETTINGS_SHARE) >= SETTINGS_TIME[0];
+        if tries_settings && members(job.layout(), node).is_some() {
+            steps.push_front((Step::Settings, node));
+        }
+
+        let skipped =
+            plan.legs.iter().map(|leg| (leg.shape, Omission::Memory, leg.skipped.clone()));
+        let tuned = Tuned {
+            omissions: skipped.collect(),
+            incidents: earlier.culprits.clone(),
+            profile: folder.profile_path(),
+            ..Tuned::default()
+        };
+        let measured = Measured {
+            date: Some(now.strftime("%F").to_string()),
+            command: Some(launch.command.clone()),
+            binding: Some(machine.binding.clone()),
+            cpu: Some(machine.device.cpu.clone()),
+            mpi: Some(machine.device.mpi.clone()),
+            oversubscribed: machine.oversubscribed,
+        };
+        let leaving = launch.started.elapsed().min(budget / 10);
+        Ok(Self {
+            watch: Rc::new(watch),
+            tune: tune.clone(),
+            plan,
+            folder,
+            measured,
+            earlier,
+            steps,
+            current: None,
+            has_warned: false,
+            end: budget.mul_f64(1.0 - WRITING_SHARE) - leaving,
+            step_end: Duration::ZERO,
+            gains_us: BTreeMap::new(),
+            tuned,
+        })
+    }
+
+    /// The layout of the next step. If there is none, this writes the folder and returns nothing.
+    pub fn next_step(&mut self, now: Duration, stop: &AtomicBool) -> Result<String> {
+        self.tuned.was_stopped |= stop.load(Relaxed);
+        self.has_warned = self.current.is_some();
+        let left =
+            if self.tuned.was_stopped { Duration::ZERO } else { self.end.saturating_sub(now) };
+        let weight = |step: &Step| match *step {
+            Step::Settings => 0.0,
+            Step::Leg(index) => self.plan.legs[index].weight,
+        };
+        while let Some((step, shape)) = self.steps.pop_front() {
+            let time = match step {
+                Step::Settings => self.tune.budget.0.mul_f64(SETTINGS_SHARE).min(SETTINGS_TIME[1]),
+                Step::Leg(_) => {
+                    let later: f64 = self.steps.iter().map(|(step, _)| weight(step)).sum();
+                    left.mul_f64(weight(&step) / (weight(&step) + later)).max(MIN_LEG)
+                }
+            };
+            if !left.is_zero() && (left >= MIN_LEG / 2 || self.current.is_none()) {
+                (self.current, self.step_end) = (Some((step, shape)), now + time.min(left));
+                return Ok(shape.to_string());
+            }
+            if let Step::Leg(index) = step {
+                let cells = self.plan.legs[index].goals.keys().copied().collect();
+                self.tuned.omissions.push((shape, Omission::Time, cells));
+            }
+        }
+        let profile = self.save()?;
+        self.folder.report(&profile)?;
+        Ok(String::new())
+    }
+
+    pub fn step(&self) -> Step {
+        self.current.expect("a step is under way").0
+    }
+
+    /// The options for the current step's runtime.
+    pub fn options(&self) -> Options {
+        let settings = self.folder.settings(self.current.expect("a step is under way").1);
+        let options = Options::new().ignore_environment();
+        let options = if self.has_warned { options.quiet() } else { options };
+        settings.iter().fold(options, |options, (name, value)| options.parameter(name, value))
+    }
+
+    pub fn search_settings(
+        &mut self,
+        timer: &mut dyn Timer,
+        subject: &Communicator,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        let (shape, end) = (subject.layout().shape(), self.step_end);
+        let fixed = self.folder.settings(shape);
+        if subject.machine().shared_memory {
+            let observer = &mut |event: Event<'_>| self.observe(shape, event, progress);
+            self.tuned.settings =
+                search_settings(timer, subject.parameters(), &fixed, end, observer)?;
+        }
+        self.folder.record(&self.tuned.settings);
+        self.tuned.was_stopped |= timer.is_stopped();
+        self.save().map(drop)
+    }
+
+    pub fn search_leg(
+        &mut self,
+        index: usize,
+        timer: &mut dyn Timer,
+        course: &dyn Course,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        let shape = self.plan.legs[index].shape;
+        let culprits = self.earlier.culprits.iter().filter(|incident| incident.shape == shape);
+        let task = Task {
+            goals: self.plan.legs[index].goals.clone(),
+            window: timer.elapsed()..self.step_end,
+            exclusions: self.tune.exclusions.clone(),
+            is_exhaustive: self.tune.is_exhaustive,
+            struck: culprits
+                .map(|it| Candidate::named(it.cell.collective, &it.algorithm))
+                .collect(),
+            earlier: self.earlier.heats.remove(&shape).unwrap_or_default(),
+        };
+        let found =
+            search(timer, course, &task, &mut |event| self.observe(shape, event, progress))?;
+        self.gains_us.extend(found.gains_us.into_iter().map(|(cell, gain)| ((shape, cell), gain)));
+        self.tuned.omissions.push((shape, Omission::Time, found.unmeasured));
+        self.tuned.findings.insert(shape, found.findings);
+        self.tuned.was_stopped |= timer.is_stopped();
+        self.save().map(drop)
+    }
+
+    pub fn into_tuned(mut self) -> Tuned {
+        let gain_us = |shape, cell| self.gains_us.get(&(shape, cell)).copied();
+        self.tuned.prediction = self.plan.workload.map(|workload| workload.predict(gain_us));
+        self.tuned.omissions.retain(|(.., cells)| !cells.is_empty());
+        self.tuned
+    }
+
+    fn observe(
+        &mut self,
+        shape: Shape,
+        event: Event<'_>,
+        progress: &mut Progress<'_>,
+    ) -> Result<()> {
+        match event {
+            Event::Visited(stage, visit, samples) => {
+                progress(shape, stage, visit.cell);
+                for &index in &samples.wrong {
+                    let (algorithm, launch) =
+                        (visit.contestants[index].name(), self.folder.launch.clone());
+                    let incident = Incident {
+                        shape,
+                        cell: visit.cell,
+                        algorithm,
+                        launch,
+                        cause: Cause::Wrong,
+                    };
+                    self.folder.note(&incident)?;
+                    self.tuned.incidents.push(incident);
+                }
+                self.folder.add(shape, stage, visit, samples)
+            }
+            Event::Passed(findings) => {
+                self.tuned.findings.insert(shape, findings.to_vec());
+                self.save().map(drop)
+            }
+        }
+    }
+
+    fn save(&mut self) -> Result<Profile> {
+        self.folder.save(&self.tuned.findings, self.measured.clone())
+    }
+}
