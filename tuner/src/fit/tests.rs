@@ -32,7 +32,7 @@ fn unknown_names_win_and_a_tie_stays_native() {
         [(16384, "native", 9.0), (16384, "their_tree", 9.05)],
     ];
     let found = rules(&[("a.csv", file(series.as_flattened()))]);
-    assert_eq!(found, ["0 their_tree Some(2.0)", "4KiB native None"]);
+    assert_eq!(found, ["0 their_tree Some(2.0)", "16KiB native None"]);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Where one algorithm overtakes another, and how sure that is.
 //!
-//! No curve is fitted, since a change of protocol makes times jump. A crossover is only asked to
-//! have the first algorithm ahead at every size below it, and the second from there on.
+//! A change of protocol makes times jump, so the interval assumes no curve: it only asks that the
+//! first algorithm is ahead at every size below the crossover, and the second from there on. Within
+//! the interval, the best guess is where a straight line through the ratios meets zero.
 
 use std::ops::RangeInclusive;
 
@@ -46,18 +47,29 @@ impl Crossover {
         }
         let inside = || slots.iter().filter(|slot| low <= slot.0 && slot.1 <= high);
         let least = inside().map(|slot| slot.2).fold(f64::INFINITY, f64::min);
-        let hull = |errors: f64| {
-            let mut plausible = slots.iter().filter(|slot| slot.2 <= least + errors.powi(2));
-            let first = plausible.next().expect("the gap holds a slot");
-            (first.0, plausible.next_back().unwrap_or(first).1)
-        };
-        let (likely, sure) = (hull(1.0), hull(SURE));
-        let (above, up_to) = (likely.0.max(low), likely.1.min(high));
-        let middle = (above.max(1) as f64 * up_to as f64).sqrt();
+        let mut plausible = slots.iter().filter(|slot| slot.2 <= least + SURE.powi(2));
+        let first = plausible.next().expect("the gap holds a slot");
+        let interval_bytes = first.0..=plausible.next_back().unwrap_or(first).1;
+        let (above, up_to) = (low.max(*interval_bytes.start()), high.min(*interval_bytes.end()));
+        let middle = zero(points.iter().filter(|point| interval_bytes.contains(&point.0)))
+            .unwrap_or((above.max(1) as f64 * up_to as f64).sqrt());
         let distance = |bytes: &usize| (*bytes as f64 / middle).ln().abs();
         let nearest = round_sizes(above, up_to).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        Self { bytes: nearest.unwrap_or(up_to), interval_bytes: sure.0..=sure.1 }
+        Self { bytes: nearest.unwrap_or(up_to), interval_bytes }
     }
+}
+
+/// The size at which the least-squares line through `points`, over the log of size, falls to zero.
+fn zero<'a>(points: impl Iterator<Item = &'a Point> + Clone) -> Option<f64> {
+    let mean = |value: &dyn Fn(f64, f64) -> f64| {
+        let weight = |ratio: &LogRatio| ratio.error.max(f64::EPSILON).powi(-2);
+        let term =
+            |(bytes, ratio): &Point| weight(ratio) * value((*bytes as f64).ln(), ratio.centre);
+        points.clone().map(term).sum::<f64>() / points.clone().map(|it| weight(&it.1)).sum::<f64>()
+    };
+    let (size, ratio) = (mean(&|x, _| x), mean(&|_, y| y));
+    let slope = mean(&|x, y| (x - size) * (y - ratio)) / mean(&|x, _| (x - size).powi(2));
+    Some((size - ratio / slope).exp()).filter(|bytes| slope < 0.0 && bytes.is_normal())
 }
 
 #[cfg(test)]
@@ -79,7 +91,7 @@ mod tests {
     #[test]
     fn sizes_that_tie_widen_the_interval_even_beyond_the_gap() {
         let points = [(256, 0.3), (1024, 0.01), (2048, -0.01), (4096, -0.2), (16384, -0.4)];
-        assert_eq!(estimate(&points, 1024..=4096), (2048, [256, 4096]));
+        assert_eq!(estimate(&points, 1024..=4096), (1408, [256, 4096]));
     }
 
     #[test]
