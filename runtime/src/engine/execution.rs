@@ -46,6 +46,7 @@ struct State {
     offering: Offering,
     fetching: Fetching,
     ticket: Option<Ticket>,
+    copied_bytes: usize,
 }
 
 /// What a plan is run on.
@@ -255,6 +256,13 @@ impl Frame {
                 }
                 Route::Fetch { peer, mode } => {
                     wires.shm().fetch(peer, tag, (data, bytes), mode, &mut state.fetching)
+                }
+                Route::Local { ref from, slice_bytes } => {
+                    let (at, slice) =
+                        (state.copied_bytes, slice_bytes.min(bytes - state.copied_bytes));
+                    copy_nonoverlapping(self.address(from, pass).add(at), data.add(at), slice);
+                    state.copied_bytes += slice;
+                    if state.copied_bytes == bytes { Progress::Done } else { Progress::Moved }
                 }
                 Route::NetworkSend { rank } => {
                     wires.follow(&mut state.ticket, |net| Some(net.send(rank, tag, data, bytes)))

@@ -55,6 +55,8 @@ pub enum Route {
     Fetch { peer: usize, mode: CopyMode },
     NetworkSend { rank: Rank },
     NetworkReceive { rank: Rank },
+    // A copy within this rank, a slice at a time, between the steps of the round's other transfers.
+    Local { from: Span, slice_bytes: usize },
 }
 
 impl Transfer {
@@ -66,7 +68,9 @@ impl Transfer {
             Route::Receive { peer }
             | Route::ReceiveReduce { peer, .. }
             | Route::Fetch { peer, .. } => (std::slice::from_ref(peer), false),
-            Route::NetworkSend { .. } | Route::NetworkReceive { .. } => (&[][..], false),
+            Route::NetworkSend { .. } | Route::NetworkReceive { .. } | Route::Local { .. } => {
+                (&[][..], false)
+            }
         };
         peers.iter().map(move |&peer| (peer, self.lane, sends))
     }
@@ -87,12 +91,16 @@ impl Plan {
         element_bytes: usize,
         wires: &Wires,
     ) -> Self {
+        let shm = wires.shm.as_ref();
+        let whole_bytes =
+            shm.map(|shm| shm.cut(transport.fragment_bytes, element_bytes).whole_bytes());
         let mut lowering = Lowering {
             group,
             transport,
             element_bytes,
-            shm: wires.shm.as_ref(),
+            shm,
             max_message_bytes: wires.max_message_bytes,
+            slice_bytes: whole_bytes.unwrap_or(usize::MAX),
             instructions: Vec::new(),
             round: Round::default(),
             staging_start: 0,
@@ -101,7 +109,9 @@ impl Plan {
         let strands = schedule.strands.iter().map(|strand| {
             lowering.staging_start = lowering.scratch_bytes.next_multiple_of(64);
             let phases = strand.phases.iter().map(|phase| {
-                phase.steps.iter().for_each(|step| lowering.step(step));
+                for (index, step) in phase.steps.iter().enumerate() {
+                    lowering.step(step, phase.steps.get(index + 1));
+                }
                 Phase {
                     passes: phase.passes,
                     instructions: lowering.instructions.drain(..).collect(),
@@ -110,12 +120,9 @@ impl Plan {
             phases.collect()
         });
         let strands: Box<[_]> = strands.collect();
-        let whole =
-            |shm: &SharedMemory| shm.cut(transport.fragment_bytes, element_bytes).whole_bytes();
-        let shm = wires.shm.as_ref();
-        let direct_read_bytes = shm.map_or(usize::MAX, SharedMemory::direct_read_bytes);
+        let sprint = shm.zip(whole_bytes).map(|(shm, bytes)| Sprint::new(&strands, bytes, shm));
         Self {
-            sprint: Sprint::new(&strands, shm.map_or(0, whole), direct_read_bytes),
+            sprint: sprint.unwrap_or_default(),
             strands,
             events: schedule.events,
             scratch_bytes: lowering.scratch_bytes,
@@ -129,6 +136,8 @@ struct Lowering<'a> {
     element_bytes: usize,
     shm: Option<&'a SharedMemory>,
     max_message_bytes: usize,
+    /// What a long local copy does at a time: as much as a packet takes.
+    slice_bytes: usize,
     instructions: Vec<Instruction>,
     round: Round,
     /// Where the current strand's rounds stage their messages.
@@ -154,7 +163,7 @@ enum Path {
 }
 
 impl Lowering<'_> {
-    fn step(&mut self, step: &Step) {
+    fn step(&mut self, step: &Step, next: Option<&Step>) {
         let instruction = match *step {
             Step::Send { to, lane, data } => return self.send(&[to], lane, data),
             Step::Multicast { ref to, lane, data } => return self.send(to, lane, data),
@@ -163,6 +172,13 @@ impl Lowering<'_> {
                 return self.receive_reduce(from, lane, incoming, with, into);
             }
             Step::Wait => return self.end_round(),
+            // All that follows is the wait, so nothing needs this copy to be over sooner. In slices
+            // it holds up no peer, and a source that is being sent too is read from memory once.
+            Step::Copy { from, into, blocks: Strided::ONE }
+                if next == Some(&Step::Wait) && from.bytes > self.slice_bytes =>
+            {
+                return self.start(Route::Local { from, slice_bytes: self.slice_bytes }, 0, into);
+            }
             Step::Copy { from, into, blocks } => Instruction::Copy { from, into, blocks },
             Step::Reduce { left, right, into } => Instruction::Reduce { left, right, into },
             Step::Signal(event) => Instruction::Signal(event),

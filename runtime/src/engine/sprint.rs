@@ -4,13 +4,11 @@
 //! sprint does each step at once or not at all, so it keeps no state; at the first step that would
 //! have to wait for long, the executor takes over.
 
-use std::ptr::copy_nonoverlapping;
-
 use collsel_algorithms::schedule::{Lane, Side, Span, Strided};
 
 use super::execution::Frame;
 use super::plan::{Instruction, Phase, Route, Transfer};
-use crate::shm::{Cut, SharedMemory};
+use crate::shm::{Cut, SharedMemory, Vigil, copy_short};
 
 /// The first instructions of a plan with one strand.
 #[derive(Default)]
@@ -25,16 +23,15 @@ enum Leg {
     // Comes before a send that is long enough to be lent, and leaves a loan to the executor.
     StopIfLent { peers: Box<[usize]>, data: Span },
     Send { peers: Box<[usize]>, lane: Lane, data: Span, cut: Cut },
-    Receive { peer: usize, lane: Lane, into: Span },
-    ReceiveReduce { peer: usize, lane: Lane, incoming: Side, with: Span, into: Span },
+    Receive { peer: usize, lane: Lane, into: Span, vigil: Vigil },
+    ReceiveReduce { peer: usize, lane: Lane, incoming: Side, with: Span, into: Span, vigil: Vigil },
     Copy { from: Span, into: Span },
     Reduce { left: Span, right: Span, into: Span },
 }
 
 impl Sprint {
-    /// `whole_bytes` is the longest message that travels in one piece, and
-    /// `direct_read_bytes` the shortest that may be lent.
-    pub fn new(strands: &[Box<[Phase]>], whole_bytes: usize, direct_read_bytes: usize) -> Self {
+    /// `whole_bytes` is the longest message that travels in one piece.
+    pub fn new(strands: &[Box<[Phase]>], whole_bytes: usize, shm: &SharedMemory) -> Self {
         let (instructions, is_all) = match strands {
             [phases] if phases.first().is_some_and(|first| first.passes == 1) => {
                 (&*phases[0].instructions, phases.len() == 1)
@@ -43,13 +40,25 @@ impl Sprint {
         };
         let steps =
             instructions.iter().enumerate().filter(|(_, it)| !matches!(it, Instruction::Wait));
+        let vigil = |step: usize, peer: usize, bytes| {
+            let round =
+                instructions[..step].iter().rev().take_while(|it| !matches!(it, Instruction::Wait));
+            let mut transfers = round
+                .filter_map(|it| if let Instruction::Start(it) = it { Some(it) } else { None });
+            shm.vigil(
+                bytes,
+                transfers.any(|it| it.streams().any(|(to, _, sends)| sends && to == peer)),
+            )
+        };
         let legs: Vec<_> = steps
             .clone()
-            .map_while(|(step, it)| Some((step, Leg::new(it, whole_bytes)?)))
+            .map_while(|(step, it)| {
+                Some((step, Leg::new(it, whole_bytes, |peer, bytes| vigil(step, peer, bytes))?))
+            })
             .collect();
         let first_left = steps.map(|(step, _)| step).nth(legs.len());
         let with_stop = |(step, leg): (usize, Leg)| {
-            leg.stop(direct_read_bytes).into_iter().chain([leg]).map(move |leg| (step, leg))
+            leg.stop(shm.direct_read_bytes()).into_iter().chain([leg]).map(move |leg| (step, leg))
         };
         let legs = legs.into_iter().flat_map(with_stop).collect();
         // The executor cannot start past a phase's end, so it gets the last instruction if that is
@@ -78,11 +87,17 @@ impl Sprint {
                     Leg::Send { peers, lane, data, cut } => {
                         shm.send_whole(peers, frame.tag.lane(*lane), (at(data), data.bytes), cut)
                     }
-                    Leg::Receive { peer, lane, into } => {
+                    Leg::Receive { peer, lane, into, vigil } => {
                         let copy = |data| crate::shm::read_out(data, at(into), into.bytes);
-                        shm.receive_whole(*peer, frame.tag.lane(*lane), into.bytes, looks, copy)
+                        shm.receive_whole(
+                            *peer,
+                            frame.tag.lane(*lane),
+                            into.bytes,
+                            (*vigil, looks),
+                            copy,
+                        )
                     }
-                    Leg::ReceiveReduce { peer, lane, incoming, with, into } => {
+                    Leg::ReceiveReduce { peer, lane, incoming, with, into, vigil } => {
                         let reduce = |data| {
                             frame.reduction.apply_on(
                                 *incoming,
@@ -92,10 +107,16 @@ impl Sprint {
                                 into.bytes,
                             )
                         };
-                        shm.receive_whole(*peer, frame.tag.lane(*lane), into.bytes, looks, reduce)
+                        shm.receive_whole(
+                            *peer,
+                            frame.tag.lane(*lane),
+                            into.bytes,
+                            (*vigil, looks),
+                            reduce,
+                        )
                     }
                     Leg::Copy { from, into } => {
-                        copy_nonoverlapping(at(from), at(into), from.bytes);
+                        copy_short(at(from), at(into), from.bytes);
                         true
                     }
                     Leg::Reduce { left, right, into } => {
@@ -113,7 +134,11 @@ impl Sprint {
 }
 
 impl Leg {
-    fn new(instruction: &Instruction, whole_bytes: usize) -> Option<Self> {
+    fn new(
+        instruction: &Instruction,
+        whole_bytes: usize,
+        vigil: impl Fn(usize, usize) -> Vigil,
+    ) -> Option<Self> {
         Some(match *instruction {
             Instruction::Start(Transfer { ref route, lane, data, .. })
                 if data.bytes <= whole_bytes =>
@@ -122,10 +147,17 @@ impl Leg {
                     Route::Send { ref peers, cut } => {
                         Self::Send { peers: peers.clone(), lane, data, cut }
                     }
-                    Route::Receive { peer } => Self::Receive { peer, lane, into: data },
-                    Route::ReceiveReduce { peer, incoming, with } => {
-                        Self::ReceiveReduce { peer, lane, incoming, with, into: data }
+                    Route::Receive { peer } => {
+                        Self::Receive { peer, lane, into: data, vigil: vigil(peer, data.bytes) }
                     }
+                    Route::ReceiveReduce { peer, incoming, with } => Self::ReceiveReduce {
+                        peer,
+                        lane,
+                        incoming,
+                        with,
+                        into: data,
+                        vigil: vigil(peer, data.bytes),
+                    },
                     _ => return None,
                 }
             }

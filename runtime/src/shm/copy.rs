@@ -38,8 +38,30 @@ pub unsafe fn read_out(packet: *const u8, into: *mut u8, bytes: usize) {
     unsafe { copy::<false>(packet, into, bytes, packet, will_read) }
 }
 
+/// Copies `bytes`, without a call if they are between a word and a cache line.
+///
+/// # Safety
+/// As for [`copy_nonoverlapping`].
+#[inline(always)]
+pub unsafe fn copy_short(from: *const u8, into: *mut u8, bytes: usize) {
+    // SAFETY: the same contract; both pieces lie within `bytes`.
+    unsafe {
+        let both_ends = |piece: usize| {
+            copy_nonoverlapping(from, into, piece);
+            copy_nonoverlapping(from.add(bytes - piece), into.add(bytes - piece), piece);
+        };
+        match bytes {
+            0 => {}
+            8..=16 => both_ends(8),
+            17..=32 => both_ends(16),
+            33..=LINE_BYTES => both_ends(32),
+            _ => copy_nonoverlapping(from, into, bytes),
+        }
+    }
+}
+
 /// Copies, and gives `hint` for each line at `hinted` some way ahead of the copy.
-#[inline]
+#[inline(always)]
 unsafe fn copy<const STREAMING: bool>(
     from: *const u8,
     into: *mut u8,
@@ -54,7 +76,7 @@ unsafe fn copy<const STREAMING: bool>(
             return copy_avx::<STREAMING>(from, into, bytes, hinted, hint);
         }
         let _ = (hinted, hint);
-        copy_nonoverlapping(from, into, bytes);
+        copy_short(from, into, bytes);
     }
 }
 
@@ -99,6 +121,23 @@ unsafe fn copy_avx<const STREAMING: bool>(
         if STREAMING {
             // Streamed stores are not ordered by the flag that follows them.
             _mm_sfence();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_copy_writes_its_bytes_and_no_others() {
+        let from: Vec<u8> = (1..=100).collect();
+        for bytes in 0..=90 {
+            let mut into = [0; 100];
+            // SAFETY: both arrays hold `bytes` after their first.
+            unsafe { copy_short(from[1..].as_ptr(), into[1..].as_mut_ptr(), bytes) };
+            let expected = (0..100).map(|at| if (1..=bytes).contains(&at) { from[at] } else { 0 });
+            assert!(expected.eq(into), "{bytes}");
         }
     }
 }

@@ -9,6 +9,7 @@ use std::ptr::copy_nonoverlapping;
 use std::sync::atomic::Ordering::Acquire;
 
 use super::SharedMemory;
+use super::copy::copy_short;
 use super::distance::Distance;
 use super::line::{LINE_BYTES, Line, WORD_BYTES, Word};
 use super::message::{Control, Header, Kind, Message, Parcel};
@@ -30,6 +31,15 @@ pub struct Link {
     unmatched_bytes: usize,
     /// A message that a transfer has found in its way, and the sweep in which it first did.
     in_the_way: Option<(Position, u64)>,
+}
+
+/// How a rank watches for a message.
+#[derive(Clone, Copy)]
+pub struct Vigil {
+    /// What it asks for at each look, besides the first line.
+    further_bytes: usize,
+    /// How often the number of looks is halved to make up for that.
+    halvings: u32,
 }
 
 impl Link {
@@ -61,7 +71,7 @@ impl Link {
                 copy_nonoverlapping(data.add(FIRST), into.add(FIRST), bytes - FIRST);
                 copy_nonoverlapping(data, into, FIRST);
             } else {
-                copy_nonoverlapping(data, into, bytes);
+                copy_short(data, into, bytes);
             }
         }
         self.outbox.publish(header.0, header.lines());
@@ -84,29 +94,47 @@ impl Link {
 }
 
 impl SharedMemory {
-    /// Passes a transfer of `bytes` to `consume`, if it arrives whole and first within `looks`.
+    /// How to wait for a transfer of `bytes`. In an exchange, this rank has just sent the like.
+    ///
+    /// Asking for all of a message's lines at each look makes them arrive together. But it takes
+    /// them from a sender that is still writing, which pays only if that is soon over.
+    pub fn vigil(&self, bytes: usize, is_exchange: bool) -> Vigil {
+        /// The most lines that a sender writes within one line's trip.
+        const QUICK_LINES: u32 = 5;
+        let is_inline = bytes <= self.parameters.inline_bytes;
+        let lines =
+            Some(lines_for(bytes)).filter(|&it| is_inline && (is_exchange || it <= QUICK_LINES));
+        let lines = lines.unwrap_or(1);
+        Vigil { further_bytes: (lines - 1) as usize * LINE_BYTES, halvings: lines.ilog2() }
+    }
+
+    /// Passes a transfer of `bytes` to `consume`, if it arrives whole and first within about the
+    /// time of `looks` at one line.
     #[inline(always)]
     pub fn receive_whole(
         &mut self,
         peer: usize,
         tag: Tag,
         bytes: usize,
-        looks: usize,
+        (vigil, looks): (Vigil, usize),
         consume: impl FnOnce(*const u8),
     ) -> bool {
         let link = &self.links[peer];
         if !link.unmatched.is_empty() {
             return false;
         }
-        // Asking for all of the message's lines each time makes them arrive together.
-        let further = if bytes <= self.parameters.inline_bytes {
-            (lines_for(bytes) - 1) as usize * LINE_BYTES
-        } else {
-            0
+        let fetch = |index| {
+            cache_lines::for_each(
+                payload(&link.inbox.ring, index + 1),
+                vigil.further_bytes,
+                will_read,
+            )
         };
-        let fetch =
-            |index| cache_lines::for_each(payload(&link.inbox.ring, index + 1), further, will_read);
-        match link.inbox.watch(looks / (1 + further / LINE_BYTES) + 1, fetch) {
+        let found = match vigil.further_bytes {
+            0 => link.inbox.watch(looks + 1, |_| ()),
+            _ => link.inbox.watch((looks >> vigil.halvings) + 1, fetch),
+        };
+        match found {
             Some((header, index)) if Header(header).is_whole(tag, bytes) => {
                 self.pop(peer, Header(header), index, |message| consume(message.data));
                 true

@@ -35,9 +35,10 @@ use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
 pub use arena::{Areas, Arena, Lease};
-pub use copy::read_out;
+pub use copy::{copy_short, read_out};
 pub use handshake::{Handshake, Member};
 pub use letterbox::Letterbox;
+pub use link::Vigil;
 pub use loans::Lending;
 pub use probe::Probe;
 pub use segment::{Geometry, Segment};

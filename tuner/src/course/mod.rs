@@ -16,6 +16,9 @@ use crate::{Cell, Contestant};
 /// The guessed log loss of a candidate that nothing is known about.
 pub(crate) const UNKNOWN_LOSS: f64 = 0.7;
 
+/// A candidate that is expected to lose by more than this log ratio is not tried.
+pub(crate) const HOPELESS_LOSS: f64 = 0.6;
+
 /// Something that a rule can name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Candidate {
@@ -48,7 +51,7 @@ pub(crate) trait Course {
         hash(candidate)
     }
 
-    /// The log loss that a candidate is charged at each size when it ties with another.
+    /// The log loss that a candidate is charged in every race, for a fault that times do not show.
     fn handicap(&self, _candidate: &Candidate) -> f64 {
         0.0
     }

@@ -10,7 +10,7 @@ use collsel_algorithms::{
 };
 use collsel_profiles::{DeviceClass, Parameters};
 
-use super::{Candidate, Course, UNKNOWN_LOSS, hash};
+use super::{Candidate, Course, HOPELESS_LOSS, UNKNOWN_LOSS, hash};
 use crate::call::has_displacements;
 use crate::grid::{Cell, ELEMENT_BYTES};
 
@@ -24,12 +24,12 @@ const SMALL_FRAGMENT_BYTES: usize = 8 << 10;
 const ETHERNET: cost::Link = cost::Link { latency_us: 20.0, overhead_us: 5.0, us_per_byte: 3e-3 };
 
 /// How far a transport setting queues behind its plain algorithm, as a log loss, on one node
-/// and where the network sets the pace.
-const SETTING_HANDICAP: (f64, f64) = (0.05, 0.5);
+/// and where the network sets the pace, so that only a leader's settings are tried.
+const SETTING_HANDICAP: (f64, f64) = (0.05, HOPELESS_LOSS);
 
-/// What an algorithm that is blind to placement gives away in a tie, as a log loss. A profile knows
+/// What an algorithm that is blind to placement gives away, as a log loss. A profile knows
 /// only a layout's shape, and the next job may deal its ranks to the nodes in another order.
-const BLINDNESS_HANDICAP: f64 = 0.03;
+const BLINDNESS_HANDICAP: f64 = 0.05;
 
 /// How many ranks' schedules go into a fingerprint.
 const FINGERPRINTED_RANKS: usize = 16;

@@ -88,7 +88,7 @@ pub(super) fn merge(races: &[&Race], course: &dyn Course) -> Vec<Candidate> {
         earlier.push((0..names.len()).map(before).collect::<Vec<_>>());
         for (cost, name) in costs.iter_mut().zip(&names) {
             let loss = race.tie(name, course).unwrap_or(f64::INFINITY);
-            *cost = cost.min(change) + loss + course.handicap(name);
+            *cost = cost.min(change) + loss;
         }
     }
     let last = cheapest(&costs).unwrap_or_default();

@@ -31,7 +31,7 @@ impl Search<'_, '_> {
                 let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), BISECT_END);
                 if allowance.suffices() && !pair.iter().any(|it| self.standings.is_struck(it)) {
                     let heat = self.time(Stage::Bisecting, cell, pair.into(), allowance)?;
-                    self.standings.record(&heat);
+                    self.record(heat);
                     visited = true;
                 }
             }

@@ -154,7 +154,7 @@ impl Search<'_, '_> {
             let (field, times_us) = std::iter::zip(heat.field.clone(), heat.times_us.clone())
                 .filter(|(it, _)| *it == baseline || self.may_run(it, heat.cell))
                 .unzip();
-            self.standings.record(&Heat { field, times_us, ..*heat });
+            self.record(Heat { field, times_us, ..*heat });
             self.states.insert(heat.state);
             self.costs.recall(heat);
         }
@@ -186,6 +186,16 @@ impl Search<'_, '_> {
         samples.wrong.iter().try_for_each(|&index| self.strike(&field[index]))?;
         let (cell, state) = (visit.cell, samples.proximity());
         Ok(Heat { stage, cell, state, field, times_us: samples.times_us })
+    }
+
+    /// Adds a visit to the standings, with the course's handicaps. A sweep goes by times alone.
+    fn record(&mut self, mut heat: Heat) {
+        for (candidate, times_us) in heat.field.iter().zip(&mut heat.times_us) {
+            let handicap = Some(self.standings.course.handicap(candidate));
+            let factor = handicap.filter(|_| !self.task.is_exhaustive).map_or(1.0, f64::exp);
+            times_us.iter_mut().for_each(|time_us| *time_us *= factor);
+        }
+        self.standings.record(&heat);
     }
 
     fn strike(&mut self, algorithm: &Candidate) -> Result<()> {

@@ -1,10 +1,7 @@
 //! The candidates that wait to enter a cell's race, and who goes next.
 
-use crate::course::{Candidate, Course, UNKNOWN_LOSS};
+use crate::course::{Candidate, Course, HOPELESS_LOSS, UNKNOWN_LOSS};
 use crate::judge::Race;
-
-/// A candidate that lost by this log ratio at the sizes on both sides is never tried between them.
-const HOPELESS_LOSS: f64 = 0.6;
 
 /// Each candidate comes with the cost model's log loss against the best of them.
 #[derive(Default)]
@@ -42,12 +39,14 @@ fn guess(
 ) -> Option<f64> {
     let loss = |race: &Race, algorithm| race.compare(algorithm, race.champion(), course);
     let nearby: Vec<_> = neighbours.iter().filter_map(|race| loss(race, algorithm)).collect();
-    if nearby.len() == 2 && nearby.iter().all(|loss| loss.bound(-1.0) > HOPELESS_LOSS) {
+    let plain = course.queues_behind(algorithm);
+    let behind_plain =
+        (plain.as_ref()).and_then(|(plain, handicap)| Some(handicap + loss(race, plain)?.centre));
+    let lost_on_both_sides = nearby.iter().filter(|it| it.bound(-1.0) > HOPELESS_LOSS).count() == 2;
+    if lost_on_both_sides || behind_plain.is_some_and(|loss| loss > HOPELESS_LOSS) {
         return None;
     }
-    if let Some(nearby) = nearby.iter().map(|loss| loss.centre).reduce(f64::min) {
-        return Some((model + 4.0 * nearby) / 5.0);
-    }
-    let Some((plain, handicap)) = course.queues_behind(algorithm) else { return Some(model) };
-    Some(handicap + loss(race, &plain).map_or(model + UNKNOWN_LOSS, |loss| loss.centre))
+    let nearby = nearby.iter().map(|loss| loss.centre).reduce(f64::min);
+    let untimed = || model + plain.map_or(0.0, |(_, handicap)| handicap + UNKNOWN_LOSS);
+    Some(nearby.map(|nearby| (model + 4.0 * nearby) / 5.0).or(behind_plain).unwrap_or_else(untimed))
 }

@@ -142,7 +142,7 @@ impl Search<'_, '_> {
         let baseline = self.standings.baseline(cell.collective);
         let heat = self.time(Stage::Racing, cell, field, allowance)?;
         if baseline == self.standings.baseline(cell.collective) {
-            self.standings.record(&heat);
+            self.record(heat);
             self.standings.judge(cell);
         }
         track.spent += self.timer.elapsed() - start;

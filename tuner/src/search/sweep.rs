@@ -28,7 +28,7 @@ impl Search<'_, '_> {
                 let (rounds, warm_up_calls, timed_calls) = (1, 1, TIMED_CALLS);
                 let visit = Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit };
                 let heat = self.make(Stage::Racing, &visit, field)?;
-                self.standings.record(&heat);
+                self.record(heat);
                 self.standings.judge(cell);
             }
             self.end_pass(self.timer.elapsed(), 1.0)?;

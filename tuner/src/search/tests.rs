@@ -318,3 +318,15 @@ fn a_workload_gets_the_time_and_a_measured_gain() {
     let [before_us, after_us] = outcome.gains_us[&hot];
     assert!((before_us / after_us - 4.0).abs() < 0.3 && outcome.gains_us.len() == 1, "{outcome:?}");
 }
+
+#[test]
+fn an_algorithm_that_is_blind_to_placement_must_win_clearly() {
+    for (blind_factor, expected) in [(0.49, "8 smp"), (0.4, "8 binomial")] {
+        let truth = machine(|name, _, _| match name {
+            "binomial" => Some(blind_factor),
+            "smp" => Some(0.5),
+            _ => Some(1.0),
+        });
+        assert_eq!(rules(&tune(&course("4x2", false), 1, 45.0, &truth).0), [expected]);
+    }
+}
