@@ -16,11 +16,10 @@ use crate::records::{RecordedVisit, Records};
 use crate::statistics::LogRatio;
 use crate::{Cell, Error, Proximity, Result, Stage};
 
-/// A series without visits is cut into at most this many, whose differences show the noise.
-const SLICES: usize = 6;
-
-/// How much a log ratio is taken to vary where there is only one time for each algorithm.
-const PRIOR: f64 = 0.02;
+/// How much a log ratio is taken to vary where there are too few visits to tell. With this, one
+/// visit must show a gain of 5% over the baseline. A search would ask for more samples instead, but
+/// a fit has to make the best of what there is.
+const PRIOR: f64 = 0.012;
 
 /// The most sizes of one collective on one layout, the most cells, and the most pairs of a cell and
 /// an algorithm. They bound the memory that a fit takes.
@@ -84,7 +83,7 @@ pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
     for visit in visits().filter(|visit| visit.series.len() > 1) {
         let key = (visit.shape, visit.cell.collective);
         let standings = standings.get_mut(&key).expect("a course for each visit");
-        heats(visit, &courses[&key]).iter().for_each(|heat| standings.record(heat));
+        standings.record(&heat(visit, &courses[&key]));
     }
 
     let devices: BTreeSet<&str> =
@@ -207,32 +206,19 @@ fn courses(
     counts.into_iter().map(course).collect()
 }
 
-/// A visit of tune's as it is. Another benchmark's series are cut into slices, without their first
-/// samples, which may have warmed up.
-fn heats(visit: RecordedVisit, course: &Recorded) -> Vec<Heat> {
-    let (field, series): (Vec<_>, Vec<Vec<f64>>) = visit
-        .series
-        .into_iter()
-        .map(|(name, times)| (course.candidates[&name].clone(), times))
-        .unzip();
-    let stage = visit.stage.unwrap_or(Stage::Racing);
-    let (cell, state) = (visit.cell, Proximity::of(visit.hop_ns));
-    if visit.is_numbered {
-        return vec![Heat { stage, cell, state, field, times_us: series }];
-    }
-    let series: Vec<&[f64]> = series.iter().map(|all| &all[usize::from(all.len() > 1)..]).collect();
-    let slices = series.iter().map(|times| times.len()).fold(SLICES, usize::min);
-    let slice = |index: usize| {
-        let part = |all: &&[f64]| {
-            all[index * all.len() / slices..(index + 1) * all.len() / slices].to_vec()
-        };
-        Heat {
-            stage,
-            cell,
-            state,
-            field: field.clone(),
-            times_us: series.iter().map(part).collect(),
-        }
+/// Another benchmark's series lose their first samples, which may have warmed up.
+fn heat(visit: RecordedVisit, course: &Recorded) -> Heat {
+    let RecordedVisit { cell, is_numbered, stage, hop_ns, series, .. } = visit;
+    let named = |(name, mut times_us): (usize, Vec<f64>)| {
+        times_us.drain(..usize::from(!is_numbered && times_us.len() > 1));
+        (course.candidates[&name].clone(), times_us)
     };
-    (0..slices).map(slice).collect()
+    let (field, times_us) = series.into_iter().map(named).unzip();
+    Heat {
+        stage: stage.unwrap_or(Stage::Racing),
+        cell,
+        state: Proximity::of(hop_ns),
+        field,
+        times_us,
+    }
 }
