@@ -18,7 +18,7 @@ const MAX_CALLS: u64 = 1_000_000;
 #[command(after_help = "\
 Examples:
   mpirun -n 8 collsel bench --profile tuned -c allreduce -m 8:64KiB
-  mpirun -n 8 collsel bench --profile tuned --check
+  mpirun -n 8 collsel bench --profile tuned/profile.yaml --check
 
 A time is the median, over calls, of the slowest rank's time; speedup is native_us / tuned_us.
 The table goes to stdout, and the summary to stderr.")]
@@ -59,6 +59,12 @@ pub fn run(args: Args) -> Outcome {
     };
     job::run(|world| {
         let comm = job::communicator(world, args.profile.as_deref())?;
+        // The shipped defaults would pass the check in the place of the profile that is meant.
+        if args.check && comm.stack().profile().is_none() && !comm.stack().warnings().is_empty() {
+            return Err(Failure::work(
+                "--check: no profile loaded; to check one that does not match, name its file",
+            ));
+        }
         let rival = args.against.as_deref().map(|path| job::communicator(world, Some(path)));
         let (rival, mut progress) = (rival.transpose()?, Progress::new("bench"));
         let count = move |done, all, cell| progress.count(done, all, cell);

@@ -85,6 +85,10 @@ fn a_run_that_hangs_dies_or_is_stopped_goes_on_with_resume() {
         assert!(measured(folder, &["bytes"]).contains("256"));
         assert_eq!(folder.join("profile.yaml").exists(), culprit.is_none());
 
+        if fault == "9" {
+            // The first kill may have been the batch system's.
+            assert_ne!(tune(folder, 2, &faulty, &format!("{flags} --resume")).status, 0);
+        }
         // A candidate that is left out cannot meet its fault again.
         let prefix = if culprit.is_some() { &faulty[..] } else { &[] };
         let second = tune(folder, 2, prefix, &format!("{flags} --resume"));
@@ -96,4 +100,18 @@ fn a_run_that_hangs_dies_or_is_stopped_goes_on_with_resume() {
         assert_eq!(launches[1], format!("{}+1", launches[0]));
         assert!(measured(folder, &["bytes"]).contains("4096"));
     }
+}
+
+#[test]
+fn a_check_fails_rather_than_time_the_defaults_for_a_profile_that_no_longer_matches() {
+    let folder = tempfile::tempdir().unwrap();
+    let profile = "version: 1\ndevice: old\nmatch: {mpi: Some MPI 1.0}\nrules: {barrier: native}\n";
+    std::fs::write(folder.path().join("profile.yaml"), profile).unwrap();
+    let check = |profile: &Path| {
+        let flags = ["bench", "-c", "barrier", "--check", "--profile", profile.to_str().unwrap()];
+        Job::local().ranks(2, &[&[collsel().as_str()], &flags[..]].concat()).run()
+    };
+    let (unloaded, named) = (check(folder.path()), check(&folder.path().join("profile.yaml")));
+    assert!(unloaded.status == 1 && unloaded.stderr.contains("name its file"), "{unloaded:?}");
+    assert!(named.status == 0 && named.stderr.contains("loses nowhere"), "{named:?}");
 }

@@ -22,6 +22,8 @@ pub(crate) struct Earlier {
     pub heats: BTreeMap<Shape, Vec<Heat>>,
     /// The layout that it had got to.
     pub last_shape: Option<Shape>,
+    /// Whether it had got to confirming there.
+    pub was_confirming: bool,
     /// Why each candidate that may not run again is left out.
     pub culprits: Vec<Incident>,
     /// The name for the launch that goes on; `None` if there is nothing to go on with.
@@ -65,6 +67,7 @@ impl Earlier {
     fn replay(&mut self, records: &Records, run: &str) {
         for visit in records.visits().filter(|it| run_of(&records.launches[it.launch].name) == run)
         {
+            self.was_confirming = visit.stage == Some(Stage::Confirming);
             let Some(stage @ (Stage::Racing | Stage::Bisecting)) = visit.stage else { continue };
             let named = |(name, times_us)| {
                 (Candidate::named(visit.cell.collective, &records.names[name]), times_us)
@@ -82,19 +85,19 @@ impl Earlier {
         }
     }
 
-    /// A batch system kills whoever happens to run. So a candidate that had got through the same
-    /// cell before has the benefit of the doubt, once.
+    /// A batch system kills whoever happens to run. So `native`, and a candidate that has run
+    /// before, have the benefit of the doubt, once.
     fn blames(&self, incident: &Incident, all: &[&Incident]) -> bool {
         let candidate = Candidate::named(incident.cell.collective, &incident.algorithm);
-        let mut heats = self.heats.get(&incident.shape).into_iter().flatten();
+        let mut heats = self.heats.values().flatten();
         incident.cause != Cause::Died
-            || !heats.any(|heat| heat.cell == incident.cell && heat.field.contains(&candidate))
+            || !(candidate.is_native() || heats.any(|heat| heat.field.contains(&candidate)))
             || all.iter().filter(|other| is_same_candidate(other, incident)).count() > 1
     }
 }
 
 fn is_same_candidate(a: &Incident, b: &Incident) -> bool {
-    (a.shape, a.cell.collective, &a.algorithm) == (b.shape, b.cell.collective, &b.algorithm)
+    (a.cell.collective, &a.algorithm) == (b.cell.collective, &b.algorithm)
 }
 
 fn run_of(launch: &str) -> &str {

@@ -6,6 +6,8 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use collsel_algorithms::Shape;
+use rustix::fs::{FlockOperation, flock};
+use rustix::io::Errno;
 
 use crate::records::COLUMNS;
 use crate::{Samples, Stage, Visit};
@@ -30,6 +32,10 @@ impl Measurements {
     /// Opens the file, keeping the rows of earlier runs.
     pub fn open(path: &Path) -> io::Result<Self> {
         let file = File::options().read(true).append(true).create(true).open(path)?;
+        // Some parallel file systems have no locks, which is no reason to refuse.
+        if flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::WOULDBLOCK) {
+            return Err(io::Error::other("another run is writing to it"));
+        }
         let (expected, mut header) = (COLUMNS.join(","), String::new());
         BufReader::new((&file).take(MAX_ROW_BYTES)).read_line(&mut header)?;
         if header.is_empty() {

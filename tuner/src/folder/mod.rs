@@ -165,7 +165,10 @@ impl Folder {
         let keeps_rules = (self.profile.layouts.iter())
             .any(|layout| layout.rules.keys().any(|&collective| !is_new(layout, collective)));
         measured.oversubscribed |= keeps_rules && self.profile.measured.oversubscribed;
-        let mut profile = Profile { measured, ..self.profile.clone() };
+        let mut profile = self.profile.clone();
+        if !self.is_used || findings.values().any(|findings| !findings.is_empty()) {
+            profile.measured = measured;
+        }
         for (&shape, findings) in findings.iter().filter(|(_, findings)| !findings.is_empty()) {
             let layouts = &mut profile.layouts;
             let index =

@@ -179,3 +179,10 @@ fn a_resumed_run_survives_any_torn_line_and_refuses_another_device() {
     let error = launch_and_die(path, "Another CPU", "chain").err().unwrap();
     assert!(error.is_bad_input() && error.to_string().contains("measured on some-cpu"), "{error}");
 }
+
+#[test]
+fn two_runs_never_share_a_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let _first = open(folder.path(), "Some CPU").unwrap();
+    assert!(open(folder.path(), "Some CPU").err().unwrap().to_string().contains("another run"));
+}

@@ -27,7 +27,7 @@ const TOLERATED_LOSS: f64 = 0.03;
 const UNSEEN_ERROR: f64 = 0.3;
 
 /// The most that is ever given up to save a rule, however noisy the times.
-const MAX_TIE: f64 = 0.06;
+const MAX_TIE: f64 = 0.12;
 
 /// The visits in each state of the cores.
 pub(crate) struct Evidence {

@@ -16,7 +16,7 @@ pub(crate) use evidence::{BASELINE, Evidence, SURE, WIDE_PRIOR};
 pub(crate) use overall::finalists;
 pub(crate) use race::Race;
 pub use rules::{Finding, Winner};
-pub(crate) use rules::{Pick, revoke_gainless, runs};
+pub(crate) use rules::{Pick, runs};
 
 use crate::course::{Candidate, Course};
 use crate::statistics::spread_of_steps;
@@ -200,7 +200,8 @@ impl<'a> Standings<'a> {
         self.races.range(cells).map(|(_, race)| race).filter(|race| race.evidence.visits() > 0)
     }
 
-    fn prior_near(&self, cell: Cell) -> f64 {
+    /// How much a log ratio is taken to vary in `cell`, going by the races there and next to it.
+    pub fn prior_near(&self, cell: Cell) -> f64 {
         let races = self.neighbours(cell).into_iter().chain(self.race(cell));
         let steps: Vec<f64> = races.flat_map(|race| race.evidence.steps()).collect();
         let prior = |spread: f64| (PRIOR_CAUTION * spread).clamp(LEAST_PRIOR, WIDE_PRIOR);

@@ -106,17 +106,6 @@ pub(crate) fn runs(picks: &[Pick]) -> impl Iterator<Item = &[Pick]> {
     picks.chunk_by(|a, b| a.algorithm == b.algorithm)
 }
 
-/// Gives back to `baseline` each run of sizes whose winner showed no gain over the run as a whole.
-pub(crate) fn revoke_gainless(picks: &mut [Pick], baseline: &Candidate) {
-    for run in picks.chunk_by_mut(|a, b| a.algorithm == b.algorithm) {
-        if speedup(run).is_some_and(|speedup| speedup <= 1.0) {
-            for pick in run {
-                (pick.algorithm, pick.speedup) = (baseline.clone(), None);
-            }
-        }
-    }
-}
-
 pub(super) fn speedup(run: &[Pick]) -> Option<f64> {
     geometric_mean(run.iter().filter_map(|pick| pick.speedup))
 }

@@ -18,7 +18,7 @@ const EVEN_SHARE: f64 = 0.1;
 #[derive(Debug, Default)]
 pub(crate) struct Workload {
     loads: BTreeMap<(Shape, Cell), Load>,
-    /// The least size of each collective.
+    /// The least size of each collective, rounded down.
     least_bytes: BTreeMap<(Shape, Collective), usize>,
     total_us: f64,
 }
@@ -59,8 +59,9 @@ impl Workload {
                 .entry((shape, collective, bytes.checked_ilog2()))
                 .or_default()
                 .push((cell, row));
-            let least = workload.least_bytes.entry((shape, collective)).or_insert(bytes);
-            *least = bytes.min(*least);
+            let floor = bytes.min((row.cell.bytes / ELEMENT_BYTES).max(1) * ELEMENT_BYTES);
+            let least = workload.least_bytes.entry((shape, collective)).or_insert(floor);
+            *least = floor.min(*least);
         }
         for ((shape, collective, _), rows) in octaves {
             let heaviest = rows.iter().max_by(|a, b| a.1.time_us.total_cmp(&b.1.time_us));
@@ -135,7 +136,7 @@ mod tests {
         let goals = workload().goals().into_values().flatten();
         let goals: Vec<_> =
             goals.map(|(cell, goal)| format!("{cell} {:.2}", goal.weight)).collect();
-        assert_eq!(goals, ["bcast 1032 0.05", "bcast 2000 0.14", "allreduce 8 0.86"]);
+        assert_eq!(goals, ["bcast 1KiB 0.05", "bcast 2000 0.14", "allreduce 8 0.86"]);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::course::Candidate;
 use crate::judge::Heat;
 use crate::{Cell, Contestant, Samples, Visit};
 
@@ -26,7 +27,9 @@ const CONTENDERS: (usize, usize) = (2, 6);
 #[derive(Clone, Copy)]
 pub(super) struct Allowance {
     pub share: Duration,
-    pub call_cost: Duration,
+    call_cost: Duration,
+    /// Whether that cost is another collective's, and so may be far too low.
+    is_guess: bool,
     /// What is left of the stage. Unlike the share, it is never exceeded on purpose.
     pub left: Duration,
 }
@@ -46,8 +49,13 @@ impl Allowance {
         (self.calls_in(self.share) / TRIAL_CALLS).saturating_sub(others).max(MIN_NEWCOMERS)
     }
 
-    pub fn visit(self, cell: Cell, contestants: Vec<Contestant>) -> Visit {
-        let calls_each = self.calls_in(self.share) / contestants.len();
+    pub fn visit(self, cell: Cell, field: &[Candidate]) -> Visit {
+        self.visit_by(cell, field.iter().map(Contestant::from).collect())
+    }
+
+    pub fn visit_by(self, cell: Cell, contestants: Vec<Contestant>) -> Visit {
+        let calls_each =
+            if self.is_guess { 0 } else { self.calls_in(self.share) / contestants.len() };
         let rounds = (calls_each / TRIAL_CALLS).clamp(1, MAX_ROUNDS);
         let block_calls = (calls_each / rounds).clamp(MIN_CALLS, MAX_BLOCK_CALLS);
         let warm_up_calls = block_calls.div_ceil(4);
@@ -82,8 +90,8 @@ impl Costs {
         self.0.extend(Duration::try_from_secs_f64(mean_us / 1e6).map(|cost| (heat.cell, cost)));
     }
 
-    /// The cell's own cost, or else what follows from the nearest size that has one.
-    pub fn of(&self, cell: Cell) -> Duration {
+    /// A call's cost is the cell's own, or else follows from the nearest size that has one.
+    pub fn allowance(&self, cell: Cell, share: Duration, left: Duration) -> Allowance {
         const FIRST_GUESS: Duration = Duration::from_micros(100);
         /// About the size that takes as long to move as a call takes to start.
         const LATENCY_BYTES: usize = 16 << 10;
@@ -93,6 +101,9 @@ impl Costs {
         };
         let nearest = self.0.iter().min_by_key(|(other, _)| distance(other));
         let (bytes, cost) = nearest.map_or((0, FIRST_GUESS), |(other, &cost)| (other.bytes, cost));
-        cost.mul_f64((cell.bytes + LATENCY_BYTES) as f64 / (bytes + LATENCY_BYTES) as f64)
+        let call_cost =
+            cost.mul_f64((cell.bytes + LATENCY_BYTES) as f64 / (bytes + LATENCY_BYTES) as f64);
+        let is_guess = nearest.is_none_or(|(other, _)| other.collective != cell.collective);
+        Allowance { share, call_cost, is_guess, left }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Outcome, Search, Stage};
 use crate::course::Candidate;
-use crate::judge::{BASELINE, Pick, Race, revoke_gainless};
+use crate::judge::{BASELINE, Pick, Race};
 use crate::statistics::LogRatio;
 use crate::{Cell, Result};
 
@@ -12,6 +12,9 @@ use crate::{Cell, Result};
 const CONFIRM_END: f64 = 0.985;
 
 const CONFIRM_PASSES: u32 = 5;
+
+/// The standard errors by which fresh samples must show a rule's gain, over its whole range.
+const CONFIRMED: f64 = 1.0;
 
 /// One cell's choice, and its fresh samples.
 struct Trial {
@@ -21,14 +24,15 @@ struct Trial {
 
 impl Search<'_, '_> {
     /// Times each cell's choice against the baseline, because the least of several noisy times is
-    /// biased low. A choice that now clearly loses gives way, as does a rule that gains nothing.
+    /// biased low. A choice that now clearly loses gives way, as does a rule that shows no gain.
     pub(super) fn confirm(&mut self) -> Result<Outcome> {
         let course = self.standings.course;
         let mut trials = BTreeMap::new();
         for collective in self.collectives() {
             for Pick { bytes, algorithm: choice, .. } in self.standings.picks(collective) {
                 let cell = Cell { collective, bytes };
-                let fresh = Race::new(cell, self.standings.baseline(collective), course);
+                let mut fresh = Race::new(cell, self.standings.baseline(collective), course);
+                fresh.evidence.prior = self.standings.prior_near(cell);
                 trials.insert(cell, Trial { choice, fresh });
             }
         }
@@ -51,6 +55,9 @@ impl Search<'_, '_> {
         let mut outcome = Outcome::default();
         let trials: Vec<Trial> = trials.into_values().collect();
         for trials in trials.chunk_by(|a, b| a.choice.collective() == b.choice.collective()) {
+            if self.is_abandoned(trials[0].choice.collective()) {
+                continue;
+            }
             let picks = self.verdicts(trials);
             outcome.findings.extend(self.standings.finding(&picks));
             let gains =
@@ -79,23 +86,32 @@ impl Search<'_, '_> {
     fn verdicts(&self, trials: &[Trial]) -> Vec<Pick> {
         let (course, collective) = (self.standings.course, trials[0].choice.collective());
         let baseline = self.standings.baseline(collective);
-        let speedup = |fresh: &Race, algorithm: &Candidate, rival: &Candidate| {
-            let ratio = fresh.compare(algorithm, rival, course).filter(|_| algorithm != rival);
-            ratio.map(LogRatio::speedup)
-        };
         let pick = |Trial { choice, fresh }: &Trial| {
             let loses =
                 fresh.entrant(choice, course).is_some_and(|it| fresh.evidence.clearly_fails(it));
             let falls =
                 (loses && !course.has_one_rule(collective)) || self.standings.is_struck(choice);
             let algorithm = if falls { &baseline } else { choice }.clone();
-            let speedup = speedup(fresh, &algorithm, &baseline);
-            Pick { bytes: fresh.cell.bytes, algorithm, speedup }
+            Pick { bytes: fresh.cell.bytes, algorithm, speedup: None }
         };
         let mut picks: Vec<Pick> = trials.iter().map(pick).collect();
-        revoke_gainless(&mut picks, &baseline);
-        for (pick, trial) in picks.iter_mut().zip(trials) {
-            pick.speedup = speedup(&trial.fresh, &pick.algorithm, &Candidate::native(collective));
+        let mut rest = trials.iter();
+        for run in picks.chunk_by_mut(|a, b| a.algorithm == b.algorithm) {
+            let fresh: Vec<&Race> =
+                rest.by_ref().take(run.len()).map(|trial| &trial.fresh).collect();
+            let gain =
+                |race: &&Race| Some((1.0, race.compare(&run[0].algorithm, &baseline, course)?));
+            let gain = LogRatio::blend(&fresh.iter().filter_map(gain).collect::<Vec<_>>());
+            let is_revoked = gain.is_some_and(|gain| gain.bound(CONFIRMED) >= 0.0);
+            for (pick, fresh) in run.iter_mut().zip(fresh) {
+                if is_revoked {
+                    pick.algorithm = baseline.clone();
+                }
+                let against_native =
+                    fresh.compare(&pick.algorithm, &Candidate::native(collective), course);
+                pick.speedup =
+                    against_native.filter(|_| !pick.algorithm.is_native()).map(LogRatio::speedup);
+            }
         }
         picks
     }

@@ -22,11 +22,11 @@ use std::time::Duration;
 
 use collsel_algorithms::Collective;
 
-pub(crate) use settings::search_settings;
+pub(crate) use settings::{SETTINGS_TRAFFIC, search_settings};
 
 use crate::course::{Candidate, Course, Exclusions};
 use crate::judge::{Finding, Heat, Standings, WIDE_PRIOR};
-use crate::{Cell, Contestant, Error, Proximity, Result, Samples, Timer, Visit};
+use crate::{Cell, Proximity, Result, Samples, Timer, Visit};
 use budget::{Allowance, Costs};
 
 /// The least share of the budget that a pass lasts, so that visits lie apart in time.
@@ -91,6 +91,8 @@ pub(crate) struct Outcome {
     pub findings: Vec<Finding>,
     /// The cells that the budget did not reach.
     pub unmeasured: Vec<Cell>,
+    /// The cells of the collectives in which neither native nor its stand-in may run.
+    pub abandoned: Vec<Cell>,
     /// In each cell that has an incumbent, its time and the winner's.
     pub gains_us: BTreeMap<Cell, [f64; 2]>,
 }
@@ -119,7 +121,7 @@ pub(crate) fn search(
         costs: Costs::default(),
         states: BTreeSet::new(),
     };
-    search.recall()?;
+    search.recall();
     let mut outcome = if task.is_exhaustive {
         search.sweep()?
     } else {
@@ -127,7 +129,9 @@ pub(crate) fn search(
         search.bisect()?;
         search.confirm()?
     };
-    outcome.unmeasured = task.goals.keys().copied().filter(|&c| search.visits(c) == 0).collect();
+    let unmeasured = task.goals.keys().copied().filter(|&cell| search.visits(cell) == 0);
+    (outcome.abandoned, outcome.unmeasured) =
+        unmeasured.partition(|cell| search.is_abandoned(cell.collective));
     Ok(outcome)
 }
 
@@ -143,23 +147,28 @@ struct Search<'a, 'o> {
 
 impl Search<'_, '_> {
     /// Takes in what the user and an interrupted run have settled.
-    fn recall(&mut self) -> Result<()> {
-        let collectives = self.collectives();
-        let natives = collectives.iter().map(|&collective| Candidate::native(collective));
-        let excluded = natives.filter(|native| self.task.exclusions.covers(native));
-        let struck = self.task.struck.iter().filter(|it| collectives.contains(&it.collective()));
-        excluded.chain(struck.cloned()).try_for_each(|algorithm| self.strike(&algorithm))?;
-        for heat in self.task.earlier.iter().filter(|h| collectives.contains(&h.cell.collective)) {
+    fn recall(&mut self) {
+        for collective in self.collectives() {
+            let native = Candidate::native(collective);
+            if self.task.exclusions.covers(&native) {
+                self.standings.strike(&native);
+            }
+            self.strike_excluded_baseline(collective);
+        }
+        self.task.struck.iter().for_each(|algorithm| self.strike(algorithm));
+        for heat in &self.task.earlier {
             let baseline = self.standings.baseline(heat.cell.collective);
-            let (field, times_us) = std::iter::zip(heat.field.clone(), heat.times_us.clone())
-                .filter(|(it, _)| *it == baseline || self.may_run(it, heat.cell))
-                .unzip();
-            self.record(Heat { field, times_us, ..*heat });
-            self.states.insert(heat.state);
-            self.costs.recall(heat);
+            let (field, times_us): (Vec<_>, _) =
+                std::iter::zip(heat.field.clone(), heat.times_us.clone())
+                    .filter(|(it, _)| *it == baseline || self.may_run(it, heat.cell))
+                    .unzip();
+            if field.len() > 1 && self.neighbouring_goals(heat.cell).count() == 2 {
+                self.record(Heat { field, times_us, ..*heat });
+                self.states.insert(heat.state);
+                self.costs.recall(heat);
+            }
         }
         self.standings.judge_all();
-        Ok(())
     }
 
     /// Makes a visit. A contestant whose result was wrong is ruled out.
@@ -170,11 +179,7 @@ impl Search<'_, '_> {
         field: Vec<Candidate>,
         allowance: Allowance,
     ) -> Result<Heat> {
-        self.make(
-            stage,
-            &allowance.visit(cell, field.iter().map(Contestant::from).collect()),
-            field,
-        )
+        self.make(stage, &allowance.visit(cell, &field), field)
     }
 
     fn make(&mut self, stage: Stage, visit: &Visit, field: Vec<Candidate>) -> Result<Heat> {
@@ -183,7 +188,7 @@ impl Search<'_, '_> {
         self.costs.learn(visit, &samples, self.timer.elapsed() - start);
         self.states.insert(samples.proximity());
         (self.observer)(Event::Visited(stage, visit, &samples))?;
-        samples.wrong.iter().try_for_each(|&index| self.strike(&field[index]))?;
+        samples.wrong.iter().for_each(|&index| self.strike(&field[index]));
         let (cell, state) = (visit.cell, samples.proximity());
         Ok(Heat { stage, cell, state, field, times_us: samples.times_us })
     }
@@ -198,17 +203,21 @@ impl Search<'_, '_> {
         self.standings.record(&heat);
     }
 
-    fn strike(&mut self, algorithm: &Candidate) -> Result<()> {
+    fn strike(&mut self, algorithm: &Candidate) {
         self.standings.strike(algorithm);
-        let (collective, baseline) =
-            (algorithm.collective(), self.standings.baseline(algorithm.collective()));
-        if self.standings.is_struck(&baseline) {
-            return Err(Error::Failed(format!(
-                "{collective}: {baseline} is ruled out, and nothing can stand in for it; leave \
-                 {collective} out with -c. `collsel verify` shows the cases that fail"
-            )));
+        self.strike_excluded_baseline(algorithm.collective());
+    }
+
+    fn strike_excluded_baseline(&mut self, collective: Collective) {
+        let baseline = self.standings.baseline(collective);
+        if self.task.exclusions.covers(&baseline) {
+            self.standings.strike(&baseline);
         }
-        Ok(())
+    }
+
+    /// Whether there is nothing left to hold the candidates against.
+    fn is_abandoned(&self, collective: Collective) -> bool {
+        self.standings.is_struck(&self.standings.baseline(collective))
     }
 
     /// Offers the rules so far, and lets time pass if the pass that began at `start` was short.
@@ -223,7 +232,8 @@ impl Search<'_, '_> {
     }
 
     fn allowance(&self, cell: Cell, share: Duration, end: f64) -> Allowance {
-        Allowance { share, call_cost: self.costs.of(cell), left: self.left(end) }
+        let left = if self.is_abandoned(cell.collective) { Duration::ZERO } else { self.left(end) };
+        self.costs.allowance(cell, share, left)
     }
 
     /// The time until the share `end` of the budget is spent.
@@ -240,10 +250,14 @@ impl Search<'_, '_> {
 
     /// A cell's claim on the budget; between the task's cells, the lesser of its neighbours'.
     fn weight(&self, cell: Cell) -> f64 {
+        self.neighbouring_goals(cell).map(|goal| goal.weight).reduce(f64::min).unwrap_or(1.0)
+    }
+
+    /// The goals of its collective at or next below `cell`, and at or next above.
+    fn neighbouring_goals(&self, cell: Cell) -> impl Iterator<Item = &Goal> {
         let goals = &self.task.goals;
         let around = goals.range(..=cell).next_back().into_iter().chain(goals.range(cell..).next());
-        let own = around.filter(|(other, _)| other.collective == cell.collective);
-        own.map(|(_, goal)| goal.weight).reduce(f64::min).unwrap_or(1.0)
+        around.filter(move |(other, _)| other.collective == cell.collective).map(|(_, goal)| goal)
     }
 
     fn may_run(&self, algorithm: &Candidate, cell: Cell) -> bool {
@@ -257,6 +271,7 @@ impl Search<'_, '_> {
     fn collectives(&self) -> Vec<Collective> {
         let mut collectives: Vec<_> = self.task.goals.keys().map(|cell| cell.collective).collect();
         collectives.dedup();
+        collectives.retain(|&collective| !self.is_abandoned(collective));
         collectives
     }
 }

@@ -9,7 +9,7 @@ use super::{Search, Stage};
 use crate::course::Candidate;
 use crate::grid::between;
 use crate::judge::{BASELINE, Race, SURE, finalists};
-use crate::{Cell, Result};
+use crate::{Cell, Result, Visit};
 
 /// The share of the budget at which racing ends.
 const RACE_END: f64 = 0.76;
@@ -101,7 +101,7 @@ impl Search<'_, '_> {
         visits == 0 || has_untried || (visits < wanted && !race.contenders().is_empty())
     }
 
-    fn visit(&mut self, cell: Cell, track: &mut Track, allowance: Allowance) -> Result<()> {
+    fn visit(&mut self, cell: Cell, track: &mut Track, mut allowance: Allowance) -> Result<()> {
         let (start, course) = (self.timer.elapsed(), self.standings.course);
         if self.standings.race(cell).is_none() && !track.spent.is_zero() {
             // The race was called off with its baseline.
@@ -137,15 +137,22 @@ impl Search<'_, '_> {
         field.sort_unstable();
         field.dedup();
 
-        let field = field.into_iter().map(|entrant| race.algorithm(entrant).clone()).collect();
-        let allowance = Allowance { left: self.left(RACE_END), ..allowance };
-        let baseline = self.standings.baseline(cell.collective);
-        let heat = self.time(Stage::Racing, cell, field, allowance)?;
-        if baseline == self.standings.baseline(cell.collective) {
-            self.record(heat);
-            self.standings.judge(cell);
-        }
+        let field: Vec<_> =
+            field.into_iter().map(|entrant| race.algorithm(entrant).clone()).collect();
+        allowance.left = self.left(RACE_END);
+        self.race_once(&allowance.visit(cell, &field), field)?;
         track.spent += self.timer.elapsed() - start;
+        Ok(())
+    }
+
+    /// Makes a visit and judges its cell, unless the baseline's wrong result calls the race off.
+    pub(super) fn race_once(&mut self, visit: &Visit, field: Vec<Candidate>) -> Result<()> {
+        let baseline = self.standings.baseline(visit.cell.collective);
+        let heat = self.make(Stage::Racing, visit, field)?;
+        if !self.standings.is_struck(&baseline) {
+            self.record(heat);
+            self.standings.judge(visit.cell);
+        }
         Ok(())
     }
 

@@ -6,10 +6,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use collsel_algorithms::Collective::{Allreduce, Bcast};
+use collsel_algorithms::Collective::{self, Allreduce, Bcast};
 use collsel_profiles::{Parameter, Parameters, Settings};
 
-use super::budget::{Allowance, Costs};
+use super::budget::Costs;
 use super::{Event, Observer, Stage};
 use crate::judge::{BASELINE, Evidence, SURE};
 use crate::statistics::LogRatio;
@@ -24,6 +24,9 @@ const KNOBS: [(&str, &[&str], &[usize]); 6] = [
     ("swap_packets", &["true", "false"], &[4 << 10, 256 << 10]),
     ("streaming_bytes", &["4KiB", "64KiB", "unlimited"], &[16 << 10, 256 << 10]),
 ];
+
+/// The collectives whose fallback algorithms make the traffic.
+pub(crate) const SETTINGS_TRAFFIC: [Collective; 2] = [Bcast, Allreduce];
 
 const PASSES: u32 = 8;
 
@@ -53,10 +56,10 @@ pub(crate) fn search_settings(
         let (share, next) = (pass / visits.max(1) as u32, timer.elapsed() + pass / 2);
         for Knob { contestants, cells, .. } in &mut knobs {
             for (&cell, evidence) in cells {
-                let allowance = Allowance { share, call_cost: costs.of(cell), left: left(timer) };
+                let allowance = costs.allowance(cell, share, left(timer));
                 if allowance.suffices() {
                     let (visit, start) =
-                        (allowance.visit(cell, contestants.clone()), timer.elapsed());
+                        (allowance.visit_by(cell, contestants.clone()), timer.elapsed());
                     let samples = timer.visit(&visit)?;
                     costs.learn(&visit, &samples, timer.elapsed() - start);
                     observer(Event::Visited(Stage::Parameters, &visit, &samples))?;
@@ -87,7 +90,7 @@ impl Knob {
         let now = Parameter::named(name).expect("a declared parameter").value(current);
         let others = values.iter().copied().filter(|&value| value != now);
         let setting = |value: &str| Contestant::Setting((*name).into(), value.into());
-        let at = |&bytes| [Bcast, Allreduce].map(|collective| Cell { collective, bytes });
+        let at = |&bytes| SETTINGS_TRAFFIC.map(|collective| Cell { collective, bytes });
         Self {
             contestants: [now.as_str()].into_iter().chain(others).map(setting).collect(),
             cells: sizes.iter().flat_map(at).map(|cell| (cell, Evidence::default())).collect(),

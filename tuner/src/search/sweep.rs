@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use super::{Outcome, Search, Stage};
+use super::{Outcome, Search};
+use crate::course::HOPELESS_LOSS;
 use crate::judge::{BASELINE, Pick, Race};
 use crate::{Cell, Contestant, Result, Visit};
 
@@ -16,20 +17,22 @@ impl Search<'_, '_> {
         let course = self.standings.course;
         for pass in 0..PASSES {
             for &cell in self.task.goals.keys() {
-                let limit = self.left(1.0);
+                let limit = self.allowance(cell, Duration::ZERO, 1.0).left;
                 if self.visits(cell) > pass || limit == Duration::ZERO {
                     continue;
                 }
-                let candidates = self.candidates(cell, &|| false);
+                let mut candidates = self.candidates(cell, &|| false);
+                // Settings of shared memory cannot matter where the network sets the pace.
+                candidates.retain(|(it, _)| {
+                    course.queues_behind(it).is_none_or(|it| it.1 < HOPELESS_LOSS)
+                });
                 let race = self.standings.open(cell);
                 candidates.iter().for_each(|(candidate, _)| _ = race.enter(candidate, course));
                 let field: Vec<_> = standing(race).map(|it| race.algorithm(it).clone()).collect();
                 let contestants = field.iter().map(Contestant::from).collect();
                 let (rounds, warm_up_calls, timed_calls) = (1, 1, TIMED_CALLS);
                 let visit = Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit };
-                let heat = self.make(Stage::Racing, &visit, field)?;
-                self.record(heat);
-                self.standings.judge(cell);
+                self.race_once(&visit, field)?;
             }
             self.end_pass(self.timer.elapsed(), 1.0)?;
         }

@@ -8,7 +8,7 @@ use super::*;
 use crate::course::OwnCourse;
 use crate::fake::{Fake, Truth};
 use crate::vendor::VendorCourse;
-use crate::{Sizes, Winner};
+use crate::{Contestant, Sizes, Winner};
 
 const BCAST: Collective = Collective::Bcast;
 
@@ -328,5 +328,35 @@ fn an_algorithm_that_is_blind_to_placement_must_win_clearly() {
             _ => Some(1.0),
         });
         assert_eq!(rules(&tune(&course("4x2", false), 1, 45.0, &truth).0), [expected]);
+    }
+}
+
+#[test]
+fn a_resumed_search_keeps_to_its_sizes_and_learns_nothing_from_half_a_duel() {
+    let truth = two_crossovers();
+    let (_, mut earlier) = recorded(&mut Fake::new(1, &truth), &task(&[BCAST], 20.0));
+    earlier.retain(|heat| heat.stage != Stage::Confirming);
+    for heat in earlier.iter_mut().filter(|heat| heat.stage == Stage::Bisecting) {
+        (heat.field, heat.times_us) = (heat.field[..1].into(), heat.times_us[..1].into());
+        heat.cell.bytes /= 4;
+    }
+    let mut task = Task { earlier, ..task(&[BCAST], 20.0) };
+    task.goals.retain(|cell, _| cell.bytes <= 8192);
+    let (outcome, heats) = recorded(&mut Fake::new(2, &truth), &task);
+    assert_eq!(rules(&outcome), TWO_CROSSOVERS[..2]);
+    assert!(heats.iter().all(|heat| heat.cell.bytes <= 8192));
+}
+
+#[test]
+fn a_collective_without_a_baseline_is_listed_and_the_others_are_tuned() {
+    let (truth, gatherv) = (two_crossovers(), Collective::Gatherv);
+    let fallback = Algorithm::fallback(gatherv);
+    let exclusions = format!("gatherv:{fallback}").parse().unwrap();
+    let both = || task(&[BCAST, gatherv], 20.0);
+    for task in [Task { exclusions, ..both() }, Task { struck: vec![fallback.into()], ..both() }] {
+        let (outcome, heats) = recorded(&mut Fake::new(1, &truth), &task);
+        assert_eq!(rules(&outcome), TWO_CROSSOVERS);
+        assert_eq!(outcome.abandoned, Sizes::default().cells(gatherv));
+        assert!(heats.iter().all(|heat| heat.cell.collective == BCAST));
     }
 }

@@ -1,23 +1,23 @@
 //! Rank 0's part in a run: it shares out the budget, and keeps the folder up to date.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use collsel::{Communicator, Options};
-use collsel_algorithms::Shape;
-use collsel_profiles::{Measured, Profile, Settings};
+use collsel_algorithms::{Algorithm, Shape};
+use collsel_profiles::{Measured, Profile};
 use jiff::Timestamp;
 
 use super::request::read_settings;
-use super::{Launch, Progress, Purpose, Tune};
+use super::resume::{finished_layouts, keep_settings};
+use super::{Launch, Omission, Progress, Purpose, Tune, Tuned};
 use crate::course::{Candidate, Course};
 use crate::folder::{Cause, Earlier, Folder, Incident, Watch};
-use crate::plan::{Plan, Prediction, members};
-use crate::search::{Event, Task, search, search_settings};
-use crate::{Cell, Finding, Result, Timer};
+use crate::plan::{Plan, members};
+use crate::search::{Event, SETTINGS_TRAFFIC, Task, search, search_settings};
+use crate::{Cell, Result, Timer};
 
 /// The share of the budget that is kept for the report and for leaving, besides as long as it took
 /// to start.
@@ -29,34 +29,6 @@ const SETTINGS_TIME: [Duration; 2] = [Duration::from_secs(2), Duration::from_sec
 
 /// The least time in which a layout gets rules that are worth having.
 const MIN_LEG: Duration = Duration::from_secs(2);
-
-/// A finished run.
-#[derive(Clone, Debug, Default)]
-pub struct Tuned {
-    /// The rules found on each layout.
-    pub findings: BTreeMap<Shape, Vec<Finding>>,
-    /// The runtime's parameters for which a better value was found.
-    pub settings: Settings,
-    /// The cells that have no samples.
-    pub omissions: Vec<(Shape, Omission, Vec<Cell>)>,
-    /// Why candidates were ruled out, in this launch or in those that it resumed.
-    pub incidents: Vec<Incident>,
-    /// For a workload.
-    pub prediction: Option<Prediction>,
-    /// Whether it was asked to stop before its end.
-    pub was_stopped: bool,
-    /// The profile that it wrote.
-    pub profile: PathBuf,
-}
-
-/// Why cells were not measured.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Omission {
-    /// The budget did not reach them.
-    Time,
-    /// Their buffers would not fit memory, or MPI's `int`.
-    Memory,
-}
 
 /// Something that some of the ranks do together.
 #[derive(Clone, Copy)]
@@ -97,23 +69,25 @@ impl Director {
         };
         let mut folder = Folder::open(&launch.folder, &machine.device, format!("{now:.3}"))?;
         folder.keep_apart(given.is_none())?;
-        given.iter().for_each(|settings| folder.record(settings));
         let (watch, earlier) = folder.start(launch.resumes, launch.timeout)?;
+        if let Some(given) = &given {
+            if let Some(shape) = earlier.last_shape {
+                keep_settings(&folder.settings(shape), given)?;
+            }
+            folder.record(given);
+        }
 
-        // The layouts before the one that an interrupted run had got to have their rules already.
-        let reached = plan.legs.iter().position(|leg| Some(leg.shape) == earlier.last_shape);
-        let is_done = |index: usize| {
-            let (leg, is_behind) = (&plan.legs[index], reached.is_some_and(|last| index < last));
-            let heats = || earlier.heats.get(&leg.shape).into_iter().flatten();
-            let has_samples = |cell: &Cell| heats().any(|heat| heat.cell == *cell);
-            leg.goals.is_empty() || (is_behind && leg.goals.keys().all(has_samples))
-        };
-        let open = (0..plan.legs.len()).filter(|&index| !is_done(index));
-        let mut steps: VecDeque<_> = open.map(|it| (Step::Leg(it), plan.legs[it].shape)).collect();
+        let finished = finished_layouts(&plan, &earlier);
+        let legs = plan.legs.iter().enumerate().filter(|(_, leg)| !leg.goals.is_empty());
+        let mut steps: VecDeque<_> =
+            legs.map(|(index, leg)| (Step::Leg(index), leg.shape)).collect();
+        steps.retain(|(_, shape)| !finished.contains(shape));
         let node = Shape { nodes: 1, ranks_per_node: job.layout().node_ranks(0).len() };
+        let is_excluded = |it| tune.exclusions.covers(&Algorithm::fallback(it).into());
         let tries_settings = given.is_some()
             && machine.shared_memory
             && !(machine.oversubscribed || tune.is_exhaustive || earlier.next_launch.is_some())
+            && !SETTINGS_TRAFFIC.into_iter().any(is_excluded)
             && budget.mul_f64(SETTINGS_SHARE) >= SETTINGS_TIME[0];
         if tries_settings && members(job.layout(), node).is_some() {
             steps.push_front((Step::Settings, node));
@@ -124,6 +98,7 @@ impl Director {
         let tuned = Tuned {
             omissions: skipped.collect(),
             incidents: earlier.culprits.clone(),
+            finished_before: earlier.next_launch.is_some().then_some(finished),
             profile: folder.profile_path(),
             ..Tuned::default()
         };
@@ -223,7 +198,7 @@ impl Director {
         progress: &mut Progress<'_>,
     ) -> Result<()> {
         let shape = self.plan.legs[index].shape;
-        let culprits = self.earlier.culprits.iter().filter(|incident| incident.shape == shape);
+        let culprits = self.earlier.culprits.iter();
         let task = Task {
             goals: self.plan.legs[index].goals.clone(),
             window: timer.elapsed()..self.step_end,
@@ -238,6 +213,7 @@ impl Director {
             search(timer, course, &task, &mut |event| self.observe(shape, event, progress))?;
         self.gains_us.extend(found.gains_us.into_iter().map(|(cell, gain)| ((shape, cell), gain)));
         self.tuned.omissions.push((shape, Omission::Time, found.unmeasured));
+        self.tuned.omissions.push((shape, Omission::Baseline, found.abandoned));
         self.tuned.findings.insert(shape, found.findings);
         self.tuned.was_stopped |= timer.is_stopped();
         self.save().map(drop)

@@ -1,7 +1,9 @@
 //! A tuning run: rank 0 opens the folder and makes the plan, and the ranks go from layout to layout.
 
 mod director;
+mod outcome;
 mod request;
+mod resume;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
@@ -11,7 +13,7 @@ use collsel::mpi::topology::SimpleCommunicator;
 use collsel::{Communicator, Options};
 use collsel_algorithms::{Collective, Shape};
 
-pub use director::{Omission, Tuned};
+pub use outcome::{Omission, Tuned};
 pub use request::{Budget, Purpose, Tune};
 
 use crate::course::{Course, OwnCourse};

@@ -125,7 +125,9 @@ pub fn run(args: Args) -> Outcome {
             let message = format_args!("at most {left:.0} s left, {stage} {cell} on {shape}");
             progress.update(started.elapsed().div_duration_f64(budget), message);
         })?;
-        tuned.map_or(Ok(()), |tuned| summary::print(&tuned, &tune.purpose, started, format))
+        tuned.map_or(Ok(()), |tuned| {
+            summary::print(&tuned, &tune.purpose, args.resume, started, format)
+        })
     })
 }
 

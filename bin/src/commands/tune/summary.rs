@@ -9,7 +9,13 @@ use crate::grid::{TOO_LARGE, warn_of};
 use crate::table::Format;
 use crate::{output, rules};
 
-pub fn print(tuned: &Tuned, purpose: &Purpose, started: Instant, format: Format) -> Outcome {
+pub fn print(
+    tuned: &Tuned,
+    purpose: &Purpose,
+    resumes: bool,
+    started: Instant,
+    format: Format,
+) -> Outcome {
     let findings = tuned.findings.iter().flat_map(|(&shape, findings)| {
         findings.iter().map(move |finding| (shape, finding.collective, finding.rules()))
     });
@@ -21,12 +27,21 @@ pub fn print(tuned: &Tuned, purpose: &Purpose, started: Instant, format: Format)
         let reason = match omission {
             Omission::Time if tuned.was_stopped => "not measured",
             Omission::Time => "not measured, for want of a larger --budget",
+            Omission::Baseline => "left out, since neither native nor the fallback may run",
             Omission::Memory => TOO_LARGE,
         };
         warn_of(cells, &format!("{shape}: {reason}"));
     }
     for incident in &tuned.incidents {
         output::warn(format!("{incident}, so no new rule uses it"));
+    }
+    warn_of_unconfirmed(tuned);
+    match &tuned.finished_before {
+        None if resumes => output::note("resume", "the folder had no run to go on with"),
+        None => {}
+        Some(shapes) => shapes.iter().for_each(|shape| {
+            output::note("resume", format!("{shape} was finished before, and keeps its rules"));
+        }),
     }
     tuned.prediction.inspect(|&prediction| predict(prediction));
 
@@ -47,7 +62,10 @@ pub fn print(tuned: &Tuned, purpose: &Purpose, started: Instant, format: Format)
             format!("give it to `collsel export`{flag}{}", names.join(","))
         }
     };
-    output::note("tune", format!("{wrote}, and report.html beside it; {next}"));
+    match tuned.findings.values().all(Vec::is_empty) {
+        true => output::warn(format!("no rule was found; {wrote}, with none added")),
+        false => output::note("tune", format!("{wrote}, and report.html beside it; {next}")),
+    }
     let is_our_fault = |Incident { cause, algorithm, .. }: &Incident| {
         *cause == Cause::Wrong && algorithm.head() != "native" && !algorithm.head().contains('.')
     };
@@ -55,6 +73,17 @@ pub fn print(tuned: &Tuned, purpose: &Purpose, started: Instant, format: Format)
         return Err(Failure::work("collsel gave wrong results; `collsel verify` shows the cases"));
     }
     Ok(())
+}
+
+fn warn_of_unconfirmed(tuned: &Tuned) {
+    let findings = tuned.findings.values().flatten().filter(|it| it.baseline.is_native());
+    let winners = findings.flat_map(|finding| &finding.winners);
+    let count = winners.filter(|it| !it.algorithm.is_native() && it.speedup.is_none()).count();
+    if count > 0 {
+        output::warn(format!(
+            "rules with no speedup ({count}) were not confirmed on fresh samples"
+        ));
+    }
 }
 
 fn predict(Prediction { traced_us, covered_us, saved_us }: Prediction) {
