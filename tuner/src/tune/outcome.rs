@@ -1,0 +1,42 @@
+//! What a tuning run tells its caller.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use collsel_algorithms::Shape;
+use collsel_profiles::Settings;
+
+use crate::{Cell, Finding, Incident, Prediction};
+
+/// A finished run.
+#[derive(Clone, Debug, Default)]
+pub struct Tuned {
+    /// The rules found on each layout.
+    pub findings: BTreeMap<Shape, Vec<Finding>>,
+    /// The runtime's parameters for which a better value was found.
+    pub settings: Settings,
+    /// The cells that have no samples.
+    pub omissions: Vec<(Shape, Omission, Vec<Cell>)>,
+    /// Why candidates were ruled out, in this launch or in those that it resumed.
+    pub incidents: Vec<Incident>,
+    /// For a resumed run, the layouts that an earlier launch finished; `None` if there was no run
+    /// to go on with.
+    pub finished_before: Option<Vec<Shape>>,
+    /// For a workload.
+    pub prediction: Option<Prediction>,
+    /// Whether it was asked to stop before its end.
+    pub was_stopped: bool,
+    /// The profile that it wrote.
+    pub profile: PathBuf,
+}
+
+/// Why cells were not measured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Omission {
+    /// The budget did not reach them.
+    Time,
+    /// Neither `native` nor the algorithm that stands in for it may run.
+    Baseline,
+    /// Their buffers would not fit memory, or MPI's `int`.
+    Memory,
+}
