@@ -18,12 +18,30 @@ const RECENT: usize = 4;
 thread_local! {
     /// This thread's latest finds, newest first: the generation, the handle's key, and the entry.
     static FOUND: [Cell<(u64, usize, *const Entry)>; RECENT] = const { [const { Cell::new((0, 0, std::ptr::null())) }; RECENT] };
+    /// The key of the communicator that this thread is freeing.
+    static FREEING: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+/// # Safety
+/// As the MPI standard says.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn MPI_Comm_free(comm: *mut MPI_Comm) -> c_int {
+    // SAFETY: the argument is the program's.
+    unsafe {
+        let outer = FREEING.replace(comm.as_ref().map(|&comm| key(comm)));
+        let code = ffi::PMPI_Comm_free(comm);
+        FREEING.set(outer);
+        code
+    }
 }
 
 /// The program's communicators that have made a collective call.
 pub struct Communicators {
     world: Entry,
     others: Mutex<FxHashMap<usize, Box<Entry>>>,
+    /// Those of freed communicators. MPI may free one late, from within a call that collsel makes
+    /// while it holds its engine, so they are dropped at the next chance instead.
+    freed: Mutex<Vec<Entry>>,
     /// Grows whenever one is freed, since MPI may give its handle to another.
     generation: AtomicU64,
     attribute: c_int,
@@ -41,7 +59,8 @@ unsafe impl Sync for Communicators {}
 impl Communicators {
     pub fn new(world: Communicator) -> Self {
         let world = Entry { tuned: Ok(world), met_gpu: false.into() };
-        Self { world, others: Mutex::default(), generation: 1.into(), attribute: key_with(forget) }
+        let (others, freed) = Default::default();
+        Self { world, others, freed, generation: 1.into(), attribute: key_with(forget) }
     }
 
     /// Collective over `comm`: what serves it, or why the MPI library has to.
@@ -85,6 +104,10 @@ impl Communicators {
                     return Ok(&*entry);
                 }
                 let known = self.others().get(&key(comm)).map(|entry| &raw const **entry);
+                // An entry made by the callback of another attribute would outlive the handle.
+                if known.is_none() && FREEING.get() == Some(key(comm)) {
+                    return Err(Passed::Freed);
+                }
                 let entry = known.unwrap_or_else(|| self.add(comm));
                 found.iter().fold((wanted.0, wanted.1, entry), |newer, place| place.replace(newer));
                 Ok(&*entry)
@@ -94,6 +117,8 @@ impl Communicators {
 
     #[cold]
     unsafe fn add(&self, comm: MPI_Comm) -> *const Entry {
+        let freed = std::mem::take(&mut *self.freed.lock().unwrap_or_else(PoisonError::into_inner));
+        drop(freed);
         let (world, mut size, mut is_inter) =
             (self.world.tuned.as_ref().expect("the world's"), 0, 0);
         // SAFETY: the caller's communicator is live.
@@ -159,7 +184,7 @@ unsafe extern "C" fn forget(comm: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_
     if let Some(Job { communicators: Ok(all), .. }) = Job::current() {
         all.generation.fetch_add(1, Ordering::AcqRel);
         let entry = all.others().remove(&key(comm));
-        drop(entry);
+        all.freed.lock().unwrap_or_else(PoisonError::into_inner).extend(entry.map(|entry| *entry));
     }
     0
 }

@@ -99,6 +99,9 @@ parameters! {
     spin_us: usize = 50, Count(0..=UNLIMITED);
     /// Microseconds that a waiting rank yields the core before it sleeps.
     yield_us: usize = 10_000, Count(0..=UNLIMITED);
+    /// MPI is polled once in this many calls, so that the program's own messages move even if no
+    /// call has to wait.
+    poll_calls: usize = 64, Count(1..=UNLIMITED);
     /// Ranks wait for each other before the runtime is torn down.
     teardown_barrier: bool = true, Switch;
 }

@@ -147,10 +147,52 @@ static void own_messages_move_and_stay_apart(void) {
   release(large, N);
 }
 
+/* MPI forbids these, but libraries let them pass. Each follows a call that is like it and legal. */
+static void input_inside_the_output(void) {
+  enum { N = 20000 };
+  int *apart = ints(p * N), *data = values(me, p * N);
+  MPI_Alltoall(data, N, MPI_INT, apart, N, MPI_INT, world);
+  MPI_Alltoall(data, N, MPI_INT, data, N, MPI_INT, world);
+  FOR(r, p) FOR(i, N) CHECK(data[r * N + i] == value(r, me * N + i));
+
+  FOR(i, p * N) data[i] = value(me, i);
+  MPI_Reduce_scatter_block(data, apart, N, MPI_INT, MPI_SUM, world);
+  MPI_Reduce_scatter_block(data, data, N, MPI_INT, MPI_SUM, world);
+  FOR(i, N) CHECK(data[i] == sum_below(p, me * N + i));
+
+  int *counts = ints(p), *starts = ints(p);
+  FOR(r, p) counts[r] = N, starts[r] = (p - 1 - r) * N;
+  FOR(i, N) data[i] = value(me, i);
+  MPI_Allgatherv(data, N, MPI_INT, data, counts, starts, MPI_INT, world);
+  FOR(r, p) FOR(i, N) CHECK(data[starts[r] + i] == value(r, i));
+  release(apart, p * N), release(data, p * N), release(counts, p), release(starts, p);
+}
+
 static void counts_its_ranks(MPI_Comm comm, int expected) {
   int one = 1, ranks = 0;
   MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, comm);
   CHECK(ranks == expected);
+}
+
+static int count_at_deletion(MPI_Comm comm, int key, void *value, void *extra) {
+  (void)key, (void)value, (void)extra;
+  counts_its_ranks(comm, p);
+  return MPI_SUCCESS;
+}
+
+/* The next communicator may get the same handle, and must not inherit the ranks. */
+static void a_collective_on_a_dying_communicator(void) {
+  MPI_Comm dying, next;
+  int key;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, count_at_deletion, &key, NULL);
+  FOR(was_used, 2) {
+    MPI_Comm_dup(world, &dying), MPI_Comm_set_attr(dying, key, NULL);
+    if (was_used) counts_its_ranks(dying, p);
+    MPI_Comm_free(&dying);
+    MPI_Comm_split(world, me == 0, 0, &next), counts_its_ranks(next, me == 0 ? 1 : p - 1);
+    MPI_Comm_free(&next);
+  }
+  MPI_Comm_free_keyval(&key);
 }
 
 static void communicators_of_every_origin(int rounds) {
@@ -188,7 +230,7 @@ int main(int argc, char **argv) {
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
   ranks_disagree_on_types(), interleaved_blocks(), absolute_addresses_and_padded_pairs();
-  calls_that_are_alike_stay_apart();
+  calls_that_are_alike_stay_apart(), input_inside_the_output(), a_collective_on_a_dying_communicator();
   users_operation(), errors_reach_the_handler(), own_messages_move_and_stay_apart();
   communicators_of_every_origin(atoi(argv[1]));
   finish();

@@ -115,7 +115,7 @@ impl Communicator {
             };
             let frame = execution.frame(plan, operands, self.next_tag());
             let looks = if self.runtime.patience.spins() { LOOKS } else { 0 };
-            resources.wires.activity += 1;
+            resources.wires.count_call();
             let rest = match &mut resources.wires.shm {
                 Some(shm) => plan.sprint.run(&frame, shm, looks),
                 None => Some(0),

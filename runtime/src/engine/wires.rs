@@ -1,5 +1,7 @@
 //! A rank's two transports.
 
+use collsel_profiles::Parameters;
+
 use super::Progress;
 use crate::network::{Network, Ticket};
 use crate::shm::SharedMemory;
@@ -12,9 +14,36 @@ pub struct Wires {
     pub max_message_bytes: usize,
     /// See [`Stall::activity`](crate::network::Stall::activity).
     pub activity: u64,
+    poll_calls: usize,
+    calls_to_poll: usize,
 }
 
 impl Wires {
+    pub fn new(
+        network: Box<dyn Network>,
+        shm: Option<SharedMemory>,
+        parameters: &Parameters,
+    ) -> Self {
+        let Parameters { max_message_bytes, poll_calls, .. } = *parameters;
+        Self { network, shm, max_message_bytes, activity: 0, poll_calls, calls_to_poll: poll_calls }
+    }
+
+    /// Notes that a call starts, and now and then lets MPI move.
+    #[inline(always)]
+    pub fn count_call(&mut self) {
+        self.activity += 1;
+        self.calls_to_poll -= 1;
+        if self.calls_to_poll == 0 {
+            self.poll();
+        }
+    }
+
+    #[cold]
+    fn poll(&mut self) {
+        self.calls_to_poll = self.poll_calls;
+        self.network.progress();
+    }
+
     /// The shared memory that a plan has routed a transfer through.
     #[inline]
     pub fn shm(&mut self) -> &mut SharedMemory {

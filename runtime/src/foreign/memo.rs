@@ -19,8 +19,8 @@ pub enum Verdict {
     /// By the MPI library, as the profile chose.
     #[default]
     Native,
-    /// By a plan, which the cache may have dropped since.
-    Planned(Slot, Reduction),
+    /// By a plan, which the cache may have dropped since, on an input and an output of these bytes.
+    Planned(Slot, Reduction, [usize; 2]),
 }
 
 /// A direct-mapped table of verdicts.

@@ -6,7 +6,7 @@ use std::time::Instant;
 use collsel_algorithms::Collective;
 
 use super::memo::{Memo, Signature, Verdict};
-use super::staging::Staged;
+use super::staging::{Staged, overlap};
 use super::{Data, ForeignCall, Reason};
 use crate::call::{Description, Erased};
 use crate::engine::Operands;
@@ -45,13 +45,14 @@ impl Communicator {
                 library(Reason::Chosen);
                 return Ok(());
             }
-            Some(Verdict::Planned(slot, reduction)) => {
+            Some(Verdict::Planned(slot, reduction, bytes)) => {
                 let start = |data: Option<Data>| {
                     data.map_or(std::ptr::null_mut(), |data| data.address.cast::<u8>())
                 };
                 let (input, output) = (start(call.input), start(call.output));
+                let operands = Operands { input, output, reduction };
                 // SAFETY: the plan was made for a call with the same signature.
-                if unsafe { self.rerun(slot, &Operands { input, output, reduction }) } {
+                if !overlap([input, output], bytes) && unsafe { self.rerun(slot, &operands) } {
                     return Ok(());
                 }
             }
@@ -93,6 +94,13 @@ impl Communicator {
                 unsafe { staged.describe(data.own_part(self.rank())?, self.size())? };
             }
         }
+        // MPI forbids an input inside the output, but libraries let it pass and programs do it.
+        if let Some(input) = call.input
+            && buffers[0].overlaps(&buffers[1])
+        {
+            // SAFETY: it was just described so.
+            unsafe { buffers[0].detach(input.own_part(self.rank())?, self.size())? };
+        }
         ((call.root as usize) < self.size()).then_some(())
     }
 
@@ -125,7 +133,9 @@ impl Communicator {
             && call.has_predefined_types()
             && (slot.is_some() || !self.runtime().traces)
         {
-            let verdict = slot.map_or(Verdict::Native, |slot| Verdict::Planned(slot, reduction.0));
+            let planned =
+                |slot| Verdict::Planned(slot, reduction.0, buffers.each_ref().map(Staged::bytes));
+            let verdict = slot.map_or(Verdict::Native, planned);
             self.foreign.memo.insert(signature, verdict);
         }
         Ok(slot.is_none().then_some(Reason::Chosen))

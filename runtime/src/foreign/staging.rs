@@ -20,6 +20,8 @@ pub struct Staged {
     /// What has to be packed, in order; nothing if the buffer is plain.
     pieces: Vec<Piece>,
     packed: Vec<MaybeUninit<u8>>,
+    /// Whether it is packed even if its types are plain.
+    is_detached: bool,
 }
 
 // SAFETY: between calls it is cleared, and points at nothing but its own memory.
@@ -58,9 +60,27 @@ impl Staged {
         Some(())
     }
 
+    /// Has a plain buffer go through a packed copy after all.
+    ///
+    /// # Safety
+    /// It was described as `data`.
+    pub unsafe fn detach(&mut self, data: Data, ranks: usize) -> Option<()> {
+        self.clear();
+        self.is_detached = true;
+        // SAFETY: the same contract.
+        unsafe { self.describe(data, ranks) }
+    }
+
+    /// Whether two plain buffers reach into each other.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (starts, bytes) = ([self.start(), other.start()], [self.bytes, other.bytes]);
+        self.is_plain() && other.is_plain() && overlap(starts, bytes)
+    }
+
     /// Makes it stand for no buffer. The lists keep their memory for the next call.
     pub fn clear(&mut self) {
         (self.address, self.bytes, self.packed) = (std::ptr::null_mut(), 0, Vec::new());
+        self.is_detached = false;
         self.ranges.clear();
         self.pieces.clear();
     }
@@ -115,12 +135,12 @@ impl Staged {
     /// Takes the length of a buffer that is one piece.
     fn cover(&mut self, whole: Piece) {
         self.bytes = whole.bytes();
-        self.pieces.extend((!whole.datatype.is_plain).then_some(whole));
+        self.pieces.extend((self.is_detached || !whole.datatype.is_plain).then_some(whole));
     }
 
     /// Gives each piece its range: where it lies if all are plain, and back to back otherwise.
     fn place(&mut self) {
-        if self.pieces.iter().all(|piece| piece.datatype.is_plain) {
+        if !self.is_detached && self.pieces.iter().all(|piece| piece.datatype.is_plain) {
             // An empty block's displacement may be anything.
             let start = |piece: &Piece| (piece.bytes() > 0).then_some(piece.displacement);
             let lowest = self.pieces.iter().filter_map(start).min().unwrap_or(0);
@@ -136,6 +156,12 @@ impl Staged {
         }
         self.bytes = self.ranges.iter().map(|range| range.end).max().unwrap_or(0);
     }
+}
+
+/// Whether two stretches of memory share a byte.
+#[inline(always)]
+pub fn overlap([a, b]: [*mut u8; 2], [a_bytes, b_bytes]: [usize; 2]) -> bool {
+    a.addr().wrapping_sub(b.addr()) < b_bytes || b.addr().wrapping_sub(a.addr()) < a_bytes
 }
 
 /// The safety of these is that of [`Staged::describe`].

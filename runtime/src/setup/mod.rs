@@ -100,8 +100,7 @@ pub fn establish(
     contexts.hold(0);
     let trace = stack.trace_path().map(Trace::new);
     let (traces, threads) = (trace.is_some(), options.callers == Callers::Concurrent);
-    let wires =
-        Wires { network, shm, max_message_bytes: parameters.max_message_bytes, activity: 0 };
+    let wires = Wires::new(network, shm, &parameters);
     let runtime = Runtime {
         lock: Lock::new(Engine::new(wires, contexts, trace), options.callers),
         polls: Polls::default(),

@@ -106,7 +106,8 @@ impl<W: Word> Writer<W> {
 
     /// Whether the last receipt covers everything before `position`.
     pub fn has_read(&self, position: Position) -> bool {
-        (self.receipt as Position).wrapping_sub(position) as i32 >= 0
+        // Both are measured back from the newest line, since `position` may be of any age.
+        self.written.wrapping_sub(position) >= self.written.wrapping_sub(self.receipt as Position)
     }
 
     /// Whether the last receipt said that the receiver holds too much that it did not ask for.
@@ -179,5 +180,24 @@ impl<W: Word> Reader<W> {
         self.reported = self.read;
         let flag = if self.congested { CONGESTED } else { 0 };
         self.ring.receipt.store(u64::from(self.read) | flag, Release);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::line::Line;
+    use super::*;
+
+    #[test]
+    fn a_message_stays_read_however_many_lines_follow_it() {
+        // SAFETY: a ring starts zeroed.
+        let lines: &[Line; 8] = Box::leak(Box::new(unsafe { std::mem::zeroed() }));
+        let mut writer = Writer::new(Ring { capacity: 4, lines, receipt: &lines[7] });
+        for written in [100, (1 << 31) + 100, Position::MAX, 1] {
+            (writer.written, writer.receipt) = (written, written.wrapping_sub(2).into());
+            let has_read = |position| writer.has_read(position);
+            assert!(has_read(10) && has_read(written.wrapping_sub(2)), "{written}");
+            assert!(!has_read(written.wrapping_sub(1)) && !has_read(written), "{written}");
+        }
     }
 }

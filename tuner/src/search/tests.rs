@@ -1,6 +1,6 @@
 //! The search against machines whose best choices are known.
 
-use collsel_algorithms::{Algorithm, Bytes, CopyMode, Name};
+use collsel_algorithms::{Algorithm, Bytes, CopyMode, Family, Name};
 use collsel_profiles::vendor::{Assumption, Library, Version};
 use collsel_profiles::{DeviceClass, Parameters};
 
@@ -321,13 +321,16 @@ fn a_workload_gets_the_time_and_a_measured_gain() {
 
 #[test]
 fn an_algorithm_that_is_blind_to_placement_must_win_clearly() {
-    for (blind_factor, expected) in [(0.49, "8 smp"), (0.4, "8 binomial")] {
-        let truth = machine(|name, _, _| match name {
-            "binomial" => Some(blind_factor),
-            "smp" => Some(0.5),
-            _ => Some(1.0),
-        });
-        assert_eq!(rules(&tune(&course("4x2", false), 1, 45.0, &truth).0), [expected]);
+    for (flat_us, expects_flat) in [(4.9, false), (4.0, true)] {
+        let is_flat = |algorithm: &Algorithm| algorithm.family() == Family::Flat;
+        let truth = |algorithm: &Algorithm, _, _| match algorithm.is_native() {
+            true => Some(10.0),
+            false => Some(if is_flat(algorithm) { flat_us } else { 5.0 }),
+        };
+        let (outcome, _) = tune(&course("4x2", false), 1, 45.0, &truth);
+        for winner in &outcome.findings[0].winners {
+            assert_eq!(is_flat(winner.algorithm.own().unwrap()), expects_flat, "{outcome:?}");
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! What MPI knows about a caller's datatype, and packing by it.
 
 use std::ffi::{c_int, c_void};
+use std::sync::Mutex;
 
 use mpi::ffi::{self, MPI_Datatype};
 
@@ -71,12 +72,16 @@ impl Datatype {
         if self.size * count == 0 {
             return;
         }
+        if self.size > c_int::MAX as usize {
+            // SAFETY: the same contract.
+            return unsafe { self.convert_by_message(items, count, packed, unpack) };
+        }
         if items.is_null() {
             // SAFETY: the same contract.
             return unsafe { self.convert_from_bottom(count, packed, unpack) };
         }
         // MPI measures the packed side with an int.
-        let most = (c_int::MAX as usize / self.size).max(1);
+        let most = c_int::MAX as usize / self.size;
         for first in (0..count).step_by(most) {
             let count = most.min(count - first);
             let items = items.wrapping_byte_offset(first as isize * self.extent);
@@ -108,6 +113,49 @@ impl Datatype {
                 }
             }
             assert_eq!(position, bytes, "collsel: the MPI library packs more than the data");
+        }
+    }
+
+    /// One item is more than MPI can pack, so this rank sends the items to itself.
+    unsafe fn convert_by_message(
+        &self,
+        items: *mut c_void,
+        count: usize,
+        packed: *mut u8,
+        unpack: bool,
+    ) {
+        const RUN_BYTES: usize = 1 << 30;
+        /// Threads may not split one communicator at once.
+        static SPLITTING: Mutex<()> = Mutex::new(());
+        let bytes = self.size * count;
+        let run = |start: usize| (int(RUN_BYTES.min(bytes - start)), start as ffi::MPI_Aint);
+        let (lengths, starts): (Vec<_>, Vec<_>) = (0..bytes).step_by(RUN_BYTES).map(run).unzip();
+        // SAFETY: the new type covers the packed bytes, and it and the communicator are live until
+        // they are freed.
+        unsafe {
+            let (runs, byte) = (int(lengths.len()), Scalar::U8.handle());
+            let mut flat = returned(|new| {
+                checked!(PMPI_Type_create_hindexed(
+                    runs,
+                    lengths.as_ptr(),
+                    starts.as_ptr(),
+                    byte,
+                    new
+                ))
+            });
+            checked!(PMPI_Type_commit(&mut flat));
+            let mut comm = {
+                let _turn = SPLITTING.lock();
+                returned(|new| checked!(PMPI_Comm_split(ffi::RSMPI_COMM_SELF, 0, 0, new)))
+            };
+            let (typed, packed) = ((items, int(count), self.handle), (packed.cast(), 1, flat));
+            let (from, to) = if unpack { (packed, typed) } else { (typed, packed) };
+            let status = ffi::RSMPI_STATUS_IGNORE;
+            checked!(PMPI_Sendrecv(
+                from.0, from.1, from.2, 0, 0, to.0, to.1, to.2, 0, 0, comm, status
+            ));
+            checked!(PMPI_Comm_free(&mut comm));
+            checked!(PMPI_Type_free(&mut flat));
         }
     }
 

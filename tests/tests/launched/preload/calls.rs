@@ -178,3 +178,11 @@ fn all_collectives_pass_from_c_on_uneven_nodes() {
     let bench = Bench::new(|_| "smp".into());
     assert_eq!(bench.passes(job, 5, &[&bench.compile("collectives.c", &[])]).len(), 17);
 }
+
+#[test]
+#[ignore = "needs 10 GiB of memory"]
+fn one_item_may_hold_more_than_mpi_can_pack() {
+    let bench = Bench::with(Collective::Bcast, "binomial");
+    let ran = bench.passes(Job::local(), 2, &[&bench.compile("huge_item.c", &[])]);
+    assert!(ran.contains("bcast"), "{ran:?}");
+}
