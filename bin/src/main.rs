@@ -33,7 +33,7 @@ static VERSION: LazyLock<String> =
 const AFTER_HELP: &str = "\
 Example:
   mpirun -n 8 collsel tune -o tuned
-  COLLSEL_PROFILE=tuned mpirun -n 8 ./app
+  mpirun -n 8 collsel run --profile tuned -- ./app
 
 Exit status: 0 fine, 1 the work or a check failed, 2 bad usage or input.";
 

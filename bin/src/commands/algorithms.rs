@@ -3,14 +3,14 @@
 use collsel_algorithms::{Collective, catalog};
 
 use crate::failure::Outcome;
+use crate::grid::Selection;
 use crate::table::{FormatArg, Table};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  collsel algorithms -c bcast,allreduce")]
 pub struct Args {
-    /// The collectives to list, separated by commas [default: all]
-    #[arg(short, long, alias = "collective", value_name = "LIST", value_delimiter = ',')]
-    collectives: Vec<Collective>,
+    #[command(flatten)]
+    selection: Selection,
     #[command(flatten)]
     output: FormatArg,
 }
@@ -18,8 +18,8 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     const COLUMNS: [&str; 6] =
         ["collective", "algorithm", "family", "parameters", "restrictions", "idea"];
-    let wanted =
-        |collective: &_| args.collectives.is_empty() || args.collectives.contains(collective);
+    let asked = &args.selection.collectives;
+    let wanted = |collective: &_| asked.is_empty() || asked.contains(collective);
     let mut table = Table::new(&COLUMNS);
     for collective in Collective::ALL.into_iter().filter(wanted) {
         for entry in catalog::entries(collective) {

@@ -128,7 +128,7 @@ impl<'a> Standings<'a> {
     }
 
     /// The measured races next below and above `cell`.
-    pub fn neighbours(&self, Cell { collective, bytes }: Cell) -> Vec<&Race> {
+    fn neighbours(&self, Cell { collective, bytes }: Cell) -> Vec<&Race> {
         let below = self.within(collective, 0, bytes).rfind(|race| race.cell.bytes < bytes);
         let above = self.within(collective, bytes, usize::MAX).find(|r| r.cell.bytes > bytes);
         below.into_iter().chain(above).collect()

@@ -11,6 +11,12 @@ use crate::{Cell, Result};
 /// The share of the budget at which confirming ends; the rest is for a last call that stalls.
 const CONFIRM_END: f64 = 0.985;
 
+/// A choice that fresh samples bear out gets no more visits after this share.
+const SETTLED_END: f64 = 0.965;
+
+/// With fewer fresh visits, one stall could undo a rule.
+const REVOKING_VISITS: usize = 3;
+
 const CONFIRM_PASSES: u32 = 5;
 
 /// The standard errors by which fresh samples must show a rule's gain, over its whole range.
@@ -43,8 +49,12 @@ impl Search<'_, '_> {
             let share = (self.left(CONFIRM_END) / passes_left).div_f64(self.total_weight(&cells));
             for &cell in &cells {
                 let trial = trials.get_mut(&cell).expect("its own key");
+                let gain =
+                    trial.fresh.compare(&trial.choice, trial.fresh.algorithm(BASELINE), course);
+                let is_settled = gain.is_some_and(|gain| gain.bound(CONFIRMED) <= 0.0);
+                let end = if is_settled { SETTLED_END } else { CONFIRM_END };
                 let (entrants, field) = self.field(trial);
-                let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), CONFIRM_END);
+                let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), end);
                 if field.len() > 1 && allowance.suffices() {
                     let heat = self.time(Stage::Confirming, cell, field, allowance)?;
                     trial.fresh.evidence.record(heat.state, &entrants, &heat.times_us);
@@ -102,9 +112,12 @@ impl Search<'_, '_> {
             let gain =
                 |race: &&Race| Some((1.0, race.compare(&run[0].algorithm, &baseline, course)?));
             let gain = LogRatio::blend(&fresh.iter().filter_map(gain).collect::<Vec<_>>());
-            let is_revoked = gain.is_some_and(|gain| gain.bound(CONFIRMED) >= 0.0);
+            let is_doubted = gain.is_some_and(|gain| gain.bound(CONFIRMED) > 0.0);
+            let visits: usize = fresh.iter().map(|race| race.evidence.visits()).sum();
             for (pick, fresh) in run.iter_mut().zip(fresh) {
-                if is_revoked {
+                if is_doubted && visits < REVOKING_VISITS {
+                    continue;
+                } else if is_doubted {
                     pick.algorithm = baseline.clone();
                 }
                 let against_native =

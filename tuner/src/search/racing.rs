@@ -113,7 +113,8 @@ impl Search<'_, '_> {
         });
         self.standings.open(cell);
         let race = self.standings.race(cell).expect("just opened");
-        let mut ranked = queue.ranked(race, &self.standings.neighbours(cell), course).into_iter();
+        let mut ranked =
+            queue.ranked(race, &self.standings.measured(cell.collective), course).into_iter();
         let mut field = Vec::from_iter(self.needs_baseline(race).then_some(BASELINE));
         field.extend(race.contenders().into_iter().take(allowance.contenders()));
         let count = allowance.newcomers(field.len());

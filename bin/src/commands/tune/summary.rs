@@ -54,7 +54,7 @@ pub fn print(
     let next = match purpose {
         Purpose::Runtime { .. } => {
             let folder = profile.parent().unwrap_or(profile).display();
-            format!("programs load it with COLLSEL_PROFILE={folder}")
+            format!("use it with `collsel run --profile {folder}`, or COLLSEL_PROFILE in Rust")
         }
         Purpose::Export { assumed } => {
             let names: Vec<_> = assumed.iter().map(|assumption| assumption.name()).collect();
