@@ -40,6 +40,14 @@ impl Allowance {
         self.calls_in(self.left) >= 2 * MIN_CALLS
     }
 
+    /// The same, with a share that gives each of `contestants` three samples: a median that one
+    /// stall cannot move.
+    pub fn steady(self, contestants: usize) -> Self {
+        const STEADY_CALLS: u32 = 4;
+        let least = self.call_cost * (STEADY_CALLS * contestants as u32 + 1);
+        Self { share: self.share.max(least.min(self.left)), ..self }
+    }
+
     pub fn contenders(self) -> usize {
         (self.calls_in(self.share) / (2 * TRIAL_CALLS)).clamp(CONTENDERS.0, CONTENDERS.1)
     }

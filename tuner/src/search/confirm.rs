@@ -55,6 +55,7 @@ impl Search<'_, '_> {
                 let end = if is_settled { SETTLED_END } else { CONFIRM_END };
                 let (entrants, field) = self.field(trial);
                 let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), end);
+                let allowance = allowance.steady(field.len());
                 if field.len() > 1 && allowance.suffices() {
                     let heat = self.time(Stage::Confirming, cell, field, allowance)?;
                     trial.fresh.evidence.record(heat.state, &entrants, &heat.times_us);

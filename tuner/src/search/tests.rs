@@ -233,12 +233,14 @@ fn the_default_budget_covers_every_collective_and_size_on_two_ranks() {
         let calls = if algorithm.collective().varies() { 2.0 } else { 1.0 };
         Some(calls * (1.0 + bytes as f64 / 1e3) * if algorithm.is_native() { 2.0 } else { 1.0 })
     };
-    let (mut timer, budget) = (Fake::new(1, &truth), Duration::from_secs(45));
-    let outcome = run(&mut timer, &course("1x2", true), &task(&Collective::ALL, 45.0));
-    assert!(timer.elapsed() <= budget && outcome.unmeasured.is_empty());
-    assert_eq!(outcome.findings.len(), Collective::ALL.len());
-    for winner in outcome.findings.iter().flat_map(|finding| &finding.winners) {
-        assert!(!winner.algorithm.is_native() && winner.speedup.is_some(), "{winner:?}");
+    for seed in 1..9 {
+        let (mut timer, budget) = (Fake::new(seed, &truth), Duration::from_secs(45));
+        let outcome = run(&mut timer, &course("1x2", true), &task(&Collective::ALL, 45.0));
+        assert!(timer.elapsed() <= budget && outcome.unmeasured.is_empty());
+        assert_eq!(outcome.findings.len(), Collective::ALL.len());
+        for winner in outcome.findings.iter().flat_map(|finding| &finding.winners) {
+            assert!(!winner.algorithm.is_native() && winner.speedup.is_some(), "{seed} {winner:?}");
+        }
     }
 }
 
