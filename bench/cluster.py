@@ -1,7 +1,9 @@
 """The cluster's times beside the least that its links allow."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from statistics import median
 
 from cells import Row, read_rows
 
@@ -26,21 +28,26 @@ BLOCKS_ON_A_LINK = {
 
 
 def beside_limits(launches: Iterable[Path]) -> Iterator[Row]:
-    """A row for each cell. A launch's file name ends in its placement, as in `launch-slot.csv`."""
+    """Each cell's median over the launches, whose file names end in their placement, as in `launch-slot.csv`."""
+    cells: dict[tuple[str, int, str], list[Row]] = defaultdict(list)
     for path in launches:
         for row in read_rows(path):
-            limit_ms = BLOCKS_ON_A_LINK[row["collective"]] * int(row["bytes"]) / LINK_BYTES_PER_MS
-            tuned_ms, native_ms = float(row["tuned_us"]) / 1e3, float(row["native_us"]) / 1e3
-            figures = {
-                "wire_limit_ms": limit_ms,
-                "tuned_ms": tuned_ms,
-                "native_ms": native_ms,
-                "over_limit": tuned_ms / limit_ms,
-                "speedup": native_ms / tuned_ms,
-            }
-            yield {
-                "collective": row["collective"],
-                "bytes": row["bytes"],
-                "map_by": path.stem.rpartition("-")[2],
-                **{column: f"{figure:.2f}" for column, figure in figures.items()},
-            }
+            cells[row["collective"], int(row["bytes"]), path.stem.rpartition("-")[2]].append(row)
+    for (collective, block_bytes, placement), rows in sorted(cells.items()):
+        limit_ms = BLOCKS_ON_A_LINK[collective] * block_bytes / LINK_BYTES_PER_MS
+        tuned_ms, native_ms = ([float(row[side]) / 1e3 for row in rows] for side in ("tuned_us", "native_us"))
+        figures = {
+            "wire_limit_ms": limit_ms,
+            "tuned_ms": median(tuned_ms),
+            "native_ms": median(native_ms),
+            "over_limit": median(tuned_ms) / limit_ms,
+            "best_over_limit": min(tuned_ms) / limit_ms,
+            "worst_over_limit": max(tuned_ms) / limit_ms,
+            "speedup": median(native / tuned for native, tuned in zip(native_ms, tuned_ms)),
+        }
+        yield {
+            "collective": collective,
+            "bytes": str(block_bytes),
+            "map_by": placement,
+            **{column: f"{figure:.2f}" for column, figure in figures.items()},
+        }

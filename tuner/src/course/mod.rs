@@ -51,8 +51,8 @@ pub(crate) trait Course {
         hash(candidate)
     }
 
-    /// The log loss that a candidate is charged in every race, for a fault that times do not show.
-    fn handicap(&self, _candidate: &Candidate) -> f64 {
+    /// The log loss that a candidate is charged in a cell, for a fault that times do not show.
+    fn handicap(&self, _candidate: &Candidate, _cell: Cell) -> f64 {
         0.0
     }
 

@@ -27,9 +27,10 @@ const ETHERNET: cost::Link = cost::Link { latency_us: 20.0, overhead_us: 5.0, us
 /// and where the network sets the pace, so that only a leader's settings are tried.
 const SETTING_HANDICAP: (f64, f64) = (0.05, HOPELESS_LOSS);
 
-/// What an algorithm that is blind to placement gives away, as a log loss. A profile knows
-/// only a layout's shape, and the next job may deal its ranks to the nodes in another order.
-const BLINDNESS_HANDICAP: f64 = 0.05;
+/// A profile knows only a layout's shape, and the next job may deal its ranks to the nodes
+/// round-robin. An algorithm that is blind to placement is charged this share of what the cost model
+/// says that it would lose there, as a log ratio.
+const ROUND_ROBIN_SHARE: f64 = 0.25;
 
 /// How many ranks' schedules go into a fingerprint.
 const FINGERPRINTED_RANKS: usize = 16;
@@ -47,6 +48,7 @@ pub(crate) struct OwnCourse {
     /// Whether the kernel copies between them.
     pub single_copy: bool,
     fingerprints: RefCell<HashMap<(Algorithm, usize), u64>>,
+    handicaps: RefCell<HashMap<(Algorithm, usize), f64>>,
 }
 
 impl Course for OwnCourse {
@@ -63,10 +65,7 @@ impl Course for OwnCourse {
     fn candidates(&self, cell: Cell, has_time: &dyn Fn() -> bool) -> Vec<(Candidate, f64)> {
         let algorithms = self.algorithms(cell);
         let corner = self.corner();
-        let price_us = |algorithm| {
-            let is_priced = has_time() && self.admits(algorithm, &corner);
-            is_priced.then(|| self.model().case_us(algorithm, &corner, &case(cell)))
-        };
+        let price_us = |algorithm| has_time().then(|| self.price_us(algorithm, &corner, cell))?;
         let prices_us: Vec<Option<f64>> = algorithms.iter().map(price_us).collect();
         let best_us = prices_us.iter().flatten().copied().fold(f64::INFINITY, f64::min);
         let loss = |price_us: &Option<f64>| price_us.map_or(UNKNOWN_LOSS, |us| (us / best_us).ln());
@@ -95,14 +94,17 @@ impl Course for OwnCourse {
         hash((steps, copy, fragment_bytes.min(cell.bytes)))
     }
 
-    fn handicap(&self, candidate: &Candidate) -> f64 {
+    fn handicap(&self, candidate: &Candidate, cell: Cell) -> f64 {
         let shape = self.layout.shape();
-        let is_blind = candidate.own().is_some_and(|own| own.family() == Family::Flat);
-        if is_blind && shape.nodes > 1 && shape.ranks_per_node > 1 {
-            BLINDNESS_HANDICAP
-        } else {
-            0.0
-        }
+        let is_dealt = shape.nodes > 1 && shape.ranks_per_node > 1;
+        let blind = candidate.own().filter(|own| is_dealt && own.family() == Family::Flat);
+        let Some(plain) = blind.map(|own| own.with_transport(Transport::default())) else {
+            return 0.0;
+        };
+        let mut known = self.handicaps.borrow_mut();
+        *known.entry((plain, cell.bytes)).or_insert_with_key(|(plain, _)| {
+            ROUND_ROBIN_SHARE * self.round_robin_loss(plain, cell).unwrap_or(0.0)
+        })
     }
 
     fn queues_behind(&self, candidate: &Candidate) -> Option<(Candidate, f64)> {
@@ -117,8 +119,16 @@ impl OwnCourse {
     /// Ranks that can use every transport.
     pub fn new(layout: Layout, parameters: Parameters, class: DeviceClass) -> Self {
         let shared_memory = layout.shape().ranks_per_node > 1;
-        let fingerprints = RefCell::default();
-        Self { layout, parameters, class, shared_memory, single_copy: true, fingerprints }
+        let (fingerprints, handicaps) = Default::default();
+        Self {
+            layout,
+            parameters,
+            class,
+            shared_memory,
+            single_copy: true,
+            fingerprints,
+            handicaps,
+        }
     }
 
     /// The ranks of `comm`.
@@ -151,12 +161,21 @@ impl OwnCourse {
         transports
     }
 
-    fn model(&self) -> cost::Model {
+    /// The cost model's guess, if the algorithm fits `layout`.
+    fn price_us(&self, algorithm: &Algorithm, layout: &Layout, cell: Cell) -> Option<f64> {
         let mut model = cost::Model::default();
         if self.class == DeviceClass::Tcp {
             model.between_nodes = ETHERNET;
         }
-        model
+        self.admits(algorithm, layout).then(|| model.case_us(algorithm, layout, &case(cell)))
+    }
+
+    fn round_robin_loss(&self, algorithm: &Algorithm, cell: Cell) -> Option<f64> {
+        let corner = self.corner();
+        let nodes: Vec<usize> =
+            (0..corner.size()).map(|rank| rank % corner.shape().nodes).collect();
+        let dealt_us = self.price_us(algorithm, &Layout::from_nodes(&nodes), cell)?;
+        Some((dealt_us / self.price_us(algorithm, &corner, cell)?).ln().max(0.0))
     }
 
     /// The first few ranks of the first few nodes, since a simulation of all may take minutes.

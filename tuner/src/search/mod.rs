@@ -196,8 +196,8 @@ impl Search<'_, '_> {
     /// Adds a visit to the standings, with the course's handicaps. A sweep goes by times alone.
     fn record(&mut self, mut heat: Heat) {
         for (candidate, times_us) in heat.field.iter().zip(&mut heat.times_us) {
-            let handicap = Some(self.standings.course.handicap(candidate));
-            let factor = handicap.filter(|_| !self.task.is_exhaustive).map_or(1.0, f64::exp);
+            let handicap = || self.standings.course.handicap(candidate, heat.cell);
+            let factor = if self.task.is_exhaustive { 1.0 } else { handicap().exp() };
             times_us.iter_mut().for_each(|time_us| *time_us *= factor);
         }
         self.standings.record(&heat);

@@ -56,7 +56,7 @@ impl Search<'_, '_> {
                     self.is_open(*cell, track, track.spent > even.mul_f64(self.weight(*cell)))
                 })
             };
-            let open: Vec<Cell> = cells.iter().copied().filter(is_open).collect();
+            let open = self.in_turn(cells.iter().copied().filter(is_open).collect(), &tracks);
             let share = self.left(RACE_END).div_f64(PASSES_AHEAD * self.total_weight(&open));
             let mut visited = false;
             for cell in open {
@@ -83,6 +83,18 @@ impl Search<'_, '_> {
 
     pub(super) fn total_weight(&self, cells: &[Cell]) -> f64 {
         cells.iter().map(|&cell| self.weight(cell)).sum::<f64>().max(1e-9)
+    }
+
+    /// Even the least visit may cost more than a light cell's share. Such a cell sits out passes
+    /// until the heaviest has had as much for its weight.
+    fn in_turn(&self, mut open: Vec<Cell>, tracks: &BTreeMap<Cell, Track>) -> Vec<Cell> {
+        let Some(&heaviest) = open.first() else { return open };
+        let served =
+            |cell| tracks.get(&cell).map_or(0.0, |it| it.spent.as_secs_f64() / self.weight(cell));
+        open.retain(|&cell| {
+            self.weight(cell) >= self.weight(heaviest) || served(cell) <= served(heaviest)
+        });
+        open
     }
 
     fn is_open(&self, cell: Cell, track: &Track, had_share: bool) -> bool {

@@ -1,6 +1,6 @@
 //! The search against machines whose best choices are known.
 
-use collsel_algorithms::{Algorithm, Bytes, CopyMode, Family, Name};
+use collsel_algorithms::{Algorithm, Bytes, CopyMode, Name};
 use collsel_profiles::vendor::{Assumption, Library, Version};
 use collsel_profiles::{DeviceClass, Parameters};
 
@@ -322,17 +322,20 @@ fn a_workload_gets_the_time_and_a_measured_gain() {
 }
 
 #[test]
-fn an_algorithm_that_is_blind_to_placement_must_win_clearly() {
-    for (flat_us, expects_flat) in [(4.9, false), (4.0, true)] {
-        let is_flat = |algorithm: &Algorithm| algorithm.family() == Family::Flat;
-        let truth = |algorithm: &Algorithm, _, _| match algorithm.is_native() {
-            true => Some(10.0),
-            false => Some(if is_flat(algorithm) { flat_us } else { 5.0 }),
+fn an_algorithm_that_would_lose_with_ranks_dealt_round_robin_must_win_clearly() {
+    let allreduce = Collective::Allreduce;
+    for (layout, ring_us, expected) in
+        [("4x2", 4.7, "leader_ring"), ("4x2", 3.5, "ring"), ("ABCDABCD", 4.5, "ring")]
+    {
+        let truth = |algorithm: &Algorithm, _, _| match algorithm.name().head() {
+            "ring" => Some(ring_us),
+            "leader_ring" => Some(5.0),
+            _ => Some(10.0),
         };
-        let (outcome, _) = tune(&course("4x2", false), 1, 45.0, &truth);
-        for winner in &outcome.findings[0].winners {
-            assert_eq!(is_flat(winner.algorithm.own().unwrap()), expects_flat, "{outcome:?}");
-        }
+        let mut task = task(&[allreduce], 45.0);
+        task.goals.retain(|cell, _| cell.bytes == 2 << 20);
+        let outcome = run(&mut Fake::new(1, &truth), &course(layout, false), &task);
+        assert_eq!(outcome.findings[0].winners[0].algorithm.name().head(), expected, "{layout}");
     }
 }
 
