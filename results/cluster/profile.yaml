@@ -16,20 +16,19 @@ layouts:
     ranks_per_node: 2
     bcast:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "smp(network=chain(segment=32KiB),copy=get)", speedup: 5.15}
-      - {from: 704KiB, algorithm: "node_chain(segment=32KiB,window=4)", speedup: 5.62, crossover: [512KiB, 2MiB]}
+      - {from: 512KiB, algorithm: "hierarchical(network=chain,node=shared_tree,segment=32KiB)", speedup: 5.24}
     allreduce:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: rabenseifner, speedup: 1.33}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 1.35}
     allgather:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 3.14}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 2.82}
       - {from: 1MiB, algorithm: native}
     alltoall:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "node_pairwise(segment=16KiB)", speedup: 1.36}
+      - {from: 512KiB, algorithm: "node_pairwise(segment=32KiB,window=2)", speedup: 1.31}
       - {from: 1MiB, algorithm: native}
     reduce_scatter_block:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 3.49}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 3.02}
       - {from: 1MiB, algorithm: native}

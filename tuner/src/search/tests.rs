@@ -313,10 +313,13 @@ fn a_workload_gets_the_time_and_a_measured_gain() {
     ];
     let task = Task { goals: goals.into(), ..task(&[BCAST], 0.5) };
     let (outcome, heats) = recorded(&mut Fake::new(1, &truth), &task);
+    // What the heavy cell does not need goes to the light one afterwards.
+    let last = heats.iter().rposition(|heat| heat.cell == hot && heat.stage == Stage::Racing);
     let spent_us = |cell| -> f64 {
-        heats.iter().filter(|heat| heat.cell == cell).flat_map(|heat| heat.times_us.concat()).sum()
+        let own = heats[..=last.unwrap()].iter().filter(|heat| heat.cell == cell);
+        own.flat_map(|heat| heat.times_us.concat()).sum()
     };
-    assert!(spent_us(hot) > spent_us(cold));
+    assert!(spent_us(hot) > 3.0 * spent_us(cold), "{} {}", spent_us(hot), spent_us(cold));
     let [before_us, after_us] = outcome.gains_us[&hot];
     assert!((before_us / after_us - 4.0).abs() < 0.3 && outcome.gains_us.len() == 1, "{outcome:?}");
 }
