@@ -51,6 +51,8 @@ pub struct Tuning<'a> {
     world: &'a SimpleCommunicator,
     control: Communicator,
     left_out: Vec<(Collective, String)>,
+    /// Keeps MPI_T open between the layouts' own: once closed, MPICH loses its variables.
+    _switchboard: Option<Switchboard>,
     /// On rank 0.
     director: Option<Director>,
 }
@@ -64,8 +66,9 @@ impl<'a> Tuning<'a> {
     pub fn prepare(world: &'a SimpleCommunicator, tune: Tune, launch: Launch<'a>) -> Result<Self> {
         let control = ranks::control(world, "tune")?;
         let (mut collectives, mut left_out) = (collectives(&tune.collectives), Vec::new());
+        let mut _switchboard = None;
         if let Purpose::Export { assumed } = &tune.purpose {
-            let switchboard = Switchboard::open(&control)?;
+            let switchboard = _switchboard.insert(Switchboard::open(&control)?);
             let course = switchboard.course(&control, assumed);
             left_out = leave_out(&mut collectives, |collective| {
                 (course.why_empty(&tune.sizes.unwrap_or_default().cells(collective)))
@@ -79,7 +82,7 @@ impl<'a> Tuning<'a> {
             director = Some(Director::new(&tune, &launch, plan, &control)?);
             Ok(String::new())
         })?;
-        Ok(Self { tune, launch, world, control, left_out, director })
+        Ok(Self { tune, launch, world, control, left_out, _switchboard, director })
     }
 
     /// The ranks that are being tuned.
