@@ -4,7 +4,6 @@
 //! touched while another step may be writing it. The `unsafe` blocks here rest on that.
 
 use std::mem::MaybeUninit;
-use std::ptr::copy_nonoverlapping;
 
 use collsel_algorithms::schedule::{Cursor, Span};
 
@@ -12,7 +11,7 @@ use super::plan::{Instruction, Phase, Plan, Route, Transfer};
 use super::{Operands, Progress, Wires};
 use crate::network::Ticket;
 use crate::op::Reduction;
-use crate::shm::{Fetching, Lending, Offering, Receiving, Sending, read_out};
+use crate::shm::{Fetching, Lending, Offering, Receiving, Sending, copy_local, read_out};
 use crate::tag::Tag;
 
 /// Scratch beyond this is given back after the call instead of being kept for the next.
@@ -151,7 +150,7 @@ impl Strand {
                         let source = at(from).wrapping_offset(block * blocks.from_stride);
                         let target = at(into).wrapping_offset(block * blocks.into_stride);
                         // SAFETY: see the module's doc.
-                        unsafe { copy_nonoverlapping(source, target, from.bytes) };
+                        unsafe { copy_local(source, target, from.bytes) };
                     }
                 }
                 // SAFETY: see the module's doc.
@@ -260,7 +259,7 @@ impl Frame {
                 Route::Local { ref from, slice_bytes } => {
                     let (at, slice) =
                         (state.copied_bytes, slice_bytes.min(bytes - state.copied_bytes));
-                    copy_nonoverlapping(self.address(from, pass).add(at), data.add(at), slice);
+                    copy_local(self.address(from, pass).add(at), data.add(at), slice);
                     state.copied_bytes += slice;
                     if state.copied_bytes == bytes { Progress::Done } else { Progress::Moved }
                 }

@@ -8,7 +8,7 @@ use collsel_algorithms::schedule::{Lane, Side, Span, Strided};
 
 use super::execution::Frame;
 use super::plan::{Instruction, Phase, Route, Transfer};
-use crate::shm::{Cut, SharedMemory, Vigil, copy_short};
+use crate::shm::{Cut, SharedMemory, Vigil, copy_local};
 
 /// The first instructions of a plan with one strand.
 #[derive(Default)]
@@ -116,7 +116,7 @@ impl Sprint {
                         )
                     }
                     Leg::Copy { from, into } => {
-                        copy_short(at(from), at(into), from.bytes);
+                        copy_local(at(from), at(into), from.bytes);
                         true
                     }
                     Leg::Reduce { left, right, into } => {

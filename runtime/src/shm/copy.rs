@@ -1,4 +1,4 @@
-//! Copies into and out of packets, whose lines were last in another core's cache.
+//! Copies: into and out of packets, whose lines were last in another core's cache, and within a rank.
 
 use std::ptr::copy_nonoverlapping;
 
@@ -36,6 +36,26 @@ pub unsafe fn write_in(data: *const u8, packet: *mut u8, bytes: usize, stores: S
 pub unsafe fn read_out(packet: *const u8, into: *mut u8, bytes: usize) {
     // SAFETY: the same contract.
     unsafe { copy::<false>(packet, into, bytes, packet, will_read) }
+}
+
+/// Copies `bytes` between a rank's own buffers.
+///
+/// The C library uses `rep movsb`, which on AMD's Zen 3 is twenty times slower if the target lies a
+/// few bytes further into its page than the source. Neighbours from `malloc` often lie so.
+///
+/// # Safety
+/// As for [`copy_nonoverlapping`].
+#[inline(always)]
+pub unsafe fn copy_local(from: *const u8, into: *mut u8, bytes: usize) {
+    // SAFETY: the same contract.
+    unsafe {
+        if bytes >= AHEAD_BYTES && (1..32).contains(&(into.addr().wrapping_sub(from.addr()) % 4096))
+        {
+            copy::<false>(from, into, bytes, from, |_| ());
+        } else {
+            copy_short(from, into, bytes);
+        }
+    }
 }
 
 /// Copies `bytes`, without a call if they are between a word and a cache line.
@@ -128,6 +148,20 @@ unsafe fn copy_avx<const STREAMING: bool>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_local_copy_is_right_wherever_in_its_page_the_target_lies() {
+        const BYTES: usize = 3 * 4096 + 37;
+        let pattern = |at: usize| (at % 251) as u8;
+        for start in 4 * 4096..4 * 4096 + 40 {
+            let mut memory: Vec<u8> = (0..8 * 4096).map(pattern).collect();
+            let from = memory.as_mut_ptr();
+            // SAFETY: both stretches lie in `memory`, and apart.
+            unsafe { copy_local(from, from.add(start), BYTES) };
+            let source = |at| if (start..start + BYTES).contains(&at) { at - start } else { at };
+            assert!((0..memory.len()).map(source).map(pattern).eq(memory), "{start}");
+        }
+    }
 
     #[test]
     fn a_short_copy_writes_its_bytes_and_no_others() {

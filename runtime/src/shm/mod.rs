@@ -35,7 +35,7 @@ use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
 pub use arena::{Areas, Arena, Lease};
-pub use copy::{copy_short, read_out};
+pub use copy::{copy_local, read_out};
 pub use handshake::{Handshake, Member};
 pub use letterbox::Letterbox;
 pub use link::Vigil;
