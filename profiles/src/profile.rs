@@ -5,7 +5,7 @@ use std::fs::Permissions;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use collsel_algorithms::{Bytes, Collective, Name, Shape};
 
@@ -85,6 +85,14 @@ impl Profile {
 
     /// The greatest [ratio](Shape::ratio) at which a measured layout stands in for another.
     pub const REACH: f64 = 4.0;
+
+    /// The name of the profile in a folder that `collsel tune` wrote.
+    pub const FILE_NAME: &str = "profile.yaml";
+
+    /// The file that `path` means: [`FILE_NAME`](Self::FILE_NAME) in a folder, or else itself.
+    pub fn file(path: &Path) -> PathBuf {
+        if path.is_dir() { path.join(Self::FILE_NAME) } else { path.into() }
+    }
 
     /// Reads a file in UTF-8, or in UTF-16 with a byte-order mark.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {

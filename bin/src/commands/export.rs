@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use collsel_profiles::Profile;
 use collsel_profiles::vendor::{self, Assumption, Library, Target, Version};
 
 use crate::failure::{Failure, Outcome};
@@ -37,9 +38,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     if let Ok(output) = args.output.canonicalize()
-        && [args.profile.join("profile.yaml"), args.profile.clone()]
-            .iter()
-            .any(|profile| profile.canonicalize().is_ok_and(|it| it == output))
+        && Profile::file(&args.profile).canonicalize().is_ok_and(|profile| profile == output)
     {
         return Err(Failure::bad_input("-o names the profile itself; choose another file"));
     }
