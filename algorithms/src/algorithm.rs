@@ -9,6 +9,9 @@ use crate::suggest::remedy;
 use crate::{Bytes, Collective, Layout, Name, NameError, Problem, Rank, Schedule};
 use crate::{Situation, Transport, Unfit};
 
+/// Loops do not nest, so a schedule spells out the segments inside a segment. This bounds its size.
+const MAX_NESTED_SEGMENTS: usize = 1 << 12;
+
 /// A [`Name`] resolved for one collective. It prints in its one spelling, without defaults.
 ///
 /// ```
@@ -37,6 +40,7 @@ impl Algorithm {
         for (key, value) in name.arguments() {
             algorithm.set(key, value)?;
         }
+        algorithm.check_nested_segments()?;
         Ok(algorithm)
     }
 
@@ -171,6 +175,30 @@ impl Algorithm {
             }
         }
         Ok(())
+    }
+
+    fn check_nested_segments(&self) -> Result<(), NameError> {
+        let Some(outer) = self.segment_bytes() else { return Ok(()) };
+        let least = outer.div_ceil(MAX_NESTED_SEGMENTS);
+        match self.nested().iter().filter_map(Self::segment_bytes).min() {
+            Some(inner) if inner < least => {
+                let (name, [outer, inner, least]) =
+                    (self.entry().name, [outer, inner, least].map(Bytes));
+                Err(NameError(format!(
+                    "segment of {name}: {outer} holds more than {MAX_NESTED_SEGMENTS} nested \
+                     segments of {inner}; use less, or nest segments of at least {least}"
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The size of its own segments, if it has any.
+    fn segment_bytes(&self) -> Option<usize> {
+        self.arguments.iter().find_map(|(_, value)| match value {
+            Value::Size(bytes @ 1..) => Some(bytes),
+            _ => None,
+        })
     }
 
     /// The algorithms that it is given as parameters, and theirs.

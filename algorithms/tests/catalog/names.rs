@@ -80,12 +80,22 @@ fn bad_names_say_what_to_do() {
         ("smp(network=shared_tree)", "cannot stand here"),
         ("smp(node=smp)", "cannot stand here"),
         ("smp(network=chain(copy=get))", "outermost"),
+        ("hierarchical(network=chain(segment=1),segment=1G)", "segments of at least 256KiB"),
         (&"a(b=".repeat(20), "nested more than 8 deep"),
         (&"a".repeat(2000), "the limit is 1024"),
     ] {
         let message = Algorithm::parse(Bcast, text).unwrap_err().to_string();
         assert!(message.contains(expected), "{text}: {message}");
     }
+}
+
+#[test]
+fn segments_are_bounded_at_any_depth() {
+    let name = |bytes| {
+        format!("hierarchical(network=reduce_bcast(bcast=chain(segment={bytes})),segment=1MiB)")
+    };
+    let resolves = [0, 255, 256].map(|bytes| Algorithm::parse(Allreduce, &name(bytes)).is_ok());
+    assert_eq!(resolves, [true, false, true]);
 }
 
 #[test]
