@@ -74,17 +74,26 @@ impl Layout {
     }
 
     /// A layout from the node of each rank.
+    ///
+    /// # Panics
+    /// If there are no ranks.
     pub fn from_nodes(nodes: &[usize]) -> Self {
         Self::new(&[(Level::Node, nodes.iter().map(|&node| node as u64).collect())])
     }
 
     /// Equal nodes that hold consecutive ranks.
+    ///
+    /// # Panics
+    /// If there are no ranks.
     pub fn uniform(shape: Shape) -> Self {
         let ranks = 0..shape.nodes * shape.ranks_per_node;
         Self::from_nodes(&ranks.map(|rank| rank / shape.ranks_per_node).collect::<Vec<_>>())
     }
 
     /// The layout of a communicator made of `ranks`, in that order.
+    ///
+    /// # Panics
+    /// If there are none, or one is not in this layout.
     pub fn subset(&self, ranks: &[Rank]) -> Self {
         let pick = |labels: &[u64]| ranks.iter().map(|&rank| labels[rank]).collect();
         let levels = self.0.labels.iter().map(|(level, labels)| (*level, pick(labels)));

@@ -33,9 +33,7 @@ impl FromStr for Shape {
     type Err = LayoutError;
 
     fn from_str(text: &str) -> Result<Self, LayoutError> {
-        let count = |text: &str| text.trim().parse().ok().filter(|&count: &usize| count > 0);
-        let counts = text.split_once(['x', 'X']).and_then(|(n, c)| count(n).zip(count(c)));
-        let (nodes, ranks_per_node) = counts.ok_or_else(|| {
+        let (nodes, ranks_per_node) = factors(text).ok_or_else(|| {
             LayoutError::new(text, "write nodes x ranks per node, each at least 1, such as 4x2")
         })?;
         if nodes.saturating_mul(ranks_per_node) > i32::MAX as usize {
@@ -43,6 +41,12 @@ impl FromStr for Shape {
         }
         Ok(Self { nodes, ranks_per_node })
     }
+}
+
+/// The two numbers of `4x2`, however large their product.
+pub(super) fn factors(text: &str) -> Option<(usize, usize)> {
+    let count = |text: &str| text.trim().parse().ok().filter(|&count: &usize| count > 0);
+    text.split_once(['x', 'X']).and_then(|(nodes, ranks)| count(nodes).zip(count(ranks)))
 }
 
 impl fmt::Display for Shape {

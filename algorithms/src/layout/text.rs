@@ -2,7 +2,8 @@
 
 use std::{fmt, iter, str::FromStr};
 
-use super::{Layout, Level, Shape};
+use super::shape::factors;
+use super::{Layout, Level};
 
 /// Text that is not a layout or a shape.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -44,8 +45,8 @@ fn nodes_of_ranks(text: &str) -> Option<Box<dyn Iterator<Item = usize> + '_>> {
     let numbers = |mark| -> Option<Vec<usize>> {
         text.split(mark).map(|number: &str| number.trim().parse().ok()).collect()
     };
-    if let Ok(Shape { nodes, ranks_per_node }) = text.parse() {
-        Some(Box::new((0..nodes * ranks_per_node).map(move |rank| rank / ranks_per_node)))
+    if let Some((nodes, ranks_per_node)) = factors(text) {
+        Some(Box::new((0..nodes).flat_map(move |node| iter::repeat_n(node, ranks_per_node))))
     } else if let Some(sizes) = numbers('+') {
         let nodes = sizes.clone().into_iter().enumerate();
         let nodes = nodes.flat_map(|(node, ranks)| iter::repeat_n(node, ranks));

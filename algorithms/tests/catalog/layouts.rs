@@ -40,11 +40,11 @@ fn any_placement_reads_back_from_its_text() {
 
 #[test]
 fn bad_layouts_are_refused_with_a_remedy() {
-    for text in ["", "0x2", "2x", "3+0", "3+", "A B", "é", "-1", "99999999999x99999999999"] {
+    for text in ["", "0x2", "2x", "3+0", "3+", "A B", "é", "-1"] {
         let message = text.parse::<Layout>().unwrap_err().to_string();
         assert!(message.contains(text) && message.contains("4x2"), "{message}");
     }
-    for text in ["40000x40000", "1+99999999999999"] {
+    for text in ["40000x40000", "99999999999x99999999999", "1+99999999999999"] {
         assert!(text.parse::<Layout>().unwrap_err().to_string().contains("at most 4194304"));
     }
     assert!("3+1".parse::<Shape>().is_err());
