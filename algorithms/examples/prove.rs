@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use collsel_algorithms::checker::{self, sweep};
+use collsel_algorithms::checker::sweep;
 use collsel_algorithms::{Algorithm, Collective};
 
 /// What became of one catalog entry.
@@ -20,7 +20,7 @@ struct Tally {
     proved: usize,
     faults: usize,
     time: Duration,
-    first_fault: Option<Box<sweep::Failure>>,
+    first_fault: Option<String>,
 }
 
 fn main() -> ExitCode {
@@ -67,7 +67,7 @@ fn arguments() -> Result<(Vec<Collective>, Option<String>), Box<dyn std::error::
                     format!("\"{algorithm}\" has no schedule; name another algorithm").into()
                 );
             }
-            Ok((vec![collective], Some(algorithm.name().head().to_owned())))
+            Ok((vec![collective], Some(algorithm.entry().name.to_owned())))
         }
         _ => Err("too many arguments; usage: prove [COLLECTIVE [ALGORITHM]]".into()),
     }
@@ -77,7 +77,7 @@ fn survey_faults() -> usize {
     let mut faults = 0;
     for layout in sweep::rank_counts().flat_map(sweep::layouts) {
         for record_bytes in [8, 16 * layout.size()] {
-            if let Err(fault) = checker::prove_survey(&layout, record_bytes) {
+            if let Err(fault) = sweep::prove_survey(&layout, record_bytes) {
                 eprintln!("fault: survey of {record_bytes} bytes on {layout}: {fault}");
                 faults += 1;
             }
@@ -90,7 +90,7 @@ fn survey_faults() -> usize {
 fn prove_all(collective: Collective, entry: Option<&str>) -> BTreeMap<String, Tally> {
     let subjects = sweep::rank_counts()
         .flat_map(|ranks| sweep::subjects(collective, ranks))
-        .filter(|subject| entry.is_none_or(|entry| subject.algorithm.name().head() == entry));
+        .filter(|subject| entry.is_none_or(|entry| subject.algorithm.entry().name == entry));
     let queue = Mutex::new(subjects);
     let next = || queue.lock().unwrap().next();
     let tallies = Mutex::new(BTreeMap::<String, Tally>::new());
@@ -100,7 +100,7 @@ fn prove_all(collective: Collective, entry: Option<&str>) -> BTreeMap<String, Ta
             let failures: Vec<_> =
                 cases.iter().filter_map(|case| subject.prove(case).err()).collect();
             let mut tallies = tallies.lock().unwrap();
-            let tally = tallies.entry(subject.algorithm.name().head().to_owned()).or_default();
+            let tally = tallies.entry(subject.algorithm.entry().name.to_owned()).or_default();
             tally.variants.insert(subject.algorithm);
             tally.proved += cases.len() - failures.len();
             tally.faults += failures.len();

@@ -22,7 +22,7 @@ pub struct Case {
     pub collective: Collective,
     /// The size of a block, or about the mean where skewed. Rounded down to whole elements.
     pub bytes: usize,
-    /// The unit in which blocks are sized and placed.
+    /// The unit in which blocks are sized and placed; at least 1.
     pub element_bytes: usize,
     /// The root, where the collective has one.
     pub root: Rank,

@@ -2,7 +2,7 @@
 //!
 //! An algorithm is a pure function from a layout, a rank and a [`Problem`] to that rank's
 //! [`Schedule`]. The runtime executes the schedule, the checker proves it, and the cost model
-//! prices it. Nothing here knows about MPI, clocks or files.
+//! prices it. Nothing here knows about MPI, clocks or files. Start at [`Algorithm`].
 //!
 //! Three words are used throughout:
 //! - a **block** is the part of a buffer that belongs to one rank;
@@ -42,6 +42,7 @@ pub mod schedule;
 mod situation;
 mod suggest;
 mod survey;
+mod transfer;
 mod transport;
 mod walk;
 
@@ -55,7 +56,7 @@ pub use name::{Name, NameError};
 pub use print::simgrid_traces;
 pub use problem::{Block, Extent, Problem};
 pub use schedule::Schedule;
-pub use situation::{Operation, Order, Restrictions, Situation, Unfit};
+pub use situation::{Operation, Restrictions, Situation, Unfit};
 pub use suggest::{UnknownWord, suggest};
 pub use survey::survey;
 pub use transport::{CopyMode, Transport};

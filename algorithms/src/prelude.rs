@@ -5,4 +5,5 @@ pub(crate) use crate::call::Call;
 pub(crate) use crate::catalog::{Arguments, Cost, Entry, Family, Parameter};
 pub(crate) use crate::patterns::*;
 pub(crate) use crate::schedule::Span;
-pub(crate) use crate::{Collective, Order, Restrictions};
+pub(crate) use crate::situation::Order;
+pub(crate) use crate::{Collective, Restrictions};

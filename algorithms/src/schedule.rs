@@ -32,7 +32,7 @@ pub struct Strand {
 pub struct Phase {
     /// How many passes there are; at least 1.
     pub passes: usize,
-    /// The steps of one pass.
+    /// The steps of one pass; at least one.
     pub steps: Vec<Step>,
 }
 
@@ -156,7 +156,7 @@ impl Cursor {
 }
 
 impl Strand {
-    /// Every step in the order that it runs, with its pass. No phase is empty.
+    /// Every step in the order that it runs, with its pass.
     pub fn unrolled(&self) -> impl Iterator<Item = (&Step, usize)> {
         let mut at = Cursor::default();
         std::iter::from_fn(move || {

@@ -21,26 +21,30 @@ pub struct Situation<'a> {
     pub layout: &'a Layout,
     /// The operation; ignored where data is only moved.
     pub operation: Operation,
-    /// Whether inexact reductions must be bracketed canonically; see [`Order::Canonical`].
+    /// Whether inexact reductions must be bracketed canonically: adjacent ranks in pairs, level by
+    /// level, with an odd last one carried up.
     pub reproducible: bool,
     /// Whether the MPI library can take the call.
     pub native: bool,
 }
 
-/// What an algorithm needs, and what it promises. A nested algorithm's restrictions count too.
+/// What an algorithm needs, and what it promises; it prints in words. [`Algorithm::fits`] applies
+/// them, along with those of nested algorithms.
+///
+/// [`Algorithm::fits`]: crate::Algorithm::fits
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Restrictions {
     /// How it arranges the operands of a reduction.
-    pub order: Order,
+    pub(crate) order: Order,
     /// Whether all ranks must be on one node.
     pub one_node: bool,
     /// Whether the MPI library must be able to take the call.
-    pub native: bool,
+    pub(crate) native: bool,
 }
 
 /// How an algorithm arranges the operands of a reduction, from the weakest promise up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Order {
+pub(crate) enum Order {
     /// In a way that differs from rank to rank.
     Private,
     /// In some order, the same on every rank.
@@ -59,6 +63,7 @@ pub enum Order {
 
 /// Why an algorithm cannot serve a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Unfit {
     /// The MPI library cannot take the call.
     #[error("the MPI library cannot take this call")]
@@ -84,7 +89,7 @@ impl Operation {
 
 impl Restrictions {
     /// Serves every call.
-    pub const NONE: Self = Self::order(Order::Canonical);
+    pub(crate) const NONE: Self = Self::order(Order::Canonical);
 
     pub(crate) const fn order(order: Order) -> Self {
         Self { order, one_node: false, native: false }

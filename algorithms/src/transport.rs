@@ -28,7 +28,7 @@ pub enum CopyMode {
 
 impl Transport {
     /// The smallest value of `fragment`.
-    pub const MIN_FRAGMENT_BYTES: usize = 256;
+    pub(crate) const MIN_FRAGMENT_BYTES: usize = 256;
 }
 
 impl CopyMode {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use collsel_algorithms::checker::{self, sweep};
+use collsel_algorithms::checker::sweep;
 use collsel_algorithms::{Collective, catalog};
 use fastrand::Rng;
 
@@ -24,10 +24,10 @@ fn prove_a_share(collective: Collective) {
         fewest_ranks = most_ranks + 1;
         for subjects in by_variant.values() {
             for subject in random.choose_multiple(subjects, subject_count) {
-                let entry = subject.algorithm.name().head().to_owned();
+                let entry = subject.algorithm.entry().name;
                 for case in random.choose_multiple(subject.cases(), case_count) {
                     if let Err(failure) = subject.prove(&case) {
-                        failures.entry(entry.clone()).or_insert(failure.to_string());
+                        failures.entry(entry).or_insert(failure);
                     }
                 }
                 reached.insert(entry);
@@ -77,6 +77,6 @@ shares! {
 #[test]
 fn survey_is_an_allgather_in_each_node() {
     for layout in (1..=17).flat_map(sweep::layouts) {
-        assert_eq!(checker::prove_survey(&layout, 24), Ok(()), "on {layout}");
+        assert_eq!(sweep::prove_survey(&layout, 24), Ok(()), "on {layout}");
     }
 }

@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Arguments, Parameter};
 use crate::builder::Builder;
 use crate::call::Call;
-use crate::{Layout, Order, Restrictions};
+use crate::situation::Order;
+use crate::{Layout, Restrictions};
 
 /// One algorithm for one collective.
 #[derive(Clone, Copy, Debug)]
@@ -46,8 +47,8 @@ pub enum Family {
     Smp,
 }
 
-/// Formulas that are exact for a power of two of ranks, with nested algorithms at their defaults.
-/// The tests evaluate them and hold them against the schedules.
+/// Formulas that are exact where `N` and `c` are `k`, `k²`, ... (2, 4, ... with no `k`), the data
+/// divides evenly, and nested algorithms have their defaults. Tests hold them against the schedules.
 ///
 /// `p` is the number of ranks, on `N` nodes of `c`; `m` the bytes of the vector or of a block; `n`
 /// the number of segments; `k` the radix or other count; `lg` the logarithm to base 2, and `log`
@@ -103,14 +104,5 @@ impl fmt::Display for Family {
             Self::Hierarchical => "hierarchical",
             Self::Smp => "smp-aware",
         })
-    }
-}
-
-impl fmt::Display for Cost {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self { rounds: "", .. } => f.pad("unknown"),
-            Self { rounds, bytes } => f.pad(&format!("rounds: {rounds}; bytes: {bytes}")),
-        }
     }
 }

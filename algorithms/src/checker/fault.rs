@@ -7,22 +7,23 @@ use crate::print::StepText;
 use crate::schedule::Cursor;
 use crate::walk::At;
 
-/// Why some schedules are wrong.
+/// Why some schedules are wrong. It prints the rank, the step and the bytes.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("rank {rank}{}: {detail}", place.map(|place| format!(", {place}")).unwrap_or_default())]
 pub struct Fault {
     /// The rule that is broken.
     pub kind: FaultKind,
     /// The rank that breaks it.
-    pub rank: Rank,
+    rank: Rank,
     /// The step that breaks it, unless the fault lies in the outcome.
-    pub place: Option<Place>,
+    place: Option<Place>,
     /// The step's text, the bytes, and what is wrong with them.
-    pub detail: String,
+    detail: String,
 }
 
 /// The rules that the checker enforces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum FaultKind {
     /// A schedule breaks a rule of [its form](crate::schedule).
     Malformed,
@@ -60,7 +61,7 @@ pub enum FaultKind {
 
 /// A step of one rank's schedule, in one pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub(super) struct Place {
     /// The index of the strand.
     pub strand: usize,
     /// The place in the strand.

@@ -26,15 +26,17 @@ mod memory;
 mod races;
 mod ranges;
 mod stall;
+#[doc(hidden)]
 pub mod sweep;
 mod terms;
 
-pub use fault::{Fault, FaultKind, Place};
+pub use fault::{Fault, FaultKind};
 
 use crate::case::plan;
 use crate::walk::Walk;
 use crate::{Algorithm, Case, Collective, Layout, Operation, Problem, Schedule, Situation};
 use barrier::Arrivals;
+use fault::Place;
 use meaning::Duty;
 use memory::Memory;
 use races::Races;
@@ -55,7 +57,7 @@ pub struct Claims {
 impl Claims {
     /// What follows from the situations that an algorithm accepts on a layout. `None` if it
     /// accepts none, or is `native`.
-    pub fn of(algorithm: &Algorithm, layout: &Layout) -> Option<Self> {
+    fn of(algorithm: &Algorithm, layout: &Layout) -> Option<Self> {
         let mut claims = None;
         for choice in 0..8 {
             let [commutative, exact, reproducible] = [1, 2, 4].map(|bit| choice & bit != 0);
@@ -78,7 +80,7 @@ impl Claims {
 /// The first fault found.
 ///
 /// # Panics
-/// If the algorithm has no [`Claims`] on the layout.
+/// If the algorithm is `native`, or fits no call on the layout.
 pub fn prove(algorithm: &Algorithm, layout: &Layout, case: &Case) -> Result<(), Fault> {
     let claims = Claims::of(algorithm, layout).expect("the algorithm should fit the layout");
     let problems = case.problems_for(algorithm, layout);
@@ -104,20 +106,6 @@ pub fn check(problems: &[Problem], schedules: &[Schedule], claims: Claims) -> Re
         memory.check_agreement()?;
     }
     Ok(())
-}
-
-/// Proves that [`survey`](crate::survey) is an allgather inside each node.
-///
-/// # Errors
-/// The first fault found.
-pub fn prove_survey(layout: &Layout, record_bytes: usize) -> Result<(), Fault> {
-    let (duties, schedules): (Vec<_>, Vec<_>) = (0..layout.size())
-        .map(|rank| {
-            let node = layout.node_ranks(layout.node_of(rank));
-            (Duty::of_survey(node, record_bytes), crate::survey(layout, rank, record_bytes))
-        })
-        .unzip();
-    run(&duties, &schedules, false)?.check_results(Claims::default())
 }
 
 /// Runs the schedules to their ends, and returns what the buffers then hold.

@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 use super::ranges::{Ranges, Region};
 use super::{Fault, FaultKind, Place};
 use crate::schedule::{Cursor, Schedule, Step};
-use crate::walk::{At, Channel};
+use crate::transfer::Channel;
+use crate::walk::At;
 
 /// What one rank's strands have touched so far.
 pub(super) struct Races {

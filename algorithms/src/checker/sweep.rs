@@ -1,4 +1,5 @@
-//! The layouts and cases at which the whole catalog is proved.
+//! The layouts and cases at which the whole catalog is proved. This serves the crate's tests and
+//! its `prove` example, and is no part of the stable interface.
 //!
 //! Every variant meets every rank count in [`rank_counts`]. At each of them, an algorithm that
 //! looks at placement meets every layout in [`layouts`]: up to 12 ranks with all its variants, and
@@ -7,12 +8,11 @@
 
 use std::hash::BuildHasher;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Arc;
 
 use fastrand::Rng;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Claims, check, prove};
+use super::{Claims, Duty, Fault, check, prove, run};
 use crate::case::plan;
 use crate::catalog::{Kind, Per, Value};
 use crate::{Algorithm, Case, Collective, Family, Layout, Level, Rank, catalog};
@@ -38,19 +38,7 @@ pub struct Subject {
     /// The variant.
     pub algorithm: Algorithm,
     /// The layout.
-    pub layout: Arc<Layout>,
-}
-
-/// A case in which a subject is wrong.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{} on {}, {case}: {reason}", subject.algorithm, subject.layout)]
-pub struct Failure {
-    /// The variant and the layout.
-    pub subject: Subject,
-    /// The case.
-    pub case: Case,
-    /// The text of the fault, or word of a panic.
-    pub reason: String,
+    pub layout: Layout,
 }
 
 /// 1 to 33, 64 and 127.
@@ -100,19 +88,17 @@ pub fn layouts(ranks: usize) -> Vec<Layout> {
 /// Everything to prove of a collective at one rank count.
 pub fn subjects(collective: Collective, ranks: usize) -> Vec<Subject> {
     let mut subjects = Vec::new();
-    for layout in layouts(ranks).into_iter().map(Arc::new) {
+    for (index, layout) in layouts(ranks).into_iter().enumerate() {
         let mut variants = catalog::variants(collective, &layout);
         variants.retain(|algorithm| Claims::of(algorithm, &layout).is_some());
-        subjects.extend(
-            variants.into_iter().map(|algorithm| Subject { algorithm, layout: layout.clone() }),
-        );
+        let subject = |algorithm| (index, Subject { algorithm, layout: layout.clone() });
+        subjects.extend(variants.into_iter().map(subject));
     }
     Rng::with_seed(ranks as u64).shuffle(&mut subjects);
     let (mut by_variant, mut by_entry) = (FxHashMap::default(), FxHashMap::default());
-    subjects.retain(|Subject { algorithm, layout }| {
+    subjects.retain(|(layout, Subject { algorithm, .. })| {
         let layouts_met = by_variant.entry(algorithm.clone()).or_insert(0_usize);
-        let variants_met =
-            by_entry.entry((algorithm.entry().name, Arc::as_ptr(layout))).or_insert(0_usize);
+        let variants_met = by_entry.entry((algorithm.entry().name, *layout)).or_insert(0_usize);
         let wanted = *layouts_met == 0
             || algorithm.family() != Family::Flat
                 && (ranks <= CROSSED_LAYOUTS_RANKS || *layouts_met < 2 || *variants_met < 2);
@@ -122,7 +108,21 @@ pub fn subjects(collective: Collective, ranks: usize) -> Vec<Subject> {
         }
         wanted
     });
-    subjects
+    subjects.into_iter().map(|(_, subject)| subject).collect()
+}
+
+/// Proves that [`survey`](crate::survey) is an allgather inside each node.
+///
+/// # Errors
+/// The first fault found.
+pub fn prove_survey(layout: &Layout, record_bytes: usize) -> Result<(), Fault> {
+    let (duties, schedules): (Vec<_>, Vec<_>) = (0..layout.size())
+        .map(|rank| {
+            let node = layout.node_ranks(layout.node_of(rank));
+            (Duty::of_survey(node, record_bytes), crate::survey(layout, rank, record_bytes))
+        })
+        .unzip();
+    run(&duties, &schedules, false)?.check_results(Claims::default())
 }
 
 impl Subject {
@@ -171,18 +171,15 @@ impl Subject {
     ///
     /// # Errors
     /// The first fault found, with all that it takes to find it again.
-    pub fn prove(&self, case: &Case) -> Result<(), Box<Failure>> {
+    pub fn prove(&self, case: &Case) -> Result<(), String> {
         let both = || {
             prove(&self.algorithm, &self.layout, case).map_err(|fault| fault.to_string())?;
             let can_mix = case.in_place && !case.collective.is_rooted() && self.layout.size() > 1;
             if can_mix { self.prove_partly_in_place(case) } else { Ok(()) }
         };
-        let reason = match catch_unwind(AssertUnwindSafe(both)) {
-            Ok(Ok(())) => return Ok(()),
-            Ok(Err(reason)) => reason,
-            Err(_) => "it panicked".to_owned(),
-        };
-        Err(Box::new(Failure { subject: self.clone(), case: *case, reason }))
+        catch_unwind(AssertUnwindSafe(both))
+            .unwrap_or_else(|_| Err("it panicked".to_owned()))
+            .map_err(|reason| format!("{} on {}, {case}: {reason}", self.algorithm, self.layout))
     }
 
     /// Proves a case in which a seeded half of the ranks have an input buffer after all.

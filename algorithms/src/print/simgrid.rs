@@ -1,7 +1,7 @@
 //! SimGrid's time-independent traces.
 
 use crate::cost::{Happening, Model};
-use crate::walk::Channel;
+use crate::transfer::Channel;
 use crate::{Layout, Rank, Schedule};
 
 /// SimGrid's number for `MPI_BYTE`.
