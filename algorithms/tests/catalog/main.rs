@@ -1,4 +1,4 @@
-//! The catalog from outside: names, layouts, restrictions, costs and the shape of schedules.
+//! The catalog from outside: names, layouts, restrictions, costs, and schedules.
 
 mod costs;
 mod formula;
@@ -8,6 +8,7 @@ mod layouts;
 mod links;
 mod logarithmic;
 mod names;
+mod random;
 mod reference;
 mod schedules;
 mod selection;
