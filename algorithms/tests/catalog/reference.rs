@@ -47,9 +47,17 @@ fn catalog() -> String {
 }
 
 fn section(collective: Collective) -> String {
+    let own = table(collective);
+    match Collective::ALL.into_iter().find(|&first| first < collective && table(first) == own) {
+        Some(first) => format!("\n### {collective}\n\nThe same as for [{first}](#{first}).\n"),
+        None => format!("\n### {collective}\n\n{own}"),
+    }
+}
+
+fn table(collective: Collective) -> String {
     let own = &entries(collective)[1..];
-    let mut text = format!("\n### {collective}\n\n");
-    text += "| Algorithm | Family | Idea | Restrictions | Parameters | Rounds | Bytes |\n";
+    let mut text =
+        "| Algorithm | Family | Idea | Restrictions | Parameters | Rounds | Bytes |\n".to_owned();
     text += "|---|---|---|---|---|---|---|\n";
     for Entry { name, family, idea, restrictions, parameters, cost, .. } in own {
         let parameters: Vec<_> = parameters.iter().map(|each| format!("`{each}`")).collect();
