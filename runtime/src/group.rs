@@ -12,6 +12,11 @@ pub struct Group {
 }
 
 impl Group {
+    /// The members on this rank's node, itself included, in order.
+    pub fn neighbours(&self) -> &[Rank] {
+        self.layout.node_ranks(self.layout.node_of(self.rank))
+    }
+
     /// The group of `ranks` of this one, in that order. This rank must be among them.
     pub fn subset(&self, ranks: &[Rank]) -> Self {
         Self {

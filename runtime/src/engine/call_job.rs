@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use collsel_algorithms::Extent;
+use collsel_algorithms::{Collective, Extent, Problem};
 
 use super::execution::Frame;
-use super::{Execution, Job, Method, Operands, Plan, Planned, Progress, Resources};
+use super::{Execution, Job, Method, Operands, Plan, Planned, Progress, Resources, mismatch};
 use crate::group::Group;
 use crate::network::Ticket;
 use crate::tag::Tag;
@@ -64,10 +64,8 @@ impl CallJob {
                 Stage::Running(self.execution.begin(plan, &self.operands, self.tag), None)
             }
             Method::Surveyed(survey) => {
-                let layout = &self.group.layout;
                 let own = self.planned.problem.counts();
-                let mut all =
-                    vec![0; own.len() * layout.node_ranks(layout.node_of(self.group.rank)).len()];
+                let mut all = vec![0; own.len() * self.group.neighbours().len()];
                 let (input, output) = (own.as_ptr().cast(), all.as_mut_ptr().cast());
                 let operands = Operands { input, output, ..self.operands };
                 Stage::Surveying(self.execution.begin(survey, &operands, self.tag), [own, all])
@@ -107,6 +105,7 @@ impl Job for CallJob {
         }
         if let Stage::Surveying(_, [_, all]) = &mut self.stage {
             let mut problem = self.planned.problem.clone();
+            check_counts(&problem, all, &self.group);
             if let Extent::Varying { node_counts, .. } = &mut problem.extent {
                 *node_counts = std::mem::take(all);
             }
@@ -125,5 +124,23 @@ impl Job for CallJob {
         }
         resources.recycle(std::mem::take(&mut self.execution));
         Progress::Done
+    }
+}
+
+/// Fails unless the `node_counts` of a survey agree with this rank's own. A schedule is built from
+/// both, and stays within its buffers only if they do.
+fn check_counts(problem: &Problem, node_counts: &[usize], group: &Group) {
+    let Extent::Varying { send, recv, .. } = &problem.extent else { return };
+    // This rank's block for each rank, and where that rank's counts have its size.
+    let (blocks, index) = match problem.collective {
+        Collective::Gatherv => (recv, 0),
+        Collective::Scatterv => (send, 0),
+        _ => (recv, group.rank),
+    };
+    let records = node_counts.chunks(node_counts.len() / group.neighbours().len());
+    for (&rank, counts) in group.neighbours().iter().zip(records) {
+        if let Some(block) = blocks.get(rank).filter(|block| block.bytes != counts[index]) {
+            mismatch(group.members[rank], block.bytes);
+        }
     }
 }

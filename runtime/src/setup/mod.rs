@@ -33,7 +33,8 @@ use hardware::Hardware;
 pub struct Machine {
     /// The fingerprint that profiles are matched against.
     pub device: Device,
-    /// What the ranks are bound to: `core`, `hwthread`, `l3`, `numa`, `package` or `none`.
+    /// What the ranks are bound to: `core`, `hwthread`, `l3`, `numa`, `package` or `none`. If they
+    /// differ, the kinds are joined by `" + "`.
     pub binding: String,
     /// Whether some ranks have to share a hardware thread.
     pub oversubscribed: bool,
@@ -82,9 +83,9 @@ pub fn establish(
     let Census { mut machine, stack, nonblocking, members, .. } = census;
     let stack = Stack::decode(&stack)?;
     let parameters = stack.parameters(layout.shape());
-    let neighbours =
-        layout.node_ranks(layout.node_of(rank)).iter().map(|&rank| members[rank]).collect();
-    let shm = (parameters.shared_memory && layout.shape().ranks_per_node > 1)
+    let group = Group { layout, members: (0..network.size()).collect(), rank };
+    let neighbours = group.neighbours().iter().map(|&rank| members[rank]).collect();
+    let shm = (parameters.shared_memory && group.layout.shape().ranks_per_node > 1)
         .then(|| share_memory(&mut *network, &handshake, neighbours, &parameters, &mut machine))
         .flatten();
     if rank == 0 && !options.quiet {
@@ -95,7 +96,6 @@ pub fn establish(
             .for_each(|warning| eprintln!("collsel: warning: {warning}"));
     }
 
-    let group = Group { layout, members: (0..network.size()).collect(), rank };
     let mut contexts = Contexts::new(Tag::contexts(network.tag_upper_bound()));
     contexts.hold(0);
     let trace = stack.trace_path().map(Trace::new);
