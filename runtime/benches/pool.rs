@@ -41,7 +41,7 @@ fn pool(criterion: &mut Criterion) {
             group.bench_function(BenchmarkId::new(name, ranks), |b| {
                 b.iter(|| {
                     let packet = take(&mut pools).expect("every packet has come back");
-                    pools.lend(packet, 1);
+                    pools.expect_readers(packet, 1);
                     pools.was_read(packet);
                 });
             });

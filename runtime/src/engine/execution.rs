@@ -233,7 +233,11 @@ impl Frame {
                 Route::Send { ref peers, ref cut } => {
                     let shm = wires.shm();
                     shm.lend(peers, tag, (data, bytes), &mut state.lending).unwrap_or_else(|| {
-                        shm.send(peers, tag, (data, bytes), cut, &mut state.sending)
+                        let progress = shm.send(peers, tag, (data, bytes), cut, &mut state.sending);
+                        if progress == Progress::Idle {
+                            shm.check_receivers(peers);
+                        }
+                        progress
                     })
                 }
                 Route::Receive { peer } => {

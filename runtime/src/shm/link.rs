@@ -6,40 +6,30 @@
 use std::collections::VecDeque;
 use std::mem::MaybeUninit;
 use std::ptr::copy_nonoverlapping;
-use std::sync::atomic::Ordering::Acquire;
 
-use super::SharedMemory;
 use super::copy::copy_short;
 use super::distance::Distance;
-use super::line::{LINE_BYTES, Line, WORD_BYTES, Word};
+use super::line::{LINE_BYTES, Line, WORD_BYTES};
 use super::message::{Control, Header, Kind, Message, Parcel};
 use super::ring::{Position, Reader, Ring, Writer};
-use super::segment::{Flag, Segment, lines_for};
+use super::segment::Segment;
 use super::stack::Packet;
-use crate::cache_lines::{self, will_read, will_write};
+use super::{Progress, SharedMemory};
+use crate::cache_lines::{self, will_write};
 use crate::tag::Tag;
 
 /// This rank's state for one peer.
 pub struct Link {
     pub outbox: Writer<Line>,
     pub distance: Distance,
-    inbox: Reader<Line>,
+    pub inbox: Reader<Line>,
     /// The packets on their way to the peer: where each one's message ends, and the packet if it
     /// is to come back.
     pub in_flight: VecDeque<(Position, Option<Packet>)>,
-    unmatched: VecDeque<(Header, Box<[MaybeUninit<u8>]>)>,
+    pub unmatched: VecDeque<(Header, Box<[MaybeUninit<u8>]>)>,
     unmatched_bytes: usize,
     /// A message that a transfer has found in its way, and the sweep in which it first did.
     in_the_way: Option<(Position, u64)>,
-}
-
-/// How a rank watches for a message.
-#[derive(Clone, Copy)]
-pub struct Vigil {
-    /// What it asks for at each look, besides the first line.
-    further_bytes: usize,
-    /// How often the number of looks is halved to make up for that.
-    halvings: u32,
 }
 
 impl Link {
@@ -91,58 +81,14 @@ impl Link {
         // SAFETY: the data is `control`, and the header has its size.
         unsafe { self.post(header, (&raw const control).cast(), size_of::<Control>()) }
     }
+
+    /// Tells the sender that its buffer has been read, unless the ring is full.
+    pub fn post_taken(&mut self, tag: Tag) -> bool {
+        self.post_control(tag.reply(), Control::Taken)
+    }
 }
 
 impl SharedMemory {
-    /// How to wait for a transfer of `bytes`. In an exchange, this rank has just sent the like.
-    ///
-    /// Asking for all of a message's lines at each look makes them arrive together. But it takes
-    /// them from a sender that is still writing, which pays only if that is soon over.
-    pub fn vigil(&self, bytes: usize, is_exchange: bool) -> Vigil {
-        /// The most lines that a sender writes within one line's trip.
-        const QUICK_LINES: u32 = 5;
-        let is_inline = bytes <= self.parameters.inline_bytes;
-        let lines =
-            Some(lines_for(bytes)).filter(|&it| is_inline && (is_exchange || it <= QUICK_LINES));
-        let lines = lines.unwrap_or(1);
-        Vigil { further_bytes: (lines - 1) as usize * LINE_BYTES, halvings: lines.ilog2() }
-    }
-
-    /// Passes a transfer of `bytes` to `consume`, if it arrives whole and first within about the
-    /// time of `looks` at one line.
-    #[inline(always)]
-    pub fn receive_whole(
-        &mut self,
-        peer: usize,
-        tag: Tag,
-        bytes: usize,
-        (vigil, looks): (Vigil, usize),
-        consume: impl FnOnce(*const u8),
-    ) -> bool {
-        let link = &self.links[peer];
-        if !link.unmatched.is_empty() {
-            return false;
-        }
-        let fetch = |index| {
-            cache_lines::for_each(
-                payload(&link.inbox.ring, index + 1),
-                vigil.further_bytes,
-                will_read,
-            )
-        };
-        let found = match vigil.further_bytes {
-            0 => link.inbox.watch(looks + 1, |_| ()),
-            _ => link.inbox.watch((looks >> vigil.halvings) + 1, fetch),
-        };
-        match found {
-            Some((header, index)) if Header(header).is_whole(tag, bytes) => {
-                self.pop(peer, Header(header), index, |message| consume(message.data));
-                true
-            }
-            _ => false,
-        }
-    }
-
     /// Passes the oldest message from `peer` with `tag` to `consume`, if there is one.
     #[inline]
     pub(super) fn take<R>(
@@ -162,15 +108,30 @@ impl SharedMemory {
                 return Some(self.pop(peer, Header(header), index, consume));
             }
             Some(_) => self.clear_the_way(peer, tag),
-            None if self.stalled => self.check_presence(peer),
+            None if self.stalled => self.check_sender(peer),
             None => {}
         }
         None
     }
 
+    /// Takes the next message with `tag`, which must be `control`.
+    pub(super) fn expect(
+        &mut self,
+        peer: usize,
+        tag: Tag,
+        control: Control,
+        bytes: usize,
+    ) -> Progress {
+        match self.take(peer, tag, |message| message.control() == Some(control)) {
+            None => Progress::Idle,
+            Some(true) => Progress::Done,
+            Some(false) => self.mismatch(peer, bytes),
+        }
+    }
+
     /// Consumes the message at the head of the ring.
     #[inline(always)]
-    fn pop<R>(
+    pub(super) fn pop<R>(
         &mut self,
         peer: usize,
         header: Header,
@@ -234,21 +195,10 @@ impl SharedMemory {
         link.inbox.set_congested(link.unmatched_bytes > self.parameters.unmatched_bytes);
         Some((header, data))
     }
-
-    /// Fails, rather than waiting for ever, if `peer` will send nothing more.
-    #[cold]
-    fn check_presence(&self, peer: usize) {
-        let left = self.segment.flag(peer, Flag::Left).load(Acquire) != 0;
-        assert!(
-            !left || self.links[peer].inbox.peek().is_some(),
-            "collsel: deadlock: rank {} dropped its communicator without making this call",
-            self.members[peer].rank
-        );
-    }
 }
 
 /// Where the data of the message at line `index` starts.
 #[inline]
-fn payload(ring: &Ring<Line>, index: usize) -> *mut u8 {
+pub fn payload(ring: &Ring<Line>, index: usize) -> *mut u8 {
     ring.lines.as_ptr().cast::<u8>().cast_mut().wrapping_add(index * LINE_BYTES + WORD_BYTES)
 }

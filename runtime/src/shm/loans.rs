@@ -92,11 +92,6 @@ impl SharedMemory {
         arena.and_then(|it| it.address_of(loan.offset, bytes)).expect("a loan from a mapped arena")
     }
 
-    /// Ends a loan, unless the ring is full.
-    pub(super) fn give_back(&mut self, peer: usize, tag: Tag) -> bool {
-        self.links[peer].post_control(tag.reply(), Control::Taken)
-    }
-
     #[inline(never)]
     fn step_loan(
         &mut self,
@@ -117,6 +112,7 @@ impl SharedMemory {
             if progress == Progress::Moved {
                 return Some(progress);
             }
+            self.check_receivers(&peers[state.told as usize..]);
         }
         while state.taken < state.told
             && self.expect(peers[state.taken as usize], tag.reply(), Control::Taken, bytes)

@@ -6,10 +6,10 @@
 //! ([`loans`]). A peer is named by its index among the node's ranks.
 
 mod arena;
-mod borrowers;
 mod copy;
 mod distance;
 mod handshake;
+mod holders;
 mod letterbox;
 mod line;
 mod link;
@@ -19,6 +19,7 @@ mod message;
 mod model;
 mod packets;
 mod pool;
+mod presence;
 mod probe;
 mod ring;
 mod segment;
@@ -27,9 +28,9 @@ mod stack;
 mod stream;
 #[cfg(debug_assertions)]
 pub mod touched;
+mod vigil;
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Release;
 
 use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
@@ -38,28 +39,26 @@ pub use arena::{Areas, Arena, Lease};
 pub use copy::{copy_local, read_out};
 pub use handshake::{Handshake, Member};
 pub use letterbox::Letterbox;
-pub use link::Vigil;
 pub use loans::Lending;
 pub use probe::Probe;
 pub use segment::{Geometry, Segment};
 pub use single_copy::{Fetching, Offering};
 pub use stream::{Cut, MAX_STREAMED_ELEMENT_BYTES, Receiving, Sending};
+pub use vigil::Vigil;
 
 use crate::Counters;
 use crate::engine::Progress;
-use borrowers::Borrowers;
-use line::Word;
+use holders::Holders;
 use link::Link;
 use loans::Arenas;
 use pool::Pools;
-use segment::Flag;
 
 /// One rank's end of its node's shared memory.
 pub struct SharedMemory {
     links: Box<[Link]>,
     pools: Pools,
     arenas: Arenas,
-    borrowers: Borrowers,
+    holders: Holders,
     segment: Arc<Segment>,
     members: Vec<Member>,
     index: usize,
@@ -68,6 +67,7 @@ pub struct SharedMemory {
     copies_in_flight: usize,
     counters: Counters,
     sweep: u64,
+    /// Whether this sweep checks that the peers that it waits for are still there.
     stalled: bool,
     /// Whether something moved that no transfer counts as its own progress.
     stirred: bool,
@@ -87,7 +87,7 @@ impl SharedMemory {
             links: (0..members.len()).map(|peer| Link::new(&segment, index, peer)).collect(),
             pools: Pools::new(segment.clone(), index, parameters.reserve_packets),
             arenas: Arenas::default(),
-            borrowers: Borrowers::new(members.len()),
+            holders: Holders::new(members.len()),
             segment,
             members,
             index,
@@ -112,16 +112,6 @@ impl SharedMemory {
         self.sweep += 1;
         self.stalled = false;
         std::mem::take(&mut self.stirred)
-    }
-
-    /// Makes the next sweep check that the peers that it waits for are still there.
-    pub fn note_stall(&mut self) {
-        self.stalled = true;
-    }
-
-    /// Tells the peers that this rank will send nothing more.
-    pub fn leave(&self) {
-        self.segment.flag(self.index, Flag::Left).store(1, Release);
     }
 
     pub fn probe(&self) -> Option<Probe> {

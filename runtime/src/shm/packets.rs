@@ -45,10 +45,10 @@ impl SharedMemory {
             unsafe { link.post(header, (&raw const parcel).cast(), size_of::<Parcel>()) };
             link.in_flight.push_back((link.outbox.written(), (!parcel.stays).then_some(packet)));
             if !parcel.stays {
-                self.borrowers.add(peer);
+                self.holders.add(peer);
             }
         }
-        self.pools.lend(packet, peers.len());
+        self.pools.expect_readers(packet, peers.len());
         self.counters.packets += 1;
         self.counters.streamed_packets += u64::from(stores == Stores::Streaming);
 
@@ -80,7 +80,7 @@ impl SharedMemory {
             let own = self.take_own(may_stay);
             own.or_else(|| self.search(may_stay)).or_else(|| self.pools.take_reserved())
         });
-        self.borrowers.is_searched = packet.is_none();
+        self.holders.is_searched = packet.is_none();
         packet
     }
 
@@ -92,14 +92,14 @@ impl SharedMemory {
 
     /// Asks the ranks that have had this one's packets for longest, and then steals.
     fn search(&mut self, may_stay: bool) -> Option<Packet> {
-        if self.borrowers.is_searched {
+        if self.holders.is_searched {
             return None;
         }
         for _ in 0..RECALLS {
-            let Some(peer) = self.borrowers.take_oldest() else { break };
+            let Some(peer) = self.holders.take_oldest() else { break };
             self.reclaim(peer);
             if self.links[peer].in_flight.iter().any(|(_, packet)| packet.is_some()) {
-                self.borrowers.add(peer);
+                self.holders.add(peer);
             }
             if let Some(packet) = self.take_own(may_stay) {
                 return Some(packet);

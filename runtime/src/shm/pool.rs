@@ -36,7 +36,7 @@ impl Pools {
             failed_steals: 0,
         };
         for index in (0..geometry.packets_per_rank).rev() {
-            pools.give_back((rank * geometry.packets_per_rank + index) as Packet);
+            pools.return_to_owner((rank * geometry.packets_per_rank + index) as Packet);
         }
         pools
     }
@@ -69,14 +69,14 @@ impl Pools {
     }
 
     /// Notes that `packet` goes back to its owner after `readers` calls of [`Self::was_read`].
-    pub fn lend(&mut self, packet: Packet, readers: usize) {
+    pub fn expect_readers(&mut self, packet: Packet, readers: usize) {
         self.readers[packet as usize] = readers as u32;
     }
 
     pub fn was_read(&mut self, packet: Packet) {
         self.readers[packet as usize] -= 1;
         if self.readers[packet as usize] == 0 {
-            self.give_back(packet);
+            self.return_to_owner(packet);
         }
     }
 
@@ -85,7 +85,7 @@ impl Pools {
         self.pool(self.rank).push(packet);
     }
 
-    fn give_back(&mut self, packet: Packet) {
+    fn return_to_owner(&mut self, packet: Packet) {
         if self.is_reserved(packet) {
             self.reserve.push(packet);
         } else {

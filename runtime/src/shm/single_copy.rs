@@ -37,7 +37,7 @@ pub enum Fetching {
     SayTaken,
     AwaitWritten,
     /// The data came as a loan instead, and has been read.
-    GiveBack,
+    EndLoan,
 }
 
 impl SharedMemory {
@@ -68,6 +68,7 @@ impl SharedMemory {
             Offering::Offer => {
                 let offer = Control::Offer { address: data.expose_provenance(), bytes };
                 if !self.links[peer].post_control(tag, offer) {
+                    self.check_receivers(&[peer]);
                     return Progress::Idle;
                 }
                 if read_bytes < bytes { Offering::AwaitTarget } else { Offering::AwaitTaken }
@@ -119,12 +120,12 @@ impl SharedMemory {
                 Some(Some(Control::Lent(loan))) => {
                     // SAFETY: the loan has `bytes`, and is another rank's memory.
                     unsafe { read_out(self.borrow(peer, loan, bytes), into, bytes) };
-                    Fetching::GiveBack
+                    Fetching::EndLoan
                 }
                 Some(_) => self.mismatch(peer, bytes),
             },
-            Fetching::GiveBack if self.give_back(peer, tag) => return Progress::Done,
-            Fetching::GiveBack => return Progress::Idle,
+            Fetching::EndLoan if self.links[peer].post_taken(tag) => return Progress::Done,
+            Fetching::EndLoan => return Progress::Idle,
             Fetching::AwaitTurn(address) if has_room => self.admit(mode, address),
             Fetching::AwaitTurn(_) => return Progress::Idle,
             Fetching::SayTarget(address) => {
@@ -139,13 +140,11 @@ impl SharedMemory {
                 unsafe { self.copy(Way::Read, peer, into, address, read_bytes) };
                 Fetching::SayTaken
             }
-            Fetching::SayTaken => {
-                match self.links[peer].post_control(tag.reply(), Control::Taken) {
-                    false => return Progress::Idle,
-                    true if read_bytes == bytes => return self.retire(),
-                    true => Fetching::AwaitWritten,
-                }
-            }
+            Fetching::SayTaken => match self.links[peer].post_taken(tag) {
+                false => return Progress::Idle,
+                true if read_bytes == bytes => return self.retire(),
+                true => Fetching::AwaitWritten,
+            },
             Fetching::AwaitWritten => match self.expect(peer, tag, Control::Written, bytes) {
                 Progress::Done => return self.retire(),
                 waiting => return waiting,
@@ -162,21 +161,6 @@ impl SharedMemory {
     fn retire(&mut self) -> Progress {
         self.copies_in_flight -= 1;
         Progress::Done
-    }
-
-    /// Takes the next message with `tag`, which must be `control`.
-    pub(super) fn expect(
-        &mut self,
-        peer: usize,
-        tag: Tag,
-        control: Control,
-        bytes: usize,
-    ) -> Progress {
-        match self.take(peer, tag, |message| message.control() == Some(control)) {
-            None => Progress::Idle,
-            Some(true) => Progress::Done,
-            Some(false) => self.mismatch(peer, bytes),
-        }
     }
 
     /// [`kernel_copy`] with `peer`, whose failure ends the job.

@@ -102,7 +102,7 @@ impl SharedMemory {
                     return Progress::Idle;
                 }
                 self.counters.fragments_without_packet += u64::from(wants_packet);
-                self.borrowers.is_searched = false;
+                self.holders.is_searched = false;
             }
         }
         state.sent_bytes += fragment;
@@ -202,7 +202,7 @@ impl SharedMemory {
             Reply::Clear => {
                 (self.links[peer].post_control(tag.reply(), Control::Clear), Progress::Moved)
             }
-            Reply::Taken => (self.give_back(peer, tag), Progress::Done),
+            Reply::Taken => (self.links[peer].post_taken(tag), Progress::Done),
         };
         state.owes = (!is_sent).then_some(reply);
         is_sent.then_some(progress)

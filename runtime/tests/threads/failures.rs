@@ -1,9 +1,19 @@
 //! A failure on one rank fails the test, and never hangs it.
 
-use collsel::algorithms::Collective;
-use collsel::{InPlace, call, op, testing};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use crate::{force, options};
+use collsel::algorithms::{Collective, catalog};
+use collsel::{Communicator, InPlace, call, op, packed, testing};
+
+use crate::{check_bcast, force};
+
+/// The message that `body` ends the job with.
+fn failure(layout: &str, body: impl Fn(&Communicator) + Sync) -> String {
+    match catch_unwind(AssertUnwindSafe(|| testing::run(layout, body))) {
+        Ok(_) => "no failure".into(),
+        Err(cause) => *cause.downcast().unwrap(),
+    }
+}
 
 #[test]
 #[should_panic(expected = "rank 2 gives up")]
@@ -55,6 +65,20 @@ fn a_rank_that_skips_a_call_is_named_on_its_node() {
 }
 
 #[test]
+fn a_rank_that_skips_a_call_is_named_by_one_that_only_sends_to_it() {
+    // Short messages fill the ring, and a long one the window of packets.
+    for (calls, count) in [(5000, 1), (1, 100_000)] {
+        let message = failure("2", |comm| {
+            force(comm, Collective::Bcast, "binomial");
+            if comm.rank() == 0 {
+                (0..calls).for_each(|_| check_bcast(comm, count, 0));
+            }
+        });
+        assert!(message.contains("rank 1 dropped its communicator"), "{count}: {message}");
+    }
+}
+
+#[test]
 fn a_slow_rank_is_no_deadlock() {
     let ranks = testing::run("2+1", |comm| {
         if comm.rank() == 1 {
@@ -69,14 +93,45 @@ fn a_slow_rank_is_no_deadlock() {
 fn lengths_that_differ_between_ranks_end_the_job() {
     for (layout, name) in [("2", "binomial"), ("2", "binomial(copy=put)"), ("1+1", "binomial")] {
         for counts in [[1, 2], [2, 1], [8192, 4096], [4096, 8192], [5000, 3], [3, 5000]] {
-            let failure = std::panic::catch_unwind(|| {
-                testing::run_with(layout, options(""), |comm| {
-                    force(comm, Collective::Bcast, name);
-                    comm.bcast(vec![7_u64; counts[comm.rank()]], 0)
-                })
+            let message = failure(layout, |comm| {
+                force(comm, Collective::Bcast, name);
+                comm.bcast(vec![7_u64; counts[comm.rank()]], 0).unwrap();
             });
-            let message = *failure.unwrap_err().downcast::<String>().unwrap();
             assert!(message.contains("matching lengths"), "{layout} {name} {counts:?}: {message}");
         }
     }
+}
+
+#[test]
+fn private_counts_that_differ_within_a_node_end_the_job() {
+    use Collective::{Alltoallv, Alltoallw, Gatherv, Scatterv};
+
+    let (mut missed, layout) = (Vec::new(), "3+2");
+    // Ranks 1 and 2 have blocks of 4 bytes, and rank 0 expects these of them.
+    for expected in [[3, 5], [4, 4000]] {
+        for collective in [Gatherv, Scatterv, Alltoallv, Alltoallw] {
+            for algorithm in catalog::candidates(collective, &layout.parse().unwrap(), 4) {
+                if algorithm.is_native() {
+                    continue;
+                }
+                let message = failure(layout, |comm| {
+                    comm.force(collective, Some(algorithm.clone()));
+                    let [first, second] = if comm.rank() == 0 { expected } else { [4, 4] };
+                    let (even, blocks) = (packed([4; 5]), packed([4, first, second, 4, 4]));
+                    let all = vec![0_u8; blocks[4].end];
+                    match collective {
+                        Gatherv => comm.gatherv([1; 4], all, &blocks, 0),
+                        Scatterv => comm.scatterv(all, [0; 4], &blocks, 0),
+                        Alltoallv => comm.alltoallv([1; 20], all, &even, &blocks),
+                        _ => comm.alltoallw([1; 20], all, &even, &blocks),
+                    }
+                    .unwrap();
+                });
+                if !message.contains("matching lengths") {
+                    missed.push(format!("{algorithm:?} {expected:?}: {message}"));
+                }
+            }
+        }
+    }
+    assert!(missed.is_empty(), "{missed:#?}");
 }

@@ -22,7 +22,7 @@ const WINDOW_PACKETS: usize = 2;
 const LINES_PER_MESSAGE: usize = 3;
 /// Besides: the packet's link, and those of a window of packets that come back.
 const LINES_PER_PACKET: usize = LINES_PER_MESSAGE + 1 + WINDOW_PACKETS;
-/// This rank's pool, four borrowers' receipts, one packet of theirs, and a victim's pool.
+/// This rank's pool, four holders' receipts, one packet of theirs, and a victim's pool.
 const LINES_PER_SEARCH: usize = 7;
 
 /// A collective and its algorithm, on blocks of so many `u64`, with root 0.
@@ -68,7 +68,7 @@ fn a_rank_that_waits_for_a_packet_does_not_go_through_the_pools() {
 }
 
 #[test]
-fn a_rank_that_has_lent_packets_to_everybody_does_not_ask_them_all() {
+fn a_rank_whose_packets_everybody_holds_does_not_ask_them_all() {
     for ranks in RANKS {
         // The scatter takes the root's last packet.
         let pool_packets = ranks.parse::<usize>().unwrap() - 2;

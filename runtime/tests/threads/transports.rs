@@ -44,6 +44,13 @@ fn any_sizes_of_rings_packets_and_windows_work() {
 }
 
 #[test]
+fn packets_bypass_the_cache_only_when_long_and_for_a_far_peer() {
+    let streamed = |parameters| exercise("2", parameters, |it| it.streamed_packets);
+    assert!(streamed("far_ns=0") > 0);
+    assert_eq!(streamed("far_ns=0 streaming_bytes=unlimited"), 0);
+}
+
+#[test]
 fn messages_past_the_limit_are_split() {
     assert_eq!(exercise("2+1", "max_message_bytes=1000 shared_memory=false", |it| it.packets), 0);
 }

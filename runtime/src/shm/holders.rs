@@ -2,15 +2,15 @@
 
 use std::collections::VecDeque;
 
-/// The borrowers, in the order in which to ask them. Some may have given everything back already.
-pub struct Borrowers {
+/// The holders, in the order in which to ask them. Some may have read them all already.
+pub struct Holders {
     order: VecDeque<usize>,
     is_listed: Box<[bool]>,
     /// Whether a search for a packet has failed since the last fragment was sent.
     pub is_searched: bool,
 }
 
-impl Borrowers {
+impl Holders {
     pub fn new(ranks: usize) -> Self {
         let (order, is_listed) = (VecDeque::with_capacity(ranks), vec![false; ranks].into());
         Self { order, is_listed, is_searched: false }
