@@ -8,6 +8,7 @@
 //! no. Waits lead only from senior to junior, so they form no cycle; a failed try adds seniority,
 //! so nobody starves.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -101,7 +102,9 @@ impl Job for Agreement {
         }
         self.stage = match &self.stage {
             Stage::Start => {
-                let random = if self.is_first_member { fastrand::u64(..) } else { u64::MAX };
+                // Not the thread's generator, which a program may have seeded alike on all ranks.
+                let random =
+                    if self.is_first_member { RandomState::new().hash_one(()) } else { u64::MAX };
                 let bits = [contexts.free_mask(), random.to_ne_bytes().into()].concat();
                 Stage::Masks(Conjunction::start(bits, &self.carrier, wires))
             }

@@ -109,3 +109,13 @@ fn threads_use_and_derive_communicators_at_once() {
         });
     });
 }
+
+#[test]
+fn deriving_leaves_the_programs_random_numbers_alone() {
+    let drawn = testing::run("2", |comm| {
+        fastrand::seed(1);
+        drop(comm.dup().unwrap());
+        fastrand::u64(..)
+    });
+    assert_eq!(drawn, [fastrand::Rng::with_seed(1).u64(..); 2]);
+}
