@@ -90,12 +90,12 @@ impl Engine {
     pub fn submit(&mut self, tag: Option<Tag>, job: Box<dyn Job>) -> JobId {
         let id = self.next_id;
         self.next_id += 1;
-        self.resources.wires.activity += 1;
         tag.iter().for_each(|tag| self.resources.contexts.hold(tag.context()));
         let after = tag
             .and_then(|_| self.jobs.iter().rfind(|entry| entry.tag == tag))
             .map(|entry| entry.id);
         self.jobs.push(Entry { id, tag, after, job });
+        self.resources.wires.count_call();
         self.turn(self.jobs.len() - 1);
         id
     }

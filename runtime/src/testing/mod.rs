@@ -10,7 +10,7 @@ mod world;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use collsel_algorithms::Layout;
+use collsel_algorithms::{Layout, Rank};
 
 use crate::setup::Host;
 #[cfg(debug_assertions)]
@@ -51,26 +51,11 @@ pub fn run_with<R: Send>(
     options: Options,
     body: impl Fn(&Communicator) -> R + Sync,
 ) -> Vec<R> {
-    run_on(&layout.parse().unwrap_or_else(|error| panic!("{error}")), options, body)
-}
-
-/// Like [`run_with`], on any layout: one with packages and caches, for instance.
-pub fn run_on<R: Send>(
-    layout: &Layout,
-    options: Options,
-    body: impl Fn(&Communicator) -> R + Sync,
-) -> Vec<R> {
+    let layout: Layout = layout.parse().unwrap_or_else(|error| panic!("{error}"));
     let world = Arc::new(World::new(layout.size()));
     let as_rank = |rank| {
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            let node = layout.node_ranks(layout.node_of(rank))[0];
-            let network = Mailbox { world: world.clone(), rank, node, rounds: 0 };
-            let host = Host { allows_threads: true, layout: Some(layout.clone()) };
-            body(
-                &Communicator::over(Box::new(network), host, &options)
-                    .unwrap_or_else(|error| panic!("{error}")),
-            )
-        }));
+        let outcome =
+            catch_unwind(AssertUnwindSafe(|| body(&join(&world, &layout, rank, &options))));
         world.stop(rank, outcome.is_err());
         outcome
     };
@@ -92,4 +77,41 @@ pub fn run_on<R: Send>(
         resume_unwind(cause);
     }
     results.into_iter().flatten().collect()
+}
+
+/// Collective: the communicator of `rank`.
+fn join(world: &Arc<World>, layout: &Layout, rank: Rank, options: &Options) -> Communicator {
+    let node = layout.node_ranks(layout.node_of(rank))[0];
+    let network = Mailbox { world: world.clone(), rank, node, rounds: 0 };
+    let host = Host { allows_threads: true, layout: Some(layout.clone()) };
+    Communicator::over(Box::new(network), host, options).unwrap_or_else(|error| panic!("{error}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_network_is_polled_once_in_poll_calls_although_no_call_waits() {
+        let blocking = |comm: &Communicator| comm.barrier().unwrap();
+        let started = |comm: &Communicator| drop(comm.start(crate::call::barrier()).unwrap());
+        for call in [blocking, started] {
+            let world = Arc::new(World::new(1));
+            let options = Options::new().nonblocking().ignore_environment();
+            let comm = join(&world, &"1".parse().unwrap(), 0, &options.parameter("poll_calls", 5));
+            let mut calls = 0;
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
+                let comm = comm;
+                while calls < 20 {
+                    calls += 1;
+                    if calls == 6 {
+                        // From here on, a poll unwinds.
+                        world.stop(0, true);
+                    }
+                    call(&comm);
+                }
+            }));
+            assert_eq!((calls, outcome.is_err_and(|cause| cause.is::<Bystander>())), (10, true));
+        }
+    }
 }
