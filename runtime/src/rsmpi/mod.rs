@@ -159,7 +159,13 @@ impl<D: mpi::traits::Datatype> Borrowed<D> {
 
     /// As the result of reducing `input`. Like rsmpi, this allows it to be longer.
     fn result_of(&self, input: &Borrowed<impl mpi::traits::Datatype>) -> Option<Data> {
-        self.with(|datatype| Blocks::One(self.count.min(input.count), datatype))
+        // A user's operation goes to the library, which would write past a short buffer.
+        let (room, count) = (self.count, input.count);
+        assert!(
+            room >= count,
+            "collsel: the receive buffer has {room} items, but the send buffer has {count}"
+        );
+        self.with(|datatype| Blocks::One(count, datatype))
     }
 
     /// As the blocks of `partition`, among `ranks`.
@@ -169,9 +175,12 @@ impl<D: mpi::traits::Datatype> Borrowed<D> {
             counts.len().min(displacements.len()) >= ranks as usize,
             "collsel: a partition needs a block for each rank"
         );
+        // rsmpi has checked where the blocks end, by a sum that may wrap.
+        let is_inside =
+            |(&start, &count): (&i32, &i32)| start >= 0 && start.checked_add(count).is_some();
         assert!(
-            displacements.iter().all(|&it| it >= 0),
-            "collsel: a block starts before its buffer"
+            displacements.iter().zip(counts).all(is_inside),
+            "collsel: a block lies outside its buffer"
         );
         self.with(|datatype| Blocks::Placed(counts.as_ptr(), displacements.as_ptr(), datatype))
     }
@@ -207,3 +216,31 @@ macro_rules! pass_on {
 }
 
 use pass_on;
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic(expected = "the receive buffer has 2 items, but the send buffer has 3")]
+    fn a_short_result_is_refused_whoever_would_reduce() {
+        target(&mut [0, 0][..]).result_of(&source(&[1, 2, 3][..]));
+    }
+
+    #[test]
+    #[should_panic(expected = "a block lies outside its buffer")]
+    fn a_block_whose_end_wraps_round_is_refused() {
+        /// What rsmpi's `Partition::new` lets pass in a release build.
+        struct Wrapping;
+        impl Partitioned for Wrapping {
+            fn counts(&self) -> &[i32] {
+                &[i32::MAX]
+            }
+
+            fn displs(&self) -> &[i32] {
+                &[1]
+            }
+        }
+        source(&[0][..]).placed(&Wrapping, 1);
+    }
+}
