@@ -10,7 +10,8 @@
 //! | [`commutative`], [`ordered`] | any [`Element`], with your closure |
 //!
 //! The floats are `f32`, `f64`, [`half::f16`] and [`half::bf16`]. Complex numbers are
-//! [`num_complex`]'s, of `f32` or `f64`.
+//! [`num_complex`]'s, of `f32` or `f64`. A value with no other to be combined with, as on a single
+//! rank, is copied as it is, also by the logical operations.
 
 mod builtin;
 mod kernel;
@@ -97,8 +98,9 @@ impl<T: Element, F: Fn(T, T) -> T + Sync> Operation<T> for Closure<F> {
     }
 }
 
-/// Stands in for the operation of a collective that only moves data.
+/// Stands in for the operation of a collective that only moves data. A program cannot make one.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct NoOperation;
 
 impl kernel::Sealed for NoOperation {}
