@@ -6,7 +6,7 @@ use std::str::FromStr;
 use wildmatch::WildMatch;
 
 use crate::error::quote;
-use crate::yaml::normalize;
+use crate::values::one_of;
 use crate::{Error, Measured};
 
 /// Joins the models of a job on mixed CPUs.
@@ -52,8 +52,7 @@ pub struct Match {
 }
 
 impl DeviceClass {
-    /// Every class.
-    pub const ALL: [Self; 3] = [Self::SharedMemory, Self::Tcp, Self::Rdma];
+    const ALL: [Self; 3] = [Self::SharedMemory, Self::Tcp, Self::Rdma];
 
     /// The spelling in flags and output.
     pub fn name(self) -> &'static str {
@@ -75,11 +74,7 @@ impl FromStr for DeviceClass {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let found = Self::ALL.into_iter().find(|class| normalize(class.name()) == normalize(text));
-        found.ok_or_else(|| {
-            let names = Self::ALL.map(Self::name);
-            Error::unknown("device class", text, names, &format!("use {}", names.join(", ")))
-        })
+        one_of("device class", text, &Self::ALL, Self::name)
     }
 }
 
@@ -88,11 +83,6 @@ impl Match {
     pub fn exactly(device: &Device) -> Self {
         let Device { cpu, network, mpi, .. } = device.clone();
         Self { cpu: Some(cpu), network: Some(network), mpi: Some(mpi) }
-    }
-
-    /// Whether the profile is for `device`.
-    pub fn accepts(&self, device: &Device) -> bool {
-        self.mismatch(device).is_none()
     }
 
     /// How `device` differs from what the profile is for, if it does.

@@ -1,13 +1,11 @@
 //! A profile together with its file, so that every complaint can name a line.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use collsel_algorithms::{Algorithm, Bytes, Collective, Shape};
+use collsel_algorithms::{Algorithm, Collective, Shape};
 
 use crate::read::{Reader, RuleLines};
-use crate::{Error, Finding, Profile, Rule, Severity, yaml};
+use crate::{Error, Finding, Profile, Rule, Severity, file, yaml};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Document {
@@ -44,9 +42,7 @@ impl Document {
 
     /// The sound part of the document and all its faults. `Err` if it is not YAML at all.
     pub fn inspect(text: &str, origin: &str) -> Result<(Self, Vec<Finding>), Error> {
-        if text.len() > Profile::MAX_BYTES {
-            return Err(too_large().within(origin));
-        }
+        file::check_length(text.len(), "profile").map_err(|error| error.within(origin))?;
         let text = text.trim_start_matches('\u{feff}');
         let mut reader = Reader::default();
         let profile = reader.profile(&yaml::parse(text).map_err(|error| error.within(origin))?);
@@ -88,28 +84,19 @@ impl PlacedRule<'_> {
     }
 }
 
-/// The text of a file, without ever reading far past the limit.
+/// The text of a profile's file.
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
-    let refuse = |error: Error| Err(error.within(path.display()));
-    let mut bytes = Vec::new();
-    let limit = Profile::MAX_BYTES as u64 + 1;
-    if let Err(error) = File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
+    let place = |error: Error| error.within(path.display());
+    let bytes = file::read(path).map_err(|error| {
         let remedy = "check the path, or make one with `collsel tune`";
-        return refuse(Error::new(format!("cannot read the profile: {error}; {remedy}")));
-    }
-    if bytes.len() > Profile::MAX_BYTES {
-        return refuse(too_large());
-    }
+        place(Error::new(format!("cannot read the profile: {error}; {remedy}")))
+    })?;
+    file::check_length(bytes.len(), "profile").map_err(place)?;
     let (text, encoding, damaged) = encoding_rs::UTF_8.decode(&bytes);
     if damaged {
         let line = 1 + text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count();
         let message = format!("not valid {} text; save the file as UTF-8", encoding.name());
-        return refuse(Error::new(message).on_line(line));
+        return Err(place(Error::new(message).on_line(line)));
     }
     Ok(text.into_owned())
-}
-
-fn too_large() -> Error {
-    let limit = Bytes(Profile::MAX_BYTES);
-    Error::new(format!("larger than {limit}, the limit for a profile; is it the right file?"))
 }

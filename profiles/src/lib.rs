@@ -31,6 +31,7 @@
 mod device;
 mod document;
 mod error;
+mod file;
 mod groups;
 mod lint;
 mod node;

@@ -1,11 +1,11 @@
-//! Everything that is wrong with a profile, or with a folder of them.
+//! Everything that is wrong with a profile, a folder of them, or an Open MPI rule file.
 
 use std::path::Path;
 
 use collsel_algorithms::{Layout, Operation, Shape, Situation};
 
 use crate::document::{Document, PlacedRule, read_text};
-use crate::{Error, Finding, Severity, search};
+use crate::{Error, Finding, Severity, search, vendor};
 
 /// Restrictions are checked on models of the layouts, up to this many ranks in one file.
 const MAX_MODELLED_RANKS: usize = 1 << 20;
@@ -15,6 +15,8 @@ const MAX_MODELLED_RANKS: usize = 1 << 20;
 pub struct Lint {
     /// How many files were checked.
     pub files: usize,
+    /// Whether the file was read as an Open MPI rule file, and not as a profile.
+    pub is_rule_file: bool,
     /// By file, then by line.
     pub findings: Vec<Finding>,
 }
@@ -26,13 +28,17 @@ impl Lint {
     }
 }
 
-/// Checks a profile, or every profile in a folder. `Err` if there is nothing to check.
+/// Checks a profile, every profile in a folder, or an Open MPI rule file. `Err` if there is nothing
+/// to check.
 pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
     let path = path.as_ref();
+    if let Some(findings) = vendor::lint_rule_file(path) {
+        return Ok(Lint { files: 1, is_rule_file: true, findings });
+    }
     let files = search::files(path)?;
     if files.is_empty() || !path.exists() {
         let fault = if files.is_empty() { "no .yaml file in the folder" } else { "no such file" };
-        let remedy = "name a profile, or a folder of them";
+        let remedy = "name a profile, a folder of them, or an Open MPI rule file";
         return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
     }
     let (mut findings, mut sound) = (Vec::new(), Vec::<Document>::new());
@@ -55,7 +61,7 @@ pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
         }
     }
     findings.sort_by_cached_key(|found| (found.problem.origin().to_owned(), found.problem.line()));
-    Ok(Lint { files: files.len(), findings })
+    Ok(Lint { files: files.len(), is_rule_file: false, findings })
 }
 
 fn check_rules(document: &Document) -> Vec<Finding> {

@@ -1,16 +1,13 @@
 //! One profile, as plain data.
 
 use std::collections::BTreeMap;
-use std::fs::Permissions;
-use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use collsel_algorithms::{Bytes, Collective, Name, Shape};
 
 use crate::document::Document;
-use crate::{Error, Match, Settings, write};
+use crate::{Error, Match, Settings, file, write};
 
 /// The content of one profile file. docs/profiles.md describes the format.
 ///
@@ -81,7 +78,7 @@ impl Profile {
     pub const VERSION: usize = 1;
 
     /// The largest file that is read.
-    pub const MAX_BYTES: usize = 1 << 20;
+    pub(crate) const MAX_BYTES: usize = 1 << 20;
 
     /// The greatest [ratio](Shape::ratio) at which a measured layout stands in for another.
     pub const REACH: f64 = 4.0;
@@ -114,7 +111,7 @@ impl Profile {
         let (path, text) = (path.as_ref(), self.to_yaml());
         let refuse = |cause: &str| Error::new(format!("cannot write the profile: {cause}"));
         let saved = match Self::parse(&text, "") {
-            Ok(_) => replace(path, &text).map_err(|error| refuse(&error.to_string())),
+            Ok(_) => file::replace(path, &text).map_err(|error| refuse(&error.to_string())),
             Err(error) => Err(refuse(error.message())),
         };
         saved.map_err(|error| error.within(path.display()))
@@ -136,15 +133,4 @@ impl LayoutRules {
     pub fn new(shape: Shape) -> Self {
         Self { shape, parameters: Settings::default(), rules: Rules::new() }
     }
-}
-
-pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // The umask decides who may read a profile, as for any other file.
-    let permissions = Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new().permissions(permissions).tempfile_in(folder)?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

@@ -1,10 +1,12 @@
 //! Finds the profile for a device in a file, a folder or a search path of folders.
 
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 use crate::document::Document;
 use crate::error::quote;
+use crate::file::is_yaml;
 use crate::{Device, Error};
 
 /// The outcome of a search.
@@ -38,7 +40,7 @@ pub(crate) fn find(place: &Path, device: &Device, name: Option<&str>) -> Result<
         let mut matching = Vec::new();
         for file in files(entry)? {
             let document = Document::load(&file)?;
-            let accepted = name.is_none() && document.profile.matches.accepts(device);
+            let accepted = name.is_none() && document.profile.matches.mismatch(device).is_none();
             if accepted { &mut matching } else { &mut refused }.push(document);
         }
         if let Some(document) = most_specific(matching)? {
@@ -62,12 +64,9 @@ pub(crate) fn files(place: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut files = listed.map_err(|error| {
         Error::new(format!("cannot list the folder: {error}")).within(place.display())
     })?;
-    files.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        !name.starts_with('.')
-            && (name.ends_with(".yaml") || name.ends_with(".yml"))
-            && !file.is_dir()
-    });
+    let is_hidden =
+        |path: &Path| path.file_name().is_some_and(|it| it.as_bytes().starts_with(b"."));
+    files.retain(|path| is_yaml(path) && !is_hidden(path) && !path.is_dir());
     files.sort();
     Ok(files)
 }

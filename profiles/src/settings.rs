@@ -32,11 +32,6 @@ impl Settings {
         self.0.iter().map(|(name, value)| (*name, value.as_str()))
     }
 
-    /// Whether nothing is set.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub(crate) fn apply(&self, parameters: &mut Parameters) {
         for parameter in Parameter::ALL {
             if let Some(value) = self.get(parameter.name) {

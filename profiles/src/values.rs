@@ -5,6 +5,9 @@ use std::ops::RangeInclusive;
 
 use collsel_algorithms::{Bytes, CopyMode};
 
+use crate::Error;
+use crate::yaml::normalize;
+
 /// The upper end of a range that has none, and the value of `unlimited`.
 pub(crate) const UNLIMITED: usize = usize::MAX;
 
@@ -40,6 +43,20 @@ impl fmt::Display for Domain {
             Self::Text(form) => f.write_str(form),
         }
     }
+}
+
+/// The one of `all` that `text` names, in any letter case. `what` says what they are.
+pub(crate) fn one_of<T: Copy>(
+    what: &str,
+    text: &str,
+    all: &[T],
+    name: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    all.iter().copied().find(|&one| normalize(name(one)) == normalize(text)).ok_or_else(|| {
+        let names: Vec<_> = all.iter().copied().map(name).collect();
+        let remedy = format!("use {}", names.join(", "));
+        Error::unknown(what, text, names, &remedy)
+    })
 }
 
 /// A set of values and their spellings.

@@ -84,7 +84,12 @@ impl Input<'_> {
             return Error::new("too many values once aliases are expanded; write the rules out");
         }
         if report.contains("more than one document") {
-            return Error::new("a second document follows `---`; keep one profile in each file");
+            // The parser says the same of bare values that follow each other.
+            return Error::new(if self.text.contains("---") {
+                "a second document follows `---`; keep one profile in each file"
+            } else {
+                "not one YAML document; a profile consists of `key: value` pairs"
+            });
         }
         if self.text.contains('\0') {
             return Error::new("not text, or UTF-16 without a byte-order mark; save it as UTF-8");

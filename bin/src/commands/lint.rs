@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use collsel_profiles::{Finding, Severity, vendor};
+use collsel_profiles::{Finding, Severity};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -13,7 +13,7 @@ use crate::table::{Format, FormatArg, Table};
 Example:
   collsel lint tuned/profile.yaml
 
-Exit status: 0 if it would load, 1 if it has errors, 2 if there is nothing to check.")]
+Exit status: 0 if it has no errors, 1 if it has some, 2 if there is nothing to check.")]
 pub struct Args {
     /// A profile, a folder of profiles, or an Open MPI rule file
     #[arg(value_name = "FILE")]
@@ -26,10 +26,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (lint, kind) = match vendor::lint_rule_file(&args.path) {
-        Some(lint) => (lint, "rule file"),
-        None => (collsel_profiles::lint(&args.path)?, "profile"),
-    };
+    let lint = collsel_profiles::lint(&args.path)?;
+    let kind = if lint.is_rule_file { "rule file" } else { "profile" };
     match args.output.format {
         Format::Text => output::print(lint.findings.iter().map(line).collect::<String>())?,
         Format::Csv => table(&lint.findings).print(Format::Csv)?,

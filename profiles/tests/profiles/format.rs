@@ -1,6 +1,7 @@
 //! Reading and writing one file.
 
 use std::fs;
+use std::os::unix::net::UnixListener;
 
 use collsel_algorithms::{Bytes, Collective, Shape};
 use collsel_profiles::{LayoutRules, Match, Measured, Profile, Rule};
@@ -156,17 +157,18 @@ fn files_that_are_no_profile_are_refused() {
         bomb += &format!("a{level}: &a{level} [{}]\n", format!("*a{},", level - 1).repeat(9));
     }
     let wide_bomb = format!("a: &a {}\nb: [{}]", "x".repeat(100_000), "*a,".repeat(100_000));
-    let cases: [(Vec<u8>, &str); 9] = [
+    let cases: [(Vec<u8>, &str); 10] = [
         ("".into(), "p.yaml: the file is empty"),
         ("# to do\n".into(), "p.yaml: the file is empty"),
+        ("1 # collectives\n2 # allreduce\n".into(), "p.yaml: not one YAML document"),
         ("collective,bytes\nbcast,8\n".into(), "p.yaml:1: no version"),
         (b"version: 1\ndevice: caf\xe9\n".into(), "p.yaml:2: not valid UTF-8"),
         (
             utf16(VERSION_1, u16::to_le_bytes),
             "p.yaml: not text, or UTF-16 without a byte-order mark",
         ),
-        (vec![b'#'; Profile::MAX_BYTES + 1], "p.yaml: larger than 1MiB"),
-        (vec![b'['; Profile::MAX_BYTES], "p.yaml: more than 256 brackets"),
+        (vec![b'#'; (1 << 20) + 1], "p.yaml: larger than 1MiB"),
+        (vec![b'['; 1 << 20], "p.yaml: more than 256 brackets"),
         (bomb.into(), "p.yaml: too many values once aliases are expanded"),
         (wide_bomb.into(), "p.yaml: too many values once aliases are expanded"),
     ];
@@ -206,6 +208,23 @@ fn a_profile_that_would_not_load_does_not_replace_a_good_one() {
     );
     assert_eq!(Profile::load(&path), Ok(version_1()));
     assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 1);
+}
+
+#[test]
+fn a_profile_is_saved_like_any_file_and_only_over_a_regular_one() {
+    let folder = Folder::new();
+    let permissions = |name| fs::metadata(folder.path(name)).unwrap().permissions();
+    let save = |name| version_1().save(folder.path(name)).map_err(|error| folder.shorten(error));
+    folder.write("plain", "");
+    assert_eq!((save("p.yaml"), permissions("p.yaml")), (Ok(()), permissions("plain")));
+
+    UnixListener::bind(folder.path("socket")).unwrap();
+    for (name, cause) in [
+        ("socket", "it is not a regular file; name one"),
+        ("gone/p.yaml", "No such file or directory (os error 2)"),
+    ] {
+        assert_eq!(save(name), Err(format!("{name}: cannot write the profile: {cause}")));
+    }
 }
 
 proptest! {

@@ -134,7 +134,10 @@ fn a_tuned_profile_matches_its_own_device() {
         let device = Device { cpu: odd.into(), mpi: odd.into(), ..milan() };
         let tuned = Profile { matches: Match::exactly(&device), ..Profile::default() };
         let matches = Profile::parse(&tuned.to_yaml(), "").unwrap().matches;
-        assert!(matches.accepts(&device) && !matches.accepts(&milan()), "{odd}");
+        assert!(
+            matches.mismatch(&device).is_none() && matches.mismatch(&milan()).is_some(),
+            "{odd}"
+        );
     }
 }
 
@@ -153,6 +156,6 @@ fn mixed_cpus_need_a_profile_for_every_model() {
     ];
     for (pattern, expected) in cases {
         let matches = Match { cpu: Some(pattern.into()), ..Match::default() };
-        assert_eq!(matches.accepts(&mixed), expected, "{pattern}");
+        assert_eq!(matches.mismatch(&mixed).is_none(), expected, "{pattern}");
     }
 }

@@ -19,8 +19,9 @@ fn numbers(export: &Export) -> String {
     lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("|")
 }
 
-fn lint(text: &str) -> Vec<(usize, Severity, String)> {
-    let lint = vendor::lint_rule_file(&Folder::new().write("site.rules", text)).unwrap();
+fn lint(content: impl AsRef<[u8]>) -> Vec<(usize, Severity, String)> {
+    let lint = collsel_profiles::lint(Folder::new().write("site.rules", content)).unwrap();
+    assert!(lint.is_rule_file, "{lint:?}");
     let findings = lint.findings.into_iter();
     findings
         .map(|it| (it.problem.line().unwrap(), it.severity, it.problem.message().into()))
@@ -126,6 +127,9 @@ fn lint_names_the_line_of_each_trap() {
         ("1\n2 1\n1 1\n8 3 0 0", 4, Error, "drops the whole file"),
         ("1\n2 1\n1 2\n0 3 0 0", 4, Error, "ends before a rule"),
         ("1\n2 1\n1 2\n0 3 0 0\n8k 6 0 0", 5, Error, "misread"),
+        ("1\n2 1\n1 1\n0,3,0,0", 4, Error, "spaces between them"),
+        ("Rules\n1\n2 1\n1 1\n0 3 0 0", 1, Warning, "is skipped"),
+        ("# Rules\r1\r2 1\r1 1\r0 3 0 0", 1, Error, "carriage return"),
         ("1\n2 1\n1 2\n0 3 0 0\n010 6 0 0", 5, Error, "read as 8"),
         ("1\n2 1\n1 1\n0 3 0 0\n8 6 0 0", 5, Error, "nothing from here"),
         ("1\n2 1\n1 1\n0 9 0 0", 4, Error, "no algorithm 9"),
@@ -142,5 +146,21 @@ fn lint_names_the_line_of_each_trap() {
             matches!(&found[..], [it] if (it.0, it.1) == (line, severity) && it.2.contains(fault)),
             "{fault}: {found:?}"
         );
+    }
+}
+
+#[test]
+fn lint_reads_a_rule_file_as_editors_save_it() {
+    let text = "\u{feff}# Rules\r\n1 # collective\r\n2 1\r\n1 1\r\n0 3 0 0";
+    assert_eq!(lint(text), []);
+    let found = lint(Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes)));
+    assert!(matches!(&found[..], [it] if it.2.contains("UTF-16")), "{found:?}");
+}
+
+#[test]
+fn lint_takes_other_files_for_profiles() {
+    for (name, text) in [("site.conf", crate::VERSION_1), ("SITE.YAML", "1\n2 0")] {
+        let lint = collsel_profiles::lint(Folder::new().write(name, text)).unwrap();
+        assert!(!lint.is_rule_file, "{name}");
     }
 }
