@@ -21,10 +21,12 @@ pub fn warn(message: impl Display) {
     note("warning", message);
 }
 
-/// Writes `label: message` to stderr in one piece, so that a launcher cannot tear it.
+/// Writes `label: message` to stderr as one [printable] line, and in one piece, so that a launcher
+/// cannot tear it.
 pub fn note(label: &str, message: impl Display) {
+    let line = format!("{label}: {}\n", printable(&message.to_string()));
     // With stderr gone there is nowhere left to complain.
-    let _ = io::stderr().write_all(format!("{label}: {message}\n").as_bytes());
+    let _ = io::stderr().write_all(line.as_bytes());
 }
 
 /// Text with its control characters spelled out, so that it stays on its line and cannot steer

@@ -19,7 +19,9 @@ const MAX_RANKS: u64 = 1 << 22;
 Example:
   collsel explain -c bcast --bytes 64KiB --nodes 4 --ranks-per-node 2 --profile tuned
 
-COLLSEL_* variables count, as they do in a job. Rules that were passed over are listed on stderr.")]
+COLLSEL_* variables count, as they do in a job. Rules that were passed over are listed on stderr.
+The choice is that of `collsel run`: a Rust program also passes over `native` for very long buffers
+and for collectives with displacements.")]
 pub struct Args {
     /// The collective, such as allreduce
     #[arg(short, long)]
@@ -52,9 +54,9 @@ enum Reduction {
     Float,
     /// One of MPI's operations on integers
     Integer,
-    /// A program's own commutative closure
+    /// A Rust program's own commutative closure
     Commutative,
-    /// A program's own closure, applied in rank order
+    /// A Rust program's own closure, applied in rank order
     Ordered,
 }
 
@@ -78,8 +80,7 @@ pub fn run(args: Args) -> Outcome {
             exact: reduction == Reduction::Integer,
         },
         reproducible: parameters.reproducible,
-        native: matches!(reduction, Reduction::Float | Reduction::Integer)
-            && bytes <= parameters.max_message_bytes,
+        native: matches!(reduction, Reduction::Float | Reduction::Integer),
     };
     let choice = stack.table(shape).choose(args.collective, bytes, &situation)?;
 
@@ -101,11 +102,11 @@ fn stack(args: &Args) -> Outcome<Stack> {
         overrides = overrides.profile(path);
     }
     if let Some(name) = &args.device {
+        let has_profiles = args.profile.is_some()
+            || env::var_os("COLLSEL_PROFILE").is_some_and(|path| !path.is_empty());
         match name.parse::<DeviceClass>() {
             Ok(class) => device.class = class,
-            Err(error) if args.profile.is_none() && env::var_os("COLLSEL_PROFILE").is_none() => {
-                return Err(error.into());
-            }
+            Err(error) if !has_profiles => return Err(error.into()),
             Err(_) => overrides = overrides.device(name),
         }
     }

@@ -50,12 +50,12 @@ pub fn run(args: Args) -> Outcome {
     };
     let export = vendor::export(&args.profile, &target)?;
     for rule in &export.left_out {
-        output::note("left out", output::printable(&rule.to_string()));
+        output::note("left out", rule);
     }
     if export.collectives == 0 {
         output::warn(format!("no rule is exported, so the file leaves {} as it is", args.to));
     }
-    output::print(export.save(&args.output)?)
+    output::print(export.save(&args.output).map_err(Failure::work)?)
 }
 
 fn loaded_mpich() -> Option<PathBuf> {

@@ -23,9 +23,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    for warning in collsel_tuner::report(&args.measurements, args.profile.as_deref(), &args.output)?
-    {
-        output::warn(output::printable(&warning));
-    }
+    let Args { measurements, profile, output } = args;
+    collsel_tuner::report(&measurements, profile.as_deref(), &output)?
+        .iter()
+        .for_each(output::warn);
     Ok(())
 }

@@ -1,12 +1,13 @@
 //! The commands that need no launcher, run as a user would run them.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
+mod explain;
+mod schedule;
+
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-use collsel_algorithms::{Algorithm, Case, Collective, catalog};
-use collsel_profiles::{Match, Parameter, Profile};
+use collsel_algorithms::{Collective, catalog};
+use collsel_profiles::Parameter;
 use tempfile::TempDir;
 
 const SITE: &str = "\
@@ -66,53 +67,6 @@ fn finish(command: &mut Command) -> Run {
 }
 
 #[test]
-fn explain_names_the_layer_and_the_rule() {
-    let folder = Folder::new();
-    let run =
-        folder.run("explain -c BCAST --bytes 2m --nodes 4 --ranks-per-node 3 --profile site.yaml");
-    let table = "algorithm  source\nchain      profile: site.yaml:10 (layout 4x2 from 1MiB)\n";
-    assert_eq!((run.status, &*run.stdout, &*run.stderr), (0, table, ""));
-
-    let run = folder.run(&format!("{EXPLAIN} -c bcast --bytes 4097 --profile ."));
-    assert_eq!(
-        run.stdout,
-        "algorithm,source\nbinomial,profile: ./site.yaml:4 (any layout from 0)\n"
-    );
-    assert!(run.stderr.contains("smp is capped by max_smp_bcast_bytes = 4KiB"), "{run:?}");
-}
-
-#[test]
-fn explain_reads_the_environment_as_a_job_does() {
-    let folder = Folder::new();
-    let mut command = folder.command(&format!("{EXPLAIN} -c bcast --bytes 4097"));
-    command.env("COLLSEL_PROFILE", "site.yaml").env("OTHER", OsStr::from_bytes(b"\xff"));
-    assert!(
-        finish(command.env("COLLSEL_MAX_SMP_BCAST_BYTES", "8k")).stdout.contains("\nsmp,profile")
-    );
-    assert!(finish(command.env("COLLSEL_BCAST", "Chain")).stdout.contains("\nchain,environment"));
-}
-
-#[test]
-fn explain_follows_the_operation() {
-    let folder = Folder::new();
-    let run = |operation| {
-        folder.run(&format!("{EXPLAIN} -c allreduce --profile site.yaml --operation {operation}"))
-    };
-    assert!(run("float").stdout.contains("\nring,"));
-    assert!(run("ordered").stderr.contains("ring does not fit"));
-}
-
-#[test]
-fn explain_speaks_for_this_machine() {
-    let folder = Folder::new();
-    let mut profile = Profile::parse(SITE, "").unwrap();
-    profile.matches = Match::exactly(&collsel::detect_device());
-    folder.write("here.yaml", &profile.to_yaml());
-    let run = folder.run(&format!("{EXPLAIN} -c bcast --profile ."));
-    assert!(run.stdout.contains("\nsmp,profile: ./here.yaml"), "{run:?}");
-}
-
-#[test]
 fn the_version_names_the_mpi() {
     let version = Folder::new().run("--version").stdout;
     assert_eq!(
@@ -120,17 +74,6 @@ fn the_version_names_the_mpi() {
         format!("collsel {} for {}\n", env!("CARGO_PKG_VERSION"), collsel::mpi_library())
     );
     assert!(version.contains("MPI"), "{version}");
-}
-
-#[test]
-fn explain_can_speak_for_another_device() {
-    let folder = Folder::new();
-    folder.write("site.yaml", &format!("{SITE}match: {{cpu: no such processor}}"));
-    let line = format!("{EXPLAIN} -c bcast --profile .");
-    assert!(folder.run(&line).stderr.starts_with("warning: no profile in . matches this device"));
-    assert!(folder.run(&format!("{line} --device site")).stdout.contains("\nsmp,profile"));
-    let run = folder.run(&format!("{EXPLAIN} -c bcast --device RDMA"));
-    assert_eq!((run.status, &*run.stderr), (0, ""));
 }
 
 #[test]
@@ -152,7 +95,8 @@ fn bad_input_gets_one_message_and_status_2() {
         ("params spin_ms".into(), "did you mean \"spin_us\"?"),
     ];
     for (line, expected) in cases {
-        let run = folder.run(&line);
+        // An empty variable counts as unset.
+        let run = finish(folder.command(&line).env("COLLSEL_PROFILE", ""));
         assert_eq!((run.status, &*run.stdout), (2, ""), "{line}");
         assert!(
             run.stderr.contains(expected) && run.stderr.matches("error:").count() == 1,
@@ -181,6 +125,20 @@ fn a_file_name_stays_text() {
     let csv = folder.run("lint =1+1,\u{1b}.yaml --format csv").stdout;
     assert!(csv.starts_with("file,line,severity,message\n\"'=1+1,\u{1b}.yaml\",,error,"), "{csv}");
     assert!(folder.run("lint =1+1,\u{1b}.yaml").stdout.starts_with("=1+1,\\u{1b}.yaml: error"));
+    let refusal = folder.run(&format!("{EXPLAIN} -c bcast --profile =1+1,\u{1b}.yaml")).stderr;
+    assert!(refusal.starts_with("error: =1+1,\\u{1b}.yaml: the file is empty"), "{refusal}");
+}
+
+#[test]
+fn export_writes_a_file_that_passes_lint_and_spares_the_profile() {
+    let folder = Folder::new();
+    folder.write("profile.yaml", "version: 1\nrules: {bcast: openmpi.binomial}");
+    let export = |file| folder.run(&format!("export . --to openmpi -o {file}")).status;
+    assert_eq!(["profile.yaml", "gone/site.rules", "site.rules"].map(export), [2, 1, 0]);
+    assert_eq!(
+        folder.run("lint site.rules").stderr,
+        "ok: 0 errors and 0 warnings in 1 rule file\n"
+    );
 }
 
 #[test]
@@ -233,68 +191,5 @@ fn a_closed_pipe_is_fine_and_a_full_disk_is_not() {
             run.status == 1 && run.stderr.starts_with("error: cannot write the output"),
             "{run:?}"
         );
-    }
-}
-
-#[test]
-fn schedule_prints_the_ranks_asked_for() {
-    let (folder, bcast) = (Folder::new(), Collective::Bcast);
-    let run = folder.run("schedule -c bcast -a Binomial -l ABBA --bytes 64 --root 2 --ranks 3");
-    let case = Case { root: 2, ..Case::even(bcast, 64) };
-    let all = case.schedules(&Algorithm::fallback(bcast), &"4".parse().unwrap());
-    let head = "bcast of 64 bytes, root 2, by binomial on ABBA\n\nrank 3, on node 0\n";
-    assert_eq!((run.status, run.stdout), (0, format!("{head}{}", all[3])));
-
-    let run = folder.run("schedule -c gatherv -a linear -l 3+1 --skew 7 --in-place");
-    assert!(run.stdout.contains("in place, skewed with seed 7"), "{run:?}");
-    assert_eq!(run.stdout.matches(", on node ").count(), 4);
-}
-
-#[test]
-fn schedule_serves_the_whole_catalog() {
-    let folder = Folder::new();
-    for collective in Collective::ALL {
-        for entry in &catalog::entries(collective)[1..] {
-            let layout = if entry.restrictions.one_node { "3" } else { "2+1" };
-            let run =
-                folder.run(&format!("schedule -c {collective} -a {} -l {layout}", entry.name));
-            assert!(run.status == 0 && run.stdout.contains("\nrank 2, on node "), "{run:?}");
-        }
-    }
-}
-
-#[test]
-fn schedule_writes_traces_and_their_list() {
-    let folder = Folder::new();
-    let run = folder.run("schedule -c bcast -a linear -l 2x1 --bytes 64 --simgrid new/traces");
-    assert_eq!((run.status, &*run.stdout), (0, ""));
-    let list = fs::read_to_string(folder.0.path().join("new/traces/list.txt")).unwrap();
-    let traces: Vec<_> = list.lines().map(|path| fs::read_to_string(path).unwrap()).collect();
-    let sender = "0 init\n0 isend 1 0 64 6\n0 wait 0 1 0\n0 finalize\n";
-    assert_eq!(traces, [sender, "1 init\n1 irecv 0 0 64 6\n1 wait 0 1 0\n1 finalize\n"]);
-    assert_eq!(folder.run("schedule -c bcast -a linear -l 2 --simgrid site.yaml").status, 1);
-}
-
-#[test]
-fn schedule_refuses_bad_input() {
-    let folder = Folder::new();
-    for (line, message) in [
-        ("allreduce -a rng -l 2", "did you mean \"ring\""),
-        ("allreduce -a native -l 2", "native has no schedule"),
-        ("allreduce -a shared_direct -l 2x2", "needs all ranks on one node"),
-        ("allreduce -a ring -l 2x", "bad layout"),
-        ("allreduce -a ring -l 2 --root 1", "allreduce has no root"),
-        ("allreduce -a ring -l 2 --skew 1", "always even"),
-        ("allreduce -a ring -l 2 --ranks 0,2", "--ranks: the layout has no rank 2"),
-        ("allreduce -a ring -l 2 --element-bytes 0", "use a divisor of 1024"),
-        ("bcast -a linear -l 2 --root 2", "--root: the layout has no rank 2"),
-        ("bcast -a linear -l 2 --in-place", "bcast has no such form"),
-        ("bcast -a linear -l 2 --bytes 1025GiB", "at most 1TiB"),
-        ("gatherv -a linear -l 1025", "at most 1024"),
-        ("bcast -a chain(segment=1) -l 2 --bytes 1GiB --simgrid t", "more than 8388608 steps"),
-    ] {
-        let run = folder.run(&format!("schedule -c {line}"));
-        assert_eq!((run.status, &*run.stdout), (2, ""), "{line}");
-        assert!(run.stderr.contains(message), "{line}: {run:?}");
     }
 }

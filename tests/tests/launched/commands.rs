@@ -118,7 +118,7 @@ fn an_oversubscribed_run_warns_and_marks_its_profile() {
         folder.path().to_str().unwrap(),
     ];
     let finished = Job::local().env("OMPI_MCA_mpi_yield_when_idle", "1").ranks(2, &tune).succeed();
-    assert!(finished.stderr.contains("warning"), "{finished:?}");
+    assert!(finished.stderr.contains("warning: oversubscribed"), "{finished:?}");
     assert!(
         read_to_string(folder.path().join("profile.yaml"))
             .unwrap()
