@@ -66,6 +66,11 @@ impl Evidence {
         self.states.get(&state).map_or(0, |visits| visits.count_of(entrant))
     }
 
+    /// How many visits timed both.
+    pub fn meetings(&self, entrant: usize, rival: usize) -> usize {
+        self.states.values().map(|visits| visits.log_ratios(entrant, rival).len()).sum()
+    }
+
     pub fn has_timed(&self, entrant: usize) -> bool {
         self.states.values().any(|visits| visits.count_of(entrant) > 0)
     }
@@ -107,20 +112,22 @@ impl Evidence {
         qualified.into_iter().map(|(_, entrant)| entrant).reduce(duel).unwrap_or(BASELINE)
     }
 
-    /// Those of `entrants` that may yet beat `champion`, the likeliest first.
+    /// Those of `entrants` that may yet beat `champion`, the likeliest first. The baseline does not
+    /// keep a cell by one visit, which a stall may have spoilt: its closest rival gets another.
     pub fn challengers(
         &self,
         entrants: impl Iterator<Item = usize>,
         champion: usize,
     ) -> Vec<usize> {
-        let mut hopeful: Vec<(f64, usize)> = entrants
+        let mut ranked: Vec<(LogRatio, usize)> = entrants
             .filter(|&entrant| entrant != champion && !self.clearly_fails(entrant))
             .filter_map(|entrant| Some((self.compare(entrant, champion)?, entrant)))
-            .filter(|(ratio, _)| ratio.bound(-SURE) < 0.0)
-            .map(|(ratio, entrant)| (ratio.bound(-1.0), entrant))
             .collect();
-        hopeful.sort_by(|a, b| a.0.total_cmp(&b.0));
-        hopeful.into_iter().map(|(_, entrant)| entrant).collect()
+        ranked.sort_by(|a, b| a.0.bound(-1.0).total_cmp(&b.0.bound(-1.0)));
+        let closest = ranked.first().map(|&(_, entrant)| entrant);
+        let again = closest.filter(|&it| champion == BASELINE && self.meetings(it, BASELINE) == 1);
+        ranked.retain(|&(ratio, entrant)| ratio.bound(-SURE) < 0.0 || Some(entrant) == again);
+        ranked.into_iter().map(|(_, entrant)| entrant).collect()
     }
 
     /// What choosing `entrant` instead of `champion` seems to cost, if that is noise alone.
@@ -192,6 +199,13 @@ mod tests {
         let near = (Near, 4, &[1.0, 0.5][..]);
         assert!(!evidence(&[near, (Far, 1, &[1.0, 2.0])]).clearly_fails(1));
         assert!(evidence(&[near, (Far, 2, &[1.0, 2.0])]).clearly_fails(1));
+    }
+
+    #[test]
+    fn one_visit_does_not_leave_a_cell_to_the_baseline() {
+        let challengers =
+            |visits| evidence(&[(Near, visits, &[1.0, 4.0, 3.0])]).challengers(1..3, BASELINE);
+        assert_eq!([challengers(1), challengers(2)], [vec![2], vec![]]);
     }
 
     #[test]

@@ -65,6 +65,11 @@ impl Race {
         self.algorithm(self.champion)
     }
 
+    /// How many visits timed both the champion and the baseline.
+    pub fn meetings_with_baseline(&self) -> usize {
+        self.evidence.meetings(self.champion, BASELINE)
+    }
+
     /// The champion, unless that is the baseline, and then those that may yet beat it.
     pub fn contenders(&self) -> Vec<usize> {
         let champion = Some(self.champion).filter(|&champion| champion != BASELINE);

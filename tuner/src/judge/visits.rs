@@ -68,7 +68,8 @@ impl Visits {
         steps
     }
 
-    fn log_ratios(&self, entrant: usize, rival: usize) -> Vec<f64> {
+    /// One for each visit that timed both.
+    pub fn log_ratios(&self, entrant: usize, rival: usize) -> Vec<f64> {
         let (ours, theirs) = (self.of(entrant), self.of(rival));
         let (few, many, sign) =
             if ours.len() <= theirs.len() { (ours, theirs, 1.0) } else { (theirs, ours, -1.0) };

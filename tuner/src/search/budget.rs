@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::course::Candidate;
 use crate::judge::Heat;
+use crate::statistics::median;
 use crate::{Cell, Contestant, Samples, Visit};
 
 /// The fewest calls that a contestant can make: one to warm up and one sample.
@@ -16,6 +17,10 @@ const MAX_ROUNDS: usize = 3;
 
 /// The calls that a newcomer should get; fewer newcomers are let in rather than go below it.
 const TRIAL_CALLS: usize = 5;
+
+/// Calls that are quicker than this cost little beside the checks of a visit, and the first few
+/// find the caches cold. So a block has at least [`TRIAL_CALLS`] of them, whatever the share.
+const QUICK_CALL_US: f64 = 30.0;
 
 /// How many newcomers a visit takes however dear the calls, so that every race moves on.
 const MIN_NEWCOMERS: usize = 4;
@@ -30,6 +35,8 @@ pub(super) struct Allowance {
     call_cost: Duration,
     /// Whether that cost is another collective's, and so may be far too low.
     is_guess: bool,
+    /// The fewest calls in a block.
+    least_calls: usize,
     /// What is left of the stage. Unlike the share, it is never exceeded on purpose.
     pub left: Duration,
 }
@@ -65,7 +72,7 @@ impl Allowance {
         let calls_each =
             if self.is_guess { 0 } else { self.calls_in(self.share) / contestants.len() };
         let rounds = (calls_each / TRIAL_CALLS).clamp(1, MAX_ROUNDS);
-        let block_calls = (calls_each / rounds).clamp(MIN_CALLS, MAX_BLOCK_CALLS);
+        let block_calls = (calls_each / rounds).clamp(self.least_calls, MAX_BLOCK_CALLS);
         let warm_up_calls = block_calls.div_ceil(4);
         let expected = self.call_cost.mul_f64((contestants.len() * rounds * block_calls) as f64);
         // The last block may start just short of the limit, and must still end in time.
@@ -80,27 +87,37 @@ impl Allowance {
     }
 }
 
-/// What one call took in each cell's last visit, with all the work round it.
+/// The costs in each cell's last visit.
 #[derive(Default)]
-pub(super) struct Costs(BTreeMap<Cell, Duration>);
+pub(super) struct Costs(BTreeMap<Cell, Cost>);
+
+/// What one call took.
+#[derive(Clone, Copy)]
+struct Cost {
+    /// With all the work round it.
+    whole: Duration,
+    /// By itself, for the slowest contestant.
+    timed_us: f64,
+}
 
 impl Costs {
     pub fn learn(&mut self, visit: &Visit, samples: &Samples, took: Duration) {
         let blocks = samples.times_us.iter().map(Vec::len).sum::<usize>() / visit.timed_calls;
         let calls = blocks.max(1) * (visit.warm_up_calls + visit.timed_calls);
-        self.0.insert(visit.cell, took / calls as u32);
+        self.0.insert(visit.cell, Cost::new(took / calls as u32, &samples.times_us));
     }
 
     /// Learns from an earlier launch, of which only the samples are known.
     pub fn recall(&mut self, heat: &Heat) {
         let times_us: Vec<f64> = heat.times_us.concat();
         let mean_us = times_us.iter().sum::<f64>() / times_us.len() as f64;
-        self.0.extend(Duration::try_from_secs_f64(mean_us / 1e6).map(|cost| (heat.cell, cost)));
+        let mean = Duration::try_from_secs_f64(mean_us / 1e6);
+        self.0.extend(mean.map(|mean| (heat.cell, Cost::new(mean, &heat.times_us))));
     }
 
     /// A call's cost is the cell's own, or else follows from the nearest size that has one.
     pub fn allowance(&self, cell: Cell, share: Duration, left: Duration) -> Allowance {
-        const FIRST_GUESS: Duration = Duration::from_micros(100);
+        const FIRST_GUESS: Cost = Cost { whole: Duration::from_micros(100), timed_us: 100.0 };
         /// About the size that takes as long to move as a call takes to start.
         const LATENCY_BYTES: usize = 16 << 10;
         let distance = |other: &Cell| {
@@ -109,9 +126,40 @@ impl Costs {
         };
         let nearest = self.0.iter().min_by_key(|(other, _)| distance(other));
         let (bytes, cost) = nearest.map_or((0, FIRST_GUESS), |(other, &cost)| (other.bytes, cost));
-        let call_cost =
-            cost.mul_f64((cell.bytes + LATENCY_BYTES) as f64 / (bytes + LATENCY_BYTES) as f64);
+        let growth = (cell.bytes + LATENCY_BYTES) as f64 / (bytes + LATENCY_BYTES) as f64;
         let is_guess = nearest.is_none_or(|(other, _)| other.collective != cell.collective);
-        Allowance { share, call_cost, is_guess, left }
+        let is_quick = cost.timed_us * growth < QUICK_CALL_US;
+        let least_calls = if is_quick { TRIAL_CALLS } else { MIN_CALLS };
+        Allowance { share, call_cost: cost.whole.mul_f64(growth), is_guess, least_calls, left }
+    }
+}
+
+impl Cost {
+    fn new(whole: Duration, times_us: &[Vec<f64>]) -> Self {
+        let slowest_us = times_us.iter().filter_map(|times_us| median(times_us)).reduce(f64::max);
+        Self { whole, timed_us: slowest_us.unwrap_or(f64::INFINITY) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use collsel_algorithms::Collective;
+
+    use super::*;
+
+    #[test]
+    fn dear_checks_do_not_leave_quick_calls_with_one_sample() {
+        let cell = Cell { collective: Collective::Barrier, bytes: 0 };
+        let next_samples = |time_us| {
+            let (mut costs, checks) = (Costs::default(), Duration::from_millis(12));
+            let visit = |costs: &Costs| {
+                let allowance = costs.allowance(cell, checks, Duration::from_secs(9));
+                allowance.visit_by(cell, vec![Contestant::Native; 3])
+            };
+            let samples = Samples { times_us: vec![vec![time_us]; 3], ..Samples::default() };
+            costs.learn(&visit(&costs), &samples, checks);
+            visit(&costs).timed_calls
+        };
+        assert_eq!([next_samples(2.0), next_samples(1900.0)], [3, 1]);
     }
 }

@@ -1,17 +1,15 @@
 //! The last stage of a search: fresh samples of the winners.
 
-use std::collections::BTreeMap;
-
 use super::{Outcome, Search, Stage};
 use crate::course::Candidate;
-use crate::judge::{BASELINE, Pick, Race};
+use crate::judge::{BASELINE, Pick, Race, runs};
 use crate::statistics::LogRatio;
 use crate::{Cell, Result};
 
 /// The share of the budget at which confirming ends; the rest is for a last call that stalls.
 const CONFIRM_END: f64 = 0.985;
 
-/// A choice that fresh samples bear out gets no more visits after this share.
+/// A rule that fresh samples bear out gets no more visits after this share.
 const SETTLED_END: f64 = 0.965;
 
 /// With fewer fresh visits, one stall could undo a rule.
@@ -32,27 +30,20 @@ impl Search<'_, '_> {
     /// Times each cell's choice against the baseline, because the least of several noisy times is
     /// biased low. A choice that now clearly loses gives way, as does a rule that shows no gain.
     pub(super) fn confirm(&mut self) -> Result<Outcome> {
-        let course = self.standings.course;
-        let mut trials = BTreeMap::new();
-        for collective in self.collectives() {
-            for Pick { bytes, algorithm: choice, .. } in self.standings.picks(collective) {
-                let cell = Cell { collective, bytes };
-                let mut fresh = Race::new(cell, self.standings.baseline(collective), course);
-                fresh.evidence.prior = self.standings.prior_near(cell);
-                trials.insert(cell, Trial { choice, fresh });
-            }
-        }
-        let mut cells: Vec<Cell> = trials.keys().copied().collect();
-        cells.sort_by_key(|cell| cell.bytes);
+        let mut rules = self.trials();
+        let place =
+            |(rule, trials): (usize, &Vec<Trial>)| (0..trials.len()).map(move |at| (rule, at));
+        let mut places: Vec<_> = rules.iter().enumerate().flat_map(place).collect();
+        // Time may run out in the first pass, so each rule's cheapest cell comes first.
+        places.sort_by_key(|&(rule, at)| (at > 0, rules[rule][at].fresh.cell.bytes));
+        let cells: Vec<Cell> = rules.iter().flatten().map(|trial| trial.fresh.cell).collect();
         for passes_left in (1..=CONFIRM_PASSES).rev() {
             let start = self.timer.elapsed();
             let share = (self.left(CONFIRM_END) / passes_left).div_f64(self.total_weight(&cells));
-            for &cell in &cells {
-                let trial = trials.get_mut(&cell).expect("its own key");
-                let gain =
-                    trial.fresh.compare(&trial.choice, trial.fresh.algorithm(BASELINE), course);
-                let is_settled = gain.is_some_and(|gain| gain.bound(CONFIRMED) <= 0.0);
+            for &(rule, at) in &places {
+                let is_settled = self.is_borne_out(&rules[rule]) == Some(true);
                 let end = if is_settled { SETTLED_END } else { CONFIRM_END };
+                let (cell, trial) = (rules[rule][at].fresh.cell, &mut rules[rule][at]);
                 let (entrants, field) = self.field(trial);
                 let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), end);
                 let allowance = allowance.steady(field.len());
@@ -63,8 +54,9 @@ impl Search<'_, '_> {
             }
             self.end_pass(start, CONFIRM_END)?;
         }
+
         let mut outcome = Outcome::default();
-        let trials: Vec<Trial> = trials.into_values().collect();
+        let trials: Vec<Trial> = rules.into_iter().flatten().collect();
         for trials in trials.chunk_by(|a, b| a.choice.collective() == b.choice.collective()) {
             if self.is_abandoned(trials[0].choice.collective()) {
                 continue;
@@ -76,6 +68,29 @@ impl Search<'_, '_> {
             outcome.gains_us.extend(gains);
         }
         Ok(outcome)
+    }
+
+    /// For each rule, a trial at each of its sizes.
+    fn trials(&self) -> Vec<Vec<Trial>> {
+        let trial = |Pick { bytes, algorithm, .. }: &Pick| {
+            let cell = Cell { collective: algorithm.collective(), bytes: *bytes };
+            let baseline = self.standings.baseline(cell.collective);
+            let mut fresh = Race::new(cell, baseline, self.standings.course);
+            fresh.evidence.prior = self.standings.prior_near(cell);
+            Trial { choice: algorithm.clone(), fresh }
+        };
+        let picks: Vec<Pick> =
+            self.collectives().into_iter().flat_map(|it| self.standings.picks(it)).collect();
+        runs(&picks).map(|run| run.iter().map(trial).collect()).collect()
+    }
+
+    /// Whether fresh samples show a rule's gain over the baseline; `None` if there are none.
+    fn is_borne_out(&self, rule: &[Trial]) -> Option<bool> {
+        let gain = |Trial { choice, fresh }: &Trial| {
+            Some((1.0, fresh.compare(choice, fresh.algorithm(BASELINE), self.standings.course)?))
+        };
+        let gain = LogRatio::blend(&rule.iter().filter_map(gain).collect::<Vec<_>>())?;
+        Some(gain.bound(CONFIRMED) <= 0.0)
     }
 
     /// The baseline and the choice; and native and the incumbent, which only show the gain.
@@ -106,16 +121,12 @@ impl Search<'_, '_> {
             Pick { bytes: fresh.cell.bytes, algorithm, speedup: None }
         };
         let mut picks: Vec<Pick> = trials.iter().map(pick).collect();
-        let mut rest = trials.iter();
+        let mut rest = trials;
         for run in picks.chunk_by_mut(|a, b| a.algorithm == b.algorithm) {
-            let fresh: Vec<&Race> =
-                rest.by_ref().take(run.len()).map(|trial| &trial.fresh).collect();
-            let gain =
-                |race: &&Race| Some((1.0, race.compare(&run[0].algorithm, &baseline, course)?));
-            let gain = LogRatio::blend(&fresh.iter().filter_map(gain).collect::<Vec<_>>());
-            let is_doubted = gain.is_some_and(|gain| gain.bound(CONFIRMED) > 0.0);
-            let visits: usize = fresh.iter().map(|race| race.evidence.visits()).sum();
-            for (pick, fresh) in run.iter_mut().zip(fresh) {
+            let rule = rest.split_off(..run.len()).expect("a trial for each pick");
+            let is_doubted = run[0].algorithm != baseline && self.is_borne_out(rule) == Some(false);
+            let visits: usize = rule.iter().map(|trial| trial.fresh.evidence.visits()).sum();
+            for (pick, Trial { fresh, .. }) in run.iter_mut().zip(rule) {
                 if is_doubted && visits < REVOKING_VISITS {
                     continue;
                 } else if is_doubted {

@@ -197,11 +197,13 @@ impl Search<'_, '_> {
         }
     }
 
+    /// A lead that rests on one meeting may be one stall.
     fn needs_baseline(&self, race: &Race) -> bool {
         let lead = race.compare(race.champion(), race.algorithm(BASELINE), self.standings.course);
         let is_known = |&state| race.evidence.visits_of(BASELINE, state) >= 2;
         !(lead.is_some_and(|lead| lead.bound(SURE) < -OUTCLASSED)
-            && self.states.iter().all(is_known))
+            && self.states.iter().all(is_known)
+            && race.meetings_with_baseline() != 1)
     }
 
     /// A size between each two whose winners differ, where a third algorithm may win. Their
