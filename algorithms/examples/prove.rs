@@ -1,4 +1,4 @@
-//! Proves the whole catalog, or one collective or algorithm of it, on every core:
+//! Proves the whole catalog, or one collective or algorithm of it, on every core, and prints CSV:
 //!
 //! ```text
 //! cargo run --release -p collsel-algorithms --example prove [-- COLLECTIVE [ALGORITHM]]
@@ -8,7 +8,6 @@ use std::collections::{BTreeMap, HashSet};
 use std::process::ExitCode;
 use std::sync::Mutex;
 use std::thread;
-use std::time::{Duration, Instant};
 
 use collsel_algorithms::checker::sweep;
 use collsel_algorithms::{Algorithm, Collective};
@@ -19,7 +18,6 @@ struct Tally {
     variants: HashSet<Algorithm>,
     proved: usize,
     faults: usize,
-    time: Duration,
     first_fault: Option<String>,
 }
 
@@ -32,17 +30,11 @@ fn main() -> ExitCode {
         }
     };
     let (mut algorithms, mut proved, mut faults) = (0, 0, survey_faults());
-    println!(
-        "{:<21} {:<28} {:>8} {:>9} {:>7} {:>8}",
-        "collective", "algorithm", "variants", "proved", "faults", "seconds"
-    );
+    println!("collective,algorithm,variants,proved,faults");
     for collective in collectives {
         for (name, tally) in prove_all(collective, entry.as_deref()) {
-            let (variants, seconds) = (tally.variants.len(), tally.time.as_secs_f64());
-            println!(
-                "{collective:<21} {name:<28} {variants:>8} {:>9} {:>7} {seconds:>8.1}",
-                tally.proved, tally.faults
-            );
+            let variants = tally.variants.len();
+            println!("{collective},{name},{variants},{},{}", tally.proved, tally.faults);
             if let Some(failure) = tally.first_fault {
                 eprintln!("fault: {failure}");
             }
@@ -51,7 +43,7 @@ fn main() -> ExitCode {
             faults += tally.faults;
         }
     }
-    println!("{algorithms} algorithms, {proved} cases proved, {faults} faults");
+    eprintln!("{algorithms} algorithms, {proved} cases proved, {faults} faults");
     if faults == 0 && proved > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
@@ -96,7 +88,7 @@ fn prove_all(collective: Collective, entry: Option<&str>) -> BTreeMap<String, Ta
     let tallies = Mutex::new(BTreeMap::<String, Tally>::new());
     let work = || {
         while let Some(subject) = next() {
-            let (start, cases) = (Instant::now(), subject.cases());
+            let cases = subject.cases();
             let failures: Vec<_> =
                 cases.iter().filter_map(|case| subject.prove(case).err()).collect();
             let mut tallies = tallies.lock().unwrap();
@@ -104,7 +96,6 @@ fn prove_all(collective: Collective, entry: Option<&str>) -> BTreeMap<String, Ta
             tally.variants.insert(subject.algorithm);
             tally.proved += cases.len() - failures.len();
             tally.faults += failures.len();
-            tally.time += start.elapsed();
             tally.first_fault = tally.first_fault.take().or(failures.into_iter().next());
         }
     };
