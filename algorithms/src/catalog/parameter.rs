@@ -119,7 +119,7 @@ impl Parameter {
                 text.parse().map(|Bytes(bytes)| Value::Size(bytes)).map_err(|e| e.to_string())
             }
             Kind::Count { least, .. } => match text.parse() {
-                Ok(count) if (least..=MAX_COUNT).contains(&count) => Ok(Value::Count(count)),
+                Ok(Bytes(count)) if (least..=MAX_COUNT).contains(&count) => Ok(Value::Count(count)),
                 _ => Err(format!("bad value {text:?}; use a number from {least} to {MAX_COUNT}")),
             },
             Kind::Algorithm { collective, .. } => {

@@ -31,6 +31,11 @@ fn sizes_are_read_in_any_usual_form() {
 }
 
 #[test]
+fn a_count_of_bytes_may_have_a_unit() {
+    assert_eq!(algorithm(Alltoallv, "hybrid(small=1KiB)").to_string(), "hybrid(small=1024)");
+}
+
+#[test]
 fn collectives_are_read_in_any_case() {
     assert_eq!("AllReduce".parse(), Ok(Allreduce));
     let message = "alreduce".parse::<Collective>().unwrap_err().to_string();
