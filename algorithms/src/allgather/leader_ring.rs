@@ -1,15 +1,15 @@
-//! The ring among node leaders, in several pipelines, with the work inside the nodes overlapped.
+//! Rings among node leaders, in several pipelines, with the work inside the nodes overlapped.
 //!
 //! Whatever the placement, a node receives only the other nodes' blocks, and each of them once.
 
-use crate::patterns::leader_ring::{self, RACES, RELEASE_RADIX, Stage, node_tree, ranks_behind};
+use crate::patterns::leader_ring::{self, RACES, Stage, ranks_behind};
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "k pipelines share on each node, go round a ring of nodes, and fan out",
-    parameters: &[Parameter::SEGMENT, Parameter::pipelines(4)],
-    cost: Cost { rounds: "N + ceil(n/k)(p-c)", bytes: "m(2(p-c) + 1)" },
+    parameters: &[Parameter::SEGMENT, Parameter::pipelines(4), Parameter::LEADERS],
+    cost: Cost { rounds: "N + ceil(n/k)(p-c)", bytes: "≤ m(p + (p-c)/L)" },
     races: RACES,
     streams: true,
     ..Entry::new("leader_ring", build)
@@ -17,9 +17,9 @@ pub(super) const ENTRY: Entry = Entry {
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let (me, layout, blocks) = (b.rank(), b.layout(), Blocks::of_output(b, call));
-    let (home, down) = (layout.node_of(me), node_tree(b, RELEASE_RADIX));
+    let (home, leaders) = (layout.node_of(me), leader_ring::leaders(b, arguments));
     let neighbours = || layout.node_ranks(home).iter().copied().filter(|&rank| rank != me);
-    leader_ring::run(b, blocks.longest(), arguments, |b, stage, cut| {
+    leader_ring::run(b, blocks.longest(), &leaders, arguments, |b, stage, leader, cut| {
         let piece = |rank| cut(blocks.get(rank));
         match stage {
             Stage::Collect => {
@@ -40,7 +40,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
             }
             Stage::Release => {
                 for rank in (0..b.size()).filter(|&rank| layout.node_of(rank) != home) {
-                    down.bcast(b, piece(rank), 0, Delivery::Shared);
+                    leader.down.bcast(b, piece(rank), 0, Delivery::Shared);
                 }
             }
         }

@@ -36,6 +36,12 @@ impl Segments {
         self.total_bytes.saturating_sub(usize::from(self.ragged)) / self.segment_bytes
     }
 
+    /// As many segments, but of one size as far as may be, so that none is a scrap.
+    pub fn even(self) -> Self {
+        let elements = (self.total_bytes / self.element_bytes).div_ceil(self.count().max(1));
+        Self { segment_bytes: elements.max(1) * self.element_bytes, ..self }
+    }
+
     /// The same segments, for a loop that also cuts shorter spans, with [`Segment::scaled_to`].
     pub fn ragged(self) -> Self {
         Self { ragged: true, ..self }

@@ -51,8 +51,8 @@ pub enum Family {
 /// divides evenly, and nested algorithms have their defaults. Tests hold them against the schedules.
 ///
 /// `p` is the number of ranks, on `N` nodes of `c`; `m` the bytes of the vector or of a block; `n`
-/// the number of segments; `k` the radix or other count; `lg` the logarithm to base 2, and `log`
-/// to base `k`. A formula that starts with `≤` is a bound.
+/// the number of segments; `k` the radix or other count; `L` the leaders, where `k` is taken; `lg`
+/// the logarithm to base 2, and `log` to base `k`. A formula that starts with `≤` is a bound.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cost {
     /// The longest chain of rounds in which each waits for the one before.

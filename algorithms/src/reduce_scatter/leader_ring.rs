@@ -1,17 +1,17 @@
-//! The ring among node leaders, in several pipelines, with the work inside the nodes overlapped.
+//! Rings among node leaders, in several pipelines, with the work inside the nodes overlapped.
 //!
 //! Whatever the placement, a node sends one partial sum of each block that belongs to another.
 
 use super::vector::{deliver, result_place, workspace};
-use crate::patterns::leader_ring::{self, RACES, Stage, node_tree, ranks_behind};
+use crate::patterns::leader_ring::{self, RACES, Stage, ranks_behind};
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "k pipelines reduce on each node, go round a ring of nodes, and hand out",
     restrictions: Restrictions::order(Order::Shuffled),
-    parameters: &[Parameter::SEGMENT, Parameter::pipelines(4)],
-    cost: Cost { rounds: "ceil(n/k) p lg c + N", bytes: "m(p lg c + p - c)" },
+    parameters: &[Parameter::SEGMENT, Parameter::pipelines(4), Parameter::LEADERS],
+    cost: Cost { rounds: "ceil(n/k) p lg c + N", bytes: "≤ m(p lg c + (p-c)/L)" },
     races: RACES,
     streams: true,
     ..Entry::new("leader_ring", build)
@@ -19,15 +19,16 @@ pub(super) const ENTRY: Entry = Entry {
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let (me, input, result) = (b.rank(), Blocks::of_input(b, call), result_place(b, call));
-    let (neighbours, up) = (b.layout().node_ranks(b.layout().node_of(me)), node_tree(b, 2));
-    let leader = neighbours[0];
-    let sums = if me == leader || !up.is_leaf() { input.of(workspace(b, call)) } else { input };
-    leader_ring::run(b, input.longest(), arguments, |b, stage, cut| {
+    let neighbours = b.layout().node_ranks(b.layout().node_of(me));
+    let leaders = leader_ring::leaders(b, arguments);
+    let adds = leaders.iter().any(|leader| leader.rank == me || !leader.up.is_leaf());
+    let sums = if adds { input.of(workspace(b, call)) } else { input };
+    leader_ring::run(b, input.longest(), &leaders, arguments, |b, stage, leader, cut| {
         let sum = |rank| cut(sums.get(rank));
         match stage {
             Stage::Collect => {
                 for rank in 0..b.size() {
-                    up.reduce(b, Call::new(cut(input.get(rank)), sum(rank), 0), 0);
+                    leader.up.reduce(b, Call::new(cut(input.get(rank)), sum(rank), 0), 0);
                 }
             }
             Stage::Circle => {
@@ -41,11 +42,14 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
                     b.wait();
                 }
             }
-            Stage::Release if me == leader => {
-                neighbours[1..].iter().for_each(|&rank| b.send(rank, sum(rank)));
+            Stage::Release if me == leader.rank => {
+                neighbours
+                    .iter()
+                    .filter(|&&rank| rank != me)
+                    .for_each(|&rank| b.send(rank, sum(rank)));
                 b.copy(sum(me), cut(result));
             }
-            Stage::Release => b.recv(leader, cut(result)),
+            Stage::Release => b.recv(leader.rank, cut(result)),
         }
     });
     deliver(b, result, call.output);

@@ -43,7 +43,7 @@ fn compare(collective: Collective, entry: &Entry, shape: Shape, k: usize, n: usi
     let all = Case::even(collective, BYTES).schedules(&algorithm(collective, &name), &layout);
 
     let (nodes, c) = (shape.nodes, shape.ranks_per_node);
-    let letters = [('p', p), ('N', nodes), ('c', c), ('m', BYTES), ('n', n), ('k', k)];
+    let letters = [('p', p), ('N', nodes), ('c', c), ('m', BYTES), ('n', n), ('k', k), ('L', k)];
     let most_bytes = all.iter().map(bytes).max().unwrap();
     let mut faults = Vec::new();
     for (formula, actual) in [(entry.cost.rounds, rounds(&all)), (entry.cost.bytes, most_bytes)] {

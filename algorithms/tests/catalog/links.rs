@@ -103,11 +103,29 @@ fn a_node_hears_from_one_other_at_a_time() {
                 connections.extend(strand.iter().map(|it| (it.from, it.to)));
             }
             let sources = if case.collective == Alltoall { 3 } else { 1 };
-            let each = if name.starts_with("node_pairwise(segment") { 4 } else { 1 };
+            let each = match name {
+                _ if name.starts_with("node_pairwise(segment") => 4,
+                _ if name.starts_with("leader_ring") => 2,
+                _ => 1,
+            };
             assert!(orders.len() <= 1 && orders.iter().all(|order| order.len() == sources));
             assert_eq!(connections.len(), orders.len() * sources * each, "{name} on {layout}");
         }
     });
+}
+
+#[test]
+fn two_leaders_share_a_link_evenly_in_messages_of_one_size() {
+    for layout in PLACEMENTS.map(layout) {
+        // Each pipeline has 40 KiB of each node's block.
+        let case = Case::even(Allreduce, 640 * KIB);
+        let mut received = [0; 8];
+        for it in crossings(case, "leader_ring(segment=32KiB)", &layout).iter().flatten() {
+            assert_eq!(it.bytes, 20 * KIB, "on {layout}");
+            received[it.to] += it.bytes;
+        }
+        assert_eq!(received, [480 * KIB; 8], "on {layout}");
+    }
 }
 
 #[test]
