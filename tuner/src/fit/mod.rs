@@ -27,6 +27,9 @@ const MAX_SIZES: usize = 1000;
 const MAX_CELLS: usize = 100_000;
 const MAX_SERIES: usize = 1_000_000;
 
+/// Why samples give no rule.
+const LONELY: &str = "no launch timed two algorithms at one size";
+
 /// A profile that was made from files.
 #[derive(Clone, Debug)]
 pub struct Fitted {
@@ -43,7 +46,7 @@ impl Fitted {
     /// shows to be wrong or to hang are left out.
     pub fn save(paths: &[PathBuf], output: &Path, command: String) -> Result<Self> {
         keep_inputs(paths, output)?;
-        let mut fitted = fit(&Records::read(paths)?, paths)?;
+        let mut fitted = fit(&read_samples(paths)?, paths)?;
         fitted.profile.measured = Measured { command: Some(command), ..Measured::default() };
         fitted.profile.save(output).map_err(collsel::Error::from)?;
         Ok(fitted)
@@ -61,6 +64,19 @@ pub(crate) fn keep_inputs<'a>(
         return Err(Error::BadInput(format!("-o names the input {input}; choose another file")));
     }
     Ok(())
+}
+
+/// Reads measurement files, which must hold a sample between them.
+pub(crate) fn read_samples(paths: &[PathBuf]) -> Result<Records> {
+    let records = Records::read(paths)?;
+    if records.launches.is_empty() {
+        let files: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+        return Err(Error::BadInput(format!(
+            "{}: no samples under the header; `collsel tune` writes them to measurements.csv",
+            files.join(", ")
+        )));
+    }
+    Ok(records)
 }
 
 /// The profile for `records`, which were read from `paths`.
@@ -126,8 +142,6 @@ pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
     fitted.profile.layouts = layouts.into_values().collect();
     Ok(fitted)
 }
-
-const LONELY: &str = "no launch timed two algorithms at one size";
 
 /// The wrong results and the hangs in the launches of `records`.
 fn culprits(records: &Records, paths: &[PathBuf]) -> Result<Vec<Incident>> {

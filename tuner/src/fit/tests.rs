@@ -62,6 +62,12 @@ fn what_gave_a_wrong_result_at_any_size_is_left_out() {
 }
 
 #[test]
+fn a_header_alone_is_refused_as_such() {
+    let error = fitted(&[("a.csv", HEADER.into())]).unwrap_err();
+    assert!(error.is_bad_input() && error.to_string().contains("a.csv: no samples"), "{error}");
+}
+
+#[test]
 fn too_many_sizes_are_refused() {
     let series: Vec<_> = (0..=MAX_SIZES).map(|bytes| (bytes, "ring", 1.0)).collect();
     let error = fitted(&[("a.csv", file(&series))]).unwrap_err();

@@ -181,4 +181,5 @@ fn a_trace_gives_calls_and_their_time() {
     };
     assert_eq!(read(text), Ok(vec![expected]));
     assert!(read(PLAIN).unwrap_err().contains("has no column calls"));
+    assert!(read(text.lines().next().unwrap()).unwrap_err().contains("has no calls"));
 }

@@ -47,5 +47,8 @@ pub(crate) fn read_trace(path: &Path) -> Result<Vec<TraceRow>> {
             time_us: table.time(TIME_US)?,
         });
     }
+    if rows.is_empty() {
+        return Err(table.fault("the trace has no calls; trace a program that calls collectives"));
+    }
     Ok(rows)
 }
