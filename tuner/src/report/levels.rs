@@ -5,7 +5,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::records::RecordedVisit;
 use crate::statistics::median;
+use crate::{Proximity, Stage};
 
 /// Each round reaches the algorithms that were timed beside those of the round before.
 const ROUNDS: usize = 6;
@@ -15,16 +17,18 @@ const LEAST_TIME_US: f64 = 0.001;
 
 /// One visit: the logarithm of each algorithm's median time in microseconds.
 pub(super) struct Sighting {
-    pub is_confirming: bool,
+    pub stage: Option<Stage>,
+    pub cores: Proximity,
     logs: Box<[(usize, f64)]>,
 }
 
 impl Sighting {
-    pub fn new(series: &[(usize, Vec<f64>)], is_confirming: bool) -> Self {
+    pub fn new(visit: &RecordedVisit) -> Self {
         let log = |(name, times): &(usize, Vec<f64>)| {
             Some((*name, median(times)?.max(LEAST_TIME_US).ln()))
         };
-        Self { is_confirming, logs: series.iter().filter_map(log).collect() }
+        let logs = visit.series.iter().filter_map(log).collect();
+        Self { stage: visit.stage, cores: Proximity::of(visit.hop_ns), logs }
     }
 
     pub fn log_of(&self, name: usize) -> Option<f64> {
@@ -34,7 +38,14 @@ impl Sighting {
 
 /// Each algorithm's log time in a typical visit; `None` if no chain of visits links it to the
 /// reference. That is `native`, or where it has no samples the algorithm that was timed most often.
-pub(super) fn levels(visits: &[Sighting], native: Option<usize>) -> Vec<(usize, Option<f64>)> {
+///
+/// Ratios and times change with the state of the cores, so visits in another state than `cores`
+/// count only where there are none in it.
+pub(super) fn levels(
+    visits: &[Sighting],
+    native: Option<usize>,
+    cores: Proximity,
+) -> Vec<(usize, Option<f64>)> {
     let mut seen = BTreeMap::<usize, Vec<(usize, f64)>>::new();
     for (index, visit) in visits.iter().enumerate() {
         visit.logs.iter().for_each(|&(name, log)| seen.entry(name).or_default().push((index, log)));
@@ -45,6 +56,10 @@ pub(super) fn levels(visits: &[Sighting], native: Option<usize>) -> Vec<(usize, 
     };
     let Some(&reference) = seen.keys().max_by_key(rank) else { return Vec::new() };
 
+    let typical = |values: Vec<(usize, f64)>| {
+        let own = values.iter().filter(|(visit, _)| visits[*visit].cores == cores);
+        middle(own.map(|it| it.1)).or_else(|| middle(values.iter().map(|it| it.1)))
+    };
     let mut levels = BTreeMap::from([(reference, 0.0)]);
     let mut moods = vec![None; visits.len()];
     for _ in 0..ROUNDS {
@@ -52,11 +67,12 @@ pub(super) fn levels(visits: &[Sighting], native: Option<usize>) -> Vec<(usize, 
             *mood = middle(visit.logs.iter().filter_map(|(it, log)| Some(log - levels.get(it)?)));
         }
         for (&name, logs) in &seen {
-            let level = middle(logs.iter().filter_map(|&(visit, log)| Some(log - moods[visit]?)));
+            let calm = |&(visit, log): &(usize, f64)| Some((visit, log - moods[visit]?));
+            let level = typical(logs.iter().filter_map(calm).collect());
             levels.extend(level.map(|level| (name, level)));
         }
     }
-    let mood = middle(moods.into_iter().flatten());
+    let mood = typical((0..).zip(moods).filter_map(|(visit, it)| Some((visit, it?))).collect());
     seen.keys().map(|name| (*name, levels.get(name).zip(mood).map(|(a, b)| a + b))).collect()
 }
 

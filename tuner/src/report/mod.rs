@@ -1,6 +1,7 @@
 //! The report: one HTML file that shows a profile beside its evidence. See docs/report.md.
 
 mod axis;
+mod curves;
 mod levels;
 mod map;
 mod page;
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use collsel_profiles::Profile;
 
-use crate::fit::{Fitted, fit, keep_inputs};
+use crate::fit::{Fitted, fit, keep_inputs, read_samples};
 use crate::folder::PROFILE;
 use crate::records::Records;
 use crate::{Error, Result};
@@ -30,15 +31,13 @@ pub fn report(
     let profile = profile.map(file);
     keep_inputs(measurements.iter().chain(&profile), output)?;
     let profile = profile.map(Profile::load).transpose().map_err(collsel::Error::from)?;
-    let records = Records::read(measurements)?;
-    if records.launches.is_empty() {
-        return Err(Error::BadInput("no samples; `collsel tune` writes measurements.csv".into()));
-    }
+    let records = read_samples(measurements)?;
     let given = |profile| Ok(Fitted { profile, warnings: records.warnings.clone() });
     let Fitted { profile, warnings } =
         profile.map_or_else(|| fit(&records, measurements), given)?;
-    std::fs::write(output, html(&records, &profile))
-        .map_err(|source| Error::Write { path: output.into(), source })?;
+    std::fs::write(output, html(&records, &profile)).map_err(|error| {
+        Error::BadInput(format!("{}: cannot write the report: {error}", output.display()))
+    })?;
     Ok(warnings)
 }
 

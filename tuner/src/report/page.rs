@@ -58,7 +58,8 @@ pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Ma
                     "Both axes are logarithmic, and size is one rank’s block. Yellow bands are \
                      the intervals in which crossovers lie. Point at a grey line for its name, or \
                      at a dot for its time. Algorithms are placed by their ratios within a visit, \
-                     at the level of a typical visit."
+                     at the level of a typical visit. Where the cores were at times near each \
+                     other and at times far apart, a plot shows the commoner state."
                 }
                 // A plot has a line to itself, so that `grep` can cut it out.
                 div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }

@@ -8,7 +8,8 @@ use collsel_profiles::{Profile, Rule};
 use indexmap::IndexSet;
 
 use super::axis::{octave, octaves_round};
-use super::levels::{Sighting, levels, middle};
+use super::curves::{Curves, Visits};
+use super::levels::{Sighting, middle};
 use crate::Stage;
 use crate::grid::ELEMENT_BYTES;
 use crate::records::Records;
@@ -25,10 +26,7 @@ pub(super) struct Panel<'a> {
     pub shape: Shape,
     /// The sizes that have samples, ascending; there is at least one.
     pub sizes: Vec<usize>,
-    /// Each algorithm's time in microseconds, by ascending size.
-    pub curves: BTreeMap<&'a Name, Vec<(usize, f64)>>,
-    /// How many points are missing from the curves, for want of anything to compare them with.
-    pub unlinked: usize,
+    pub curves: Curves<'a>,
     /// The rules that cover any of the measured range.
     pub spans: Vec<Span<'a>>,
 }
@@ -51,14 +49,11 @@ pub(super) struct Gain {
     pub is_confirmed: bool,
 }
 
-/// One panel's visits, by size.
-type Visits = BTreeMap<usize, Vec<Sighting>>;
-
 /// The panels, by collective and layout. If there are too many, one more than [`MAX_PANELS`].
 pub(super) fn panels<'a>(records: &'a Records, profile: &'a Profile) -> Vec<Panel<'a>> {
     let mut all = BTreeMap::<(Collective, Shape), Visits>::new();
     for visit in records.visits().filter(|visit| visit.stage != Some(Stage::Parameters)) {
-        let sighting = Sighting::new(&visit.series, visit.stage == Some(Stage::Confirming));
+        let sighting = Sighting::new(&visit);
         let visits = all.entry((visit.cell.collective, visit.shape)).or_default();
         visits.entry(visit.cell.bytes).or_insert_with(|| Vec::with_capacity(1)).push(sighting);
         if all.len() > MAX_PANELS + 1 {
@@ -77,18 +72,8 @@ pub(super) fn panels<'a>(records: &'a Records, profile: &'a Profile) -> Vec<Pane
             let pair = indices.get(span.algorithm).copied().zip(native);
             span.gain = span.gain.or_else(|| measured_gain(&visits, &span.bytes, pair?));
         }
-        let (mut curves, mut unlinked) = (BTreeMap::<_, Vec<_>>::new(), 0);
-        for (bytes, visits) in visits {
-            for (name, level) in levels(&visits, native) {
-                match level {
-                    Some(log) => {
-                        curves.entry(&records.names[name]).or_default().push((bytes, log.exp()))
-                    }
-                    None => unlinked += 1,
-                }
-            }
-        }
-        Panel { collective, shape, sizes, curves, unlinked, spans }
+        let curves = Curves::new(&visits, &records.names, native);
+        Panel { collective, shape, sizes, curves, spans }
     };
     all.into_iter().map(panel).collect()
 }
@@ -188,7 +173,9 @@ fn measured_gain(
 ) -> Option<Gain> {
     [true, false].into_iter().find_map(|is_confirmed| {
         let factors = all.range(bytes.clone()).filter_map(|(_, visits)| {
-            let visits = visits.iter().filter(|visit| visit.is_confirming == is_confirmed);
+            let visits = visits
+                .iter()
+                .filter(|visit| (visit.stage == Some(Stage::Confirming)) == is_confirmed);
             middle(visits.filter_map(|it| Some(it.log_of(native)? - it.log_of(chosen)?)))
         });
         Some(Gain { factor: geometric_mean(factors.map(f64::exp))?, is_confirmed })

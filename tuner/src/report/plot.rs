@@ -6,6 +6,7 @@ use collsel_algorithms::{Bytes, Collective, Name};
 use maud::{Markup, PreEscaped, html};
 
 use super::axis::{Axis, colour, duration, label, octave};
+use super::curves::Curves;
 use super::panel::{Panel, Span, is_native};
 
 const STYLE: &str = include_str!("plot.css");
@@ -33,7 +34,7 @@ struct Plot<'a> {
 
 /// The plot, on one line of text.
 pub(super) fn plot(panel: &Panel) -> Markup {
-    let decades = || panel.curves.values().flatten().map(|(_, time_us)| time_us.log10());
+    let decades = || panel.curves.times_us.values().flatten().map(|(_, time_us)| time_us.log10());
     let (low, high) = (decades().fold(f64::MAX, f64::min), decades().fold(f64::MIN, f64::max));
     let margin = (0.04 * (high - low)).max(0.5 - (high - low) / 2.0);
     let plot = Plot {
@@ -59,7 +60,7 @@ pub(super) fn plot(panel: &Panel) -> Markup {
                 g .loser { (plot.line(name, "halo")) (plot.line(name, "thin")) }
             }
             @for span in &panel.spans { @if span.key.is_some() { (plot.winner(span)) } }
-            @for name in panel.curves.keys().filter(|name| is_native(name)) {
+            @for name in panel.curves.times_us.keys().filter(|name| is_native(name)) {
                 g color=(colour(None)) {
                     (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX)))
                 }
@@ -77,7 +78,7 @@ pub(super) fn count(number: usize, noun: &str) -> String {
 impl Plot<'_> {
     /// Every algorithm but native that is not chosen throughout, by how near it came to the best.
     fn losers(&self) -> Vec<&Name> {
-        let Panel { curves, sizes, spans, .. } = self.panel;
+        let Panel { curves: Curves { times_us: curves, .. }, sizes, spans, .. } = self.panel;
         let place = |bytes| sizes.partition_point(|&size| size < bytes);
         let mut best_us = vec![f64::MAX; sizes.len()];
         for &(bytes, time_us) in curves.values().flatten() {
@@ -177,7 +178,7 @@ impl Plot<'_> {
         let place = |&(bytes, time_us): &(usize, f64)| {
             (self.x.at(octave(bytes)), self.y.at(time_us.log10()), (bytes, time_us))
         };
-        let curve = self.panel.curves.get(name).into_iter().flatten();
+        let curve = self.panel.curves.times_us.get(name).into_iter().flatten();
         let mut points: Vec<_> = curve.map(place).collect();
         points.dedup_by_key(|(x, ..)| *x as u32);
         points
@@ -224,13 +225,16 @@ impl Plot<'_> {
                     @if losers > MAX_LOSERS { "the best " (MAX_LOSERS) " of " }
                     (count(losers, "algorithm"))
                 }
-                @if self.panel.curves.keys().any(|name| is_native(name)) {
+                @if let Some(cores) = self.panel.curves.cores {
+                    text .end x="450" y=(y) { "times on " (cores) " cores" }
+                }
+                @if self.panel.curves.times_us.keys().any(|name| is_native(name)) {
                     line .native x1="466" x2="490" y1=(y - 4.0) y2=(y - 4.0) color=(colour(None)) {}
                     text .end x=(RIGHT) y=(y) { "native" }
                 }
-                @if self.panel.unlinked > 0 {
+                @if self.panel.curves.unlinked > 0 {
                     text x="36" y=(next_line() + 4.0) {
-                        "left out: " (count(self.panel.unlinked, "point"))
+                        "left out: " (count(self.panel.curves.unlinked, "point"))
                         " never timed beside these"
                     }
                 }

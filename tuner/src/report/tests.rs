@@ -45,10 +45,42 @@ fn a_loser_seen_in_a_good_mood_does_not_pass_the_winner() {
     ]);
     let profile = Profile::default();
     let panel = &panels(&records, &profile)[0];
-    let times: Vec<_> =
-        panel.curves.iter().map(|(name, curve)| format!("{name} {:.2}", curve[0].1)).collect();
+    let times: Vec<_> = panel
+        .curves
+        .times_us
+        .iter()
+        .map(|(name, curve)| format!("{name} {:.2}", curve[0].1))
+        .collect();
     assert_eq!(times, ["late 12.00", "loser 14.00", "native 20.00", "winner 10.00"]);
-    assert_eq!(panel.unlinked, 1);
+    assert_eq!(panel.curves.unlinked, 1);
+}
+
+#[test]
+fn curves_keep_to_one_state_of_the_cores() {
+    let (near_ns, far_ns) = (70, 280);
+    let mut text = HEADER.replace('\n', ",hop_ns\n");
+    let visits = [
+        (8, "racing", far_ns, [("native", 8), ("a", 4)]),
+        (8, "racing", near_ns, [("native", 6), ("a", 1)]),
+        (8, "racing", near_ns, [("native", 6), ("a", 1)]),
+        (32, "racing", near_ns, [("native", 4), ("a", 2)]),
+        (128, "bisecting", far_ns, [("a", 50), ("b", 100)]),
+        (512, "racing", far_ns, [("native", 64), ("a", 32)]),
+        (512, "racing", far_ns, [("native", 64), ("a", 32)]),
+        (512, "confirming", far_ns, [("native", 64), ("a", 32)]),
+    ];
+    for (number, (bytes, stage, hop_ns, times)) in visits.iter().enumerate() {
+        for (name, time_us) in times {
+            writeln!(text, "bcast,4,2,{bytes},{name},{time_us},{number},{stage},{hop_ns}").unwrap();
+        }
+    }
+    let (records, profile) = (read(&text), Profile::default());
+    let panel = &panels(&records, &profile)[0];
+    let curves: Vec<_> =
+        panel.curves.times_us.iter().map(|(name, it)| format!("{name} {it:.0?}")).collect();
+    let a = "a [(8, 4), (32, 8), (128, 16), (512, 32)]";
+    assert_eq!(curves, [a, "b [(128, 32)]", "native [(8, 8), (32, 16), (512, 64)]"]);
+    assert!(html(&records, &profile).contains("times on far cores"));
 }
 
 #[test]
