@@ -1,17 +1,28 @@
 //! incidents.csv: the candidates that gave a wrong result, hung, or were running when a job died.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, BufReader, Read, Write};
 use std::path::Path;
 
 use collsel_algorithms::{Name, Shape};
 
-use crate::{Cell, Error, Result};
+use crate::records::{Format, Table};
+use crate::{Cell, Result};
 
 pub(crate) const INCIDENTS: &str = "incidents.csv";
 
 const COLUMNS: [&str; 7] =
     ["collective", "nodes", "ranks_per_node", "bytes", "algorithm", "launch", "cause"];
+const LAUNCH: usize = 5;
+const CAUSE: usize = 6;
+
+const FORMAT: Format = Format {
+    what: "the incidents",
+    columns: &COLUMNS,
+    required: COLUMNS.len(),
+    journal: None,
+    max_bytes: 1 << 20,
+};
 
 /// Something that a candidate did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +51,10 @@ pub enum Cause {
 }
 
 impl Cause {
-    const ALL: [Self; 3] = [Self::Wrong, Self::Hung, Self::Died];
+    fn named(name: &str) -> Option<Self> {
+        let mut all = [Self::Wrong, Self::Hung, Self::Died].into_iter();
+        all.find(|cause| cause.name().eq_ignore_ascii_case(name))
+    }
 
     fn name(self) -> &'static str {
         match self {
@@ -52,30 +66,31 @@ impl Cause {
 }
 
 impl Incident {
-    /// The incidents in a file; none if there is no such file.
+    /// The incidents in a file; none if there is no such file, or someone has emptied it.
     pub(crate) fn read_all(path: &Path) -> Result<Vec<Self>> {
-        if !path.exists() {
+        if is_blank(path) {
             return Ok(Vec::new());
         }
-        let refuse = |cause: String| {
-            Error::BadInput(format!("{}: {cause}; mend the file, or remove it", path.display()))
-        };
-        let mut reader = csv::ReaderBuilder::new();
-        let reader = reader.trim(csv::Trim::All).comment(Some(b'#')).flexible(true).from_path(path);
-        let rows = reader.map_err(|error| refuse(error.to_string()))?.into_records();
-        let rows = rows.filter(|row| !row.as_ref().is_ok_and(|row| row.iter().all(str::is_empty)));
-        let incident = |row: csv::Result<csv::StringRecord>| {
-            let row = row.map_err(|error| refuse(error.to_string()))?;
-            let line = row.position().map_or(0, csv::Position::line);
-            Self::parse(&row)
-                .ok_or_else(|| refuse(format!("line {line} is not {}", COLUMNS.join(","))))
-        };
-        rows.map(incident).collect()
+        let (mut table, mut incidents) = (Table::open(path, &FORMAT)?, Vec::new());
+        while table.advance()? {
+            incidents.push(Self {
+                shape: table.shape()?,
+                cell: table.cell()?,
+                algorithm: table.algorithm()?,
+                launch: table.text(LAUNCH)?.into(),
+                cause: table.value(CAUSE, "wrong, hung or died", Cause::named)?,
+            });
+        }
+        Ok(incidents)
     }
 
+    /// Adds a row. People edit the file, so its last line may lack its end.
     pub(super) fn append_to(&self, path: &Path) -> io::Result<()> {
-        let file = File::options().append(true).create(true).open(path)?;
-        let is_new = file.metadata()?.len() == 0;
+        let mut file = File::options().append(true).create(true).open(path)?;
+        let is_new = is_blank(path);
+        if std::fs::read(path)?.last().is_some_and(|&byte| byte != b'\n') {
+            writeln!(file)?;
+        }
         let mut writer = csv::Writer::from_writer(file);
         if is_new {
             writer.write_record(COLUMNS)?;
@@ -97,14 +112,15 @@ impl Incident {
         ]
     }
 
-    pub(super) fn parse(row: &csv::StringRecord) -> Option<Self> {
-        let number = |index| row.get(index)?.parse().ok();
+    /// The incident that has these [`fields`](Self::fields).
+    pub(super) fn parse(row: &[&str]) -> Option<Self> {
+        let number = |index: usize| row.get(index)?.parse().ok();
         Some(Self {
             shape: Shape { nodes: number(1)?, ranks_per_node: number(2)? },
             cell: Cell { collective: row.get(0)?.parse().ok()?, bytes: number(3)? },
             algorithm: row.get(4)?.parse().ok()?,
-            launch: row.get(5)?.into(),
-            cause: Cause::ALL.into_iter().find(|cause| row.get(6) == Some(cause.name()))?,
+            launch: row.get(LAUNCH)?.to_string(),
+            cause: Cause::named(row.get(CAUSE)?)?,
         })
     }
 }
@@ -118,5 +134,15 @@ impl std::fmt::Display for Incident {
             Cause::Died => "was running when the job died",
         };
         write!(f, "{cell} on {shape}: {algorithm} {what}")
+    }
+}
+
+/// Whether the file is missing, or holds nothing but white space.
+fn is_blank(path: &Path) -> bool {
+    match File::open(path) {
+        Ok(file) => {
+            BufReader::new(file).bytes().all(|it| it.is_ok_and(|it| it.is_ascii_whitespace()))
+        }
+        Err(error) => error.kind() == io::ErrorKind::NotFound,
     }
 }

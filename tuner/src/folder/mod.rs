@@ -11,7 +11,7 @@ mod watch;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use collsel_algorithms::Shape;
+use collsel_algorithms::{Collective, Shape};
 use collsel_profiles::{Device, LayoutRules, Match, Measured, Parameter, Profile, Settings};
 
 pub(crate) use earlier::Earlier;
@@ -88,11 +88,7 @@ impl Folder {
             true => "is for collsel's runtime, which cannot run the MPI library's algorithms",
             false => "is for `collsel export`, which cannot export collsel's algorithms",
         };
-        let file = self.profile_path();
-        Err(Error::BadInput(format!(
-            "{}: this profile {conflict}; name another folder with -o",
-            file.display()
-        )))
+        Err(refuse(&self.profile_path(), &format!("this profile {conflict}")))
     }
 
     /// Starts to watch the candidates. With `resumes`, this launch goes on with the folder's last
@@ -113,8 +109,7 @@ impl Folder {
         let own =
             self.profile.nearest(shape).into_iter().flat_map(|layout| layout.parameters.iter());
         let is_cap = |name| {
-            let mut caps =
-                collsel_algorithms::Collective::ALL.into_iter().filter_map(Parameter::smp_cap);
+            let mut caps = Collective::ALL.into_iter().filter_map(Parameter::smp_cap);
             caps.any(|cap| cap.name == name)
         };
         let mut settings = Settings::default();
@@ -195,8 +190,12 @@ impl Folder {
         if !earlier::has_rows(&samples) {
             return Ok(());
         }
-        let html = report::html(&Records::read(&[samples])?, profile);
-        std::fs::write(&path, html).map_err(|source| Error::Write { path, source })
+        let records = Records::read(&[samples]).map_err(|error| {
+            let profile = self.profile_path();
+            Error::Failed(format!("wrote {}, but no report: {error}", profile.display()))
+        })?;
+        std::fs::write(&path, report::html(&records, profile))
+            .map_err(|source| Error::Write { path, source })
     }
 
     pub fn profile_path(&self) -> PathBuf {

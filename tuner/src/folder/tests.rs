@@ -181,6 +181,38 @@ fn a_resumed_run_survives_any_torn_line_and_refuses_another_device() {
 }
 
 #[test]
+fn incidents_survive_an_editor() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(INCIDENTS);
+    let (shape, algorithm) = ("4x2".parse().unwrap(), "smp(a=1,b=2)".parse().unwrap());
+    let incident =
+        Incident { shape, cell: CELL, algorithm, launch: "a".into(), cause: Cause::Hung };
+    incident.append_to(&file).unwrap();
+    let whole = fs::read_to_string(&file).unwrap();
+    let (header, row) = whole.split_once('\n').unwrap();
+    let saved_on_windows = format!("\u{feff}{}", whole.replace('\n', "\r\n"));
+    let edits = [("", 0), ("\n", 0), (header, 0), (whole.trim_end(), 1), (&saved_on_windows, 1)];
+    for (edited, kept) in edits {
+        fs::write(&file, edited).unwrap();
+        assert_eq!(Incident::read_all(&file).unwrap().len(), kept, "{edited:?}");
+        incident.append_to(&file).unwrap();
+        assert_eq!(Incident::read_all(&file).unwrap(), vec![incident.clone(); kept + 1]);
+    }
+    fs::write(&file, row).unwrap();
+    assert!(Incident::read_all(&file).unwrap_err().to_string().contains("no column collective"));
+}
+
+#[test]
+fn samples_that_cannot_be_read_cost_only_the_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let opened = open(folder.path(), "Some CPU").unwrap();
+    let file = folder.path().join(MEASUREMENTS);
+    fs::write(&file, fs::read_to_string(&file).unwrap() + "a note\n").unwrap();
+    let error = opened.report(&Profile::default()).unwrap_err().to_string();
+    assert!(error.contains("profile.yaml, but no report") && error.contains("csv:2:"), "{error}");
+}
+
+#[test]
 fn two_runs_never_share_a_folder() {
     let folder = tempfile::tempdir().unwrap();
     let _first = open(folder.path(), "Some CPU").unwrap();

@@ -50,7 +50,7 @@ impl Watch {
         let path = folder.join(RUNNING);
         let last = std::fs::read_to_string(&path).unwrap_or_default();
         let fields = last.lines().next().unwrap_or_default().split('\t');
-        let Some(incident) = Incident::parse(&fields.collect()) else { return Ok(()) };
+        let Some(incident) = Incident::parse(&Vec::from_iter(fields)) else { return Ok(()) };
         incident.append_to(&folder.join(INCIDENTS))?;
         std::fs::remove_file(path)
     }

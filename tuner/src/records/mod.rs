@@ -1,4 +1,4 @@
-//! Reading measurements and traces. docs/report.md gives the formats and their limits.
+//! Reading CSV: measurements and traces. docs/report.md gives the formats and their limits.
 
 mod intake;
 mod lines;
@@ -14,6 +14,7 @@ use collsel_algorithms::{Name, Shape};
 
 use crate::{Cell, Result, Stage};
 use intake::{Intake, Limits};
+pub(crate) use table::{Format, Table};
 pub(crate) use trace::{TraceRow, read_trace};
 
 /// The columns of a measurement file, as `tune` writes them.

@@ -11,7 +11,7 @@ use super::lines::{Lines, MAX_ROW_BYTES};
 use crate::{Error, Result};
 
 /// One kind of CSV file. A column is known by its index in `columns`.
-pub(super) struct Format {
+pub(crate) struct Format {
     /// Completes "cannot read ...".
     pub what: &'static str,
     pub columns: &'static [&'static str],
@@ -23,7 +23,7 @@ pub(super) struct Format {
 }
 
 /// A file, and the row that has been reached.
-pub(super) struct Table<'a> {
+pub(crate) struct Table<'a> {
     /// Set if the last row was incomplete, and left out.
     pub warning: Option<String>,
     path: &'a Path,

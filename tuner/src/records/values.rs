@@ -1,4 +1,4 @@
-//! The values of a row. Measurements and traces begin with the same five columns.
+//! The values of a row. Measurements, traces and incidents begin with the same five columns.
 
 use collsel_algorithms::{Bytes, Collective, Name, Shape};
 
