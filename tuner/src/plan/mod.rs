@@ -1,6 +1,7 @@
 //! What a run will measure, and with which share of its budget.
 
 mod layouts;
+mod preview;
 mod room;
 mod workload;
 
@@ -8,20 +9,20 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use collsel_algorithms::{Bytes, Collective, Layout, Shape};
-use collsel_profiles::{DeviceClass, Parameters, Profile};
+use collsel_profiles::Profile;
 
 pub(crate) use layouts::members;
+pub use preview::Planned;
 pub(crate) use room::Room;
 pub use workload::Prediction;
 pub(crate) use workload::Workload;
 
-use crate::course::{Course, OwnCourse};
 use crate::records::read_trace;
 use crate::search::Goal;
 use crate::{Cell, Error, Result, Sizes, Tune};
 
-/// The most ranks that a plan is made for.
-const MAX_RANKS: usize = 1 << 20;
+/// The least time in which a layout gets rules that are worth having.
+const MIN_LEG: Duration = Duration::from_secs(2);
 
 /// The layouts of a run, in the order in which they are measured.
 pub(crate) struct Plan {
@@ -37,64 +38,6 @@ pub(crate) struct Leg {
     pub goals: BTreeMap<Cell, Goal>,
     /// The cells whose buffers would be too large.
     pub skipped: Vec<Cell>,
-}
-
-/// What a run would do with one collective on one layout.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Planned {
-    /// The layout.
-    pub shape: Shape,
-    /// The collective.
-    pub collective: Collective,
-    /// The sizes that are raced first; more are added between differing winners.
-    pub sizes_bytes: Vec<usize>,
-    /// The sizes that would not fit memory.
-    pub skipped_bytes: Vec<usize>,
-    /// How many candidates there are at the greatest size, before equal ones are merged.
-    pub candidates: usize,
-    /// Its share of the budget.
-    pub time: Duration,
-}
-
-impl Tune {
-    /// What a run on `allocation` would measure. This does not start MPI; unless a memory limit is
-    /// given, the nodes are taken to have this machine's memory.
-    pub fn plan(&self, allocation: Shape) -> Result<Vec<Planned>> {
-        if !(2..=MAX_RANKS).contains(&(allocation.nodes * allocation.ranks_per_node)) {
-            return Err(Error::BadInput(format!(
-                "{allocation}: a plan is for 2 to {MAX_RANKS} ranks"
-            )));
-        }
-        let here = || Room::here(allocation.ranks_per_node);
-        let room = self.memory_bytes.map_or_else(here, |bytes| Room { bytes });
-        let collectives = crate::collectives(&self.collectives);
-        let plan = Plan::new(self, &collectives, &Layout::uniform(allocation), room)?;
-        let total_weight: f64 = plan.legs.iter().map(|leg| leg.weight).sum();
-        let mut rows = Vec::new();
-        for Leg { shape, weight, goals, skipped } in plan.legs {
-            let layout = Layout::uniform(shape);
-            let course = OwnCourse::new(layout, Parameters::default(), DeviceClass::Rdma);
-            let leg_weight: f64 = goals.values().map(|goal| goal.weight).sum();
-            for &collective in &collectives {
-                let own = goals.iter().filter(|(cell, _)| cell.collective == collective);
-                let skipped = skipped.iter().filter(|cell| cell.collective == collective);
-                let share = own.clone().map(|(_, goal)| goal.weight / leg_weight).sum::<f64>();
-                let largest = own.clone().next_back().map(|(&cell, _)| cell);
-                let candidates =
-                    largest.iter().flat_map(|&cell| course.candidates(cell, &|| false));
-                rows.push(Planned {
-                    shape,
-                    collective,
-                    sizes_bytes: own.map(|(cell, _)| cell.bytes).collect(),
-                    skipped_bytes: skipped.map(|cell| cell.bytes).collect(),
-                    candidates: candidates.filter(|(it, _)| !self.exclusions.covers(it)).count(),
-                    time: self.budget.0.mul_f64(share.abs() * weight / total_weight),
-                });
-            }
-        }
-        rows.retain(|row| !(row.sizes_bytes.is_empty() && row.skipped_bytes.is_empty()));
-        Ok(rows)
-    }
 }
 
 impl Plan {
@@ -135,6 +78,15 @@ impl Plan {
         }
         Ok(plan)
     }
+}
+
+/// A leg's part of the time that is `left`, given its weight and that of the `later` legs together.
+/// It is zero if too little is left to be of use, unless nothing has been measured yet.
+pub(crate) fn leg_time(left: Duration, weight: f64, later: f64, is_first: bool) -> Duration {
+    if left < MIN_LEG / 2 && !is_first {
+        return Duration::ZERO;
+    }
+    left.mul_f64(weight / (weight + later)).max(MIN_LEG).min(left)
 }
 
 /// The error for a run in which not even `cell` fits.

@@ -15,7 +15,7 @@ use super::resume::{finished_layouts, keep_settings};
 use super::{Launch, Omission, Progress, Purpose, Tune, Tuned};
 use crate::course::{Candidate, Course};
 use crate::folder::{Cause, Earlier, Folder, Incident, Watch};
-use crate::plan::{Plan, members};
+use crate::plan::{Plan, leg_time, members};
 use crate::search::{Event, SETTINGS_TRAFFIC, Task, search, search_settings};
 use crate::{Cell, Result, Timer};
 
@@ -26,9 +26,6 @@ const WRITING_SHARE: f64 = 0.02;
 /// The share of the budget for the runtime's parameters, and the least and most time that is of use.
 const SETTINGS_SHARE: f64 = 0.06;
 const SETTINGS_TIME: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
-
-/// The least time in which a layout gets rules that are worth having.
-const MIN_LEG: Duration = Duration::from_secs(2);
 
 /// Something that some of the ranks do together.
 #[derive(Clone, Copy)]
@@ -140,14 +137,16 @@ impl Director {
         };
         while let Some((step, shape)) = self.steps.pop_front() {
             let time = match step {
-                Step::Settings => self.tune.budget.0.mul_f64(SETTINGS_SHARE).min(SETTINGS_TIME[1]),
+                Step::Settings => {
+                    self.tune.budget.0.mul_f64(SETTINGS_SHARE).min(SETTINGS_TIME[1]).min(left)
+                }
                 Step::Leg(_) => {
                     let later: f64 = self.steps.iter().map(|(step, _)| weight(step)).sum();
-                    left.mul_f64(weight(&step) / (weight(&step) + later)).max(MIN_LEG)
+                    leg_time(left, weight(&step), later, self.current.is_none())
                 }
             };
-            if !left.is_zero() && (left >= MIN_LEG / 2 || self.current.is_none()) {
-                (self.current, self.step_end) = (Some((step, shape)), now + time.min(left));
+            if !time.is_zero() {
+                (self.current, self.step_end) = (Some((step, shape)), now + time);
                 return Ok(shape.to_string());
             }
             if let Step::Leg(index) = step {
