@@ -33,7 +33,7 @@ impl Sizes {
     pub(crate) const ALL: Self = Self { min_bytes: ELEMENT_BYTES, max_bytes: MAX_BYTES };
 
     /// The cells of `collective`: from the least size in steps of 4x, and the greatest size.
-    pub fn cells(self, collective: Collective) -> Vec<Cell> {
+    pub(crate) fn cells(self, collective: Collective) -> Vec<Cell> {
         self.cells_in_steps(collective, 4)
     }
 

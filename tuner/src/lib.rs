@@ -5,10 +5,11 @@
 //! - [`Fitted`] is a profile from measurements that were taken earlier.
 //! - [`Bench`] times the tuned collectives against the MPI library's.
 //! - [`verify()`] checks every algorithm's results.
+//! - [`report()`] shows a profile beside its measurements, as one HTML file.
 //!
 //! Rank 0 takes every decision and sends the others one order at a time, so ranks cannot disagree.
 //! It times through one trait, behind which tests put a seeded fake. Nothing here prints.
-//! docs/tuning.md describes the method.
+//! docs/tuning.md describes the commands, and docs/method.md the method.
 
 mod bench;
 mod call;
