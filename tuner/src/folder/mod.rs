@@ -24,7 +24,6 @@ use crate::records::Records;
 use crate::{Error, Finding, Result, Samples, Stage, Visit, report};
 use measurements::{Measurements, Origin};
 
-pub(crate) const PROFILE: &str = "profile.yaml";
 const MEASUREMENTS: &str = "measurements.csv";
 const REPORT: &str = "report.html";
 
@@ -50,7 +49,7 @@ impl Folder {
             .and_then(|()| tempfile::tempfile_in(path))
             .map_err(|error| refuse(path, &format!("cannot write into this folder: {error}")))?;
 
-        let file = path.join(PROFILE);
+        let file = path.join(Profile::FILE_NAME);
         let (is_used, name) = (file.exists(), name(device));
         let mut profile = Profile { device: name.clone(), ..Profile::default() };
         if is_used {
@@ -175,7 +174,7 @@ impl Folder {
         }
         profile.layouts.sort_by_key(|layout| layout.shape);
         if std::mem::take(&mut self.needs_copy) {
-            let copy = format!("{PROFILE}.before-{}", self.launch.replace(':', ""));
+            let copy = format!("{}.before-{}", Profile::FILE_NAME, self.launch.replace(':', ""));
             let path = self.path.join(copy);
             std::fs::copy(self.profile_path(), &path)
                 .map_err(|source| Error::Write { path, source })?;
@@ -199,7 +198,7 @@ impl Folder {
     }
 
     pub fn profile_path(&self) -> PathBuf {
-        self.path.join(PROFILE)
+        self.path.join(Profile::FILE_NAME)
     }
 }
 

@@ -76,7 +76,7 @@ fn smp_is_capped_where_it_wins_at_first_and_never_again() {
 #[test]
 fn an_unusable_folder_is_refused_and_left_alone() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, file) = (folder.path(), folder.path().join(PROFILE));
+    let (path, file) = (folder.path(), folder.path().join(Profile::FILE_NAME));
     let refusal = |path: &Path, cpu| {
         let before = fs::read(&file).unwrap();
         let error = open(path, cpu).err().unwrap();
@@ -89,7 +89,7 @@ fn an_unusable_folder_is_refused_and_left_alone() {
     fs::write(path.join(MEASUREMENTS), "name,age\n").unwrap();
     assert!(refusal(path, "Some CPU").contains("other columns"));
     fs::write(&file, "layouts: [").unwrap();
-    assert!(refusal(path, "Some CPU").contains(PROFILE));
+    assert!(refusal(path, "Some CPU").contains(Profile::FILE_NAME));
 }
 
 #[test]

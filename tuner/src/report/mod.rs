@@ -15,7 +15,6 @@ use std::path::{Path, PathBuf};
 use collsel_profiles::Profile;
 
 use crate::fit::{Fitted, fit, keep_inputs, read_samples};
-use crate::folder::PROFILE;
 use crate::records::Records;
 use crate::{Error, Result};
 
@@ -27,8 +26,7 @@ pub fn report(
     profile: Option<&Path>,
     output: &Path,
 ) -> Result<Vec<String>> {
-    let file = |path: &Path| if path.is_dir() { path.join(PROFILE) } else { path.into() };
-    let profile = profile.map(file);
+    let profile = profile.map(Profile::file);
     keep_inputs(measurements.iter().chain(&profile), output)?;
     let profile = profile.map(Profile::load).transpose().map_err(collsel::Error::from)?;
     let records = read_samples(measurements)?;
