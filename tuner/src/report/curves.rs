@@ -1,7 +1,7 @@
 //! Each algorithm's time against size, in one state of the cores.
 //!
-//! A size that only bisection visited, or that was never seen in that state, has good ratios but no
-//! typical mood. Its times move together onto the lines between the sizes round it.
+//! A size that was seen only in another state, as a bisected one often is, keeps its ratios. Its
+//! times move together onto the lines between the sizes round it.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ pub(super) type Visits = BTreeMap<usize, Vec<Sighting>>;
 pub(super) struct Curves<'a> {
     /// Each algorithm's time in microseconds, by ascending size.
     pub times_us: BTreeMap<&'a Name, Vec<(usize, f64)>>,
-    /// The state that they show, if the visits saw several: the commonest.
+    /// The state that they show, if the visits saw several: the commonest outside bisection.
     pub cores: Option<Proximity>,
     /// How many points are missing, for want of anything to compare them with.
     pub unlinked: usize,
@@ -26,10 +26,10 @@ pub(super) struct Curves<'a> {
 impl<'a> Curves<'a> {
     /// `native` is an index into `names`, as the visits' algorithms are.
     pub fn new(all: &Visits, names: &'a [Name], native: Option<usize>) -> Self {
-        let is_full = |visit: &Sighting| visit.stage != Some(Stage::Bisecting);
         let mut states = BTreeMap::<Proximity, usize>::new();
         for visit in all.values().flatten() {
-            *states.entry(visit.cores).or_default() += usize::from(is_full(visit));
+            *states.entry(visit.cores).or_default() +=
+                usize::from(visit.stage != Some(Stage::Bisecting));
         }
         let (&cores, _) = states.iter().max_by_key(|it| it.1).expect("a panel has a visit");
 
@@ -39,7 +39,7 @@ impl<'a> Curves<'a> {
             let levels = levels(visits, native, cores);
             let linked: Vec<_> = levels.iter().filter_map(|&(it, log)| Some((it, log?))).collect();
             unlinked += levels.len() - linked.len();
-            if visits.iter().any(|visit| visit.cores == cores && is_full(visit)) {
+            if visits.iter().any(|visit| visit.cores == cores) {
                 for (name, log) in linked {
                     logs.entry(name).or_default().insert(bytes, log);
                 }

@@ -64,7 +64,7 @@ fn curves_keep_to_one_state_of_the_cores() {
         (8, "racing", near_ns, [("native", 6), ("a", 1)]),
         (8, "racing", near_ns, [("native", 6), ("a", 1)]),
         (32, "racing", near_ns, [("native", 4), ("a", 2)]),
-        (128, "bisecting", far_ns, [("a", 50), ("b", 100)]),
+        (128, "bisecting", near_ns, [("a", 50), ("b", 100)]),
         (512, "racing", far_ns, [("native", 64), ("a", 32)]),
         (512, "racing", far_ns, [("native", 64), ("a", 32)]),
         (512, "confirming", far_ns, [("native", 64), ("a", 32)]),
