@@ -114,13 +114,18 @@ impl Incident {
 
     /// The incident that has these [`fields`](Self::fields).
     pub(super) fn parse(row: &[&str]) -> Option<Self> {
-        let number = |index: usize| row.get(index)?.parse().ok();
+        let &[collective, nodes, ranks_per_node, bytes, algorithm, launch, cause] = row else {
+            return None;
+        };
         Some(Self {
-            shape: Shape { nodes: number(1)?, ranks_per_node: number(2)? },
-            cell: Cell { collective: row.get(0)?.parse().ok()?, bytes: number(3)? },
-            algorithm: row.get(4)?.parse().ok()?,
-            launch: row.get(LAUNCH)?.to_string(),
-            cause: Cause::named(row.get(CAUSE)?)?,
+            shape: Shape {
+                nodes: nodes.parse().ok()?,
+                ranks_per_node: ranks_per_node.parse().ok()?,
+            },
+            cell: Cell { collective: collective.parse().ok()?, bytes: bytes.parse().ok()? },
+            algorithm: algorithm.parse().ok()?,
+            launch: launch.into(),
+            cause: Cause::named(cause)?,
         })
     }
 }
