@@ -2,37 +2,23 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use collsel::Communicator;
 use collsel::mpi::ffi::{self, MPI_Comm};
 use rustc_hash::FxHashMap;
 
-use crate::gpu;
+use crate::attribute::Attribute;
 use crate::handles::key;
 use crate::job::{Job, Passed};
+use crate::{freeing, gpu, locked};
 
 const RECENT: usize = 4;
 
 thread_local! {
     /// This thread's latest finds, newest first: the generation, the handle's key, and the entry.
     static FOUND: [Cell<(u64, usize, *const Entry)>; RECENT] = const { [const { Cell::new((0, 0, std::ptr::null())) }; RECENT] };
-    /// The key of the communicator that this thread is freeing.
-    static FREEING: Cell<Option<usize>> = const { Cell::new(None) };
-}
-
-/// # Safety
-/// As the MPI standard says.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn MPI_Comm_free(comm: *mut MPI_Comm) -> c_int {
-    // SAFETY: the argument is the program's.
-    unsafe {
-        let outer = FREEING.replace(comm.as_ref().map(|&comm| key(comm)));
-        let code = ffi::PMPI_Comm_free(comm);
-        FREEING.set(outer);
-        code
-    }
 }
 
 /// The program's communicators that have made a collective call.
@@ -44,7 +30,8 @@ pub struct Communicators {
     freed: Mutex<Vec<Entry>>,
     /// Grows whenever one is freed, since MPI may give its handle to another.
     generation: AtomicU64,
-    attribute: c_int,
+    /// Reports those that are freed by the `PMPI_` name, as tools do.
+    attribute: Attribute,
 }
 
 /// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
@@ -60,7 +47,7 @@ impl Communicators {
     pub fn new(world: Communicator) -> Self {
         let world = Entry { tuned: Ok(world), met_gpu: false.into() };
         let (others, freed) = Default::default();
-        Self { world, others, freed, generation: 1.into(), attribute: key_with(forget) }
+        Self { world, others, freed, generation: 1.into(), attribute: Attribute::new(deleted) }
     }
 
     /// Collective over `comm`: what serves it, or why the MPI library has to.
@@ -84,6 +71,13 @@ impl Communicators {
         Ok(tuned)
     }
 
+    /// Retires the entry of `comm`, if it has one.
+    pub fn forget(&self, comm: MPI_Comm) {
+        let Some(entry) = locked(&self.others).remove(&key(comm)) else { return };
+        self.generation.fetch_add(1, Ordering::AcqRel);
+        locked(&self.freed).push(*entry);
+    }
+
     /// How often this rank's choice passed over a rule, on any communicator.
     pub fn rules_passed_over(&self) -> u64 {
         self.world.tuned.as_ref().map_or(0, |world| world.counters().rules_passed_over)
@@ -103,27 +97,29 @@ impl Communicators {
                 {
                     return Ok(&*entry);
                 }
-                let known = self.others().get(&key(comm)).map(|entry| &raw const **entry);
-                // An entry made by the callback of another attribute would outlive the handle.
-                if known.is_none() && FREEING.get() == Some(key(comm)) {
-                    return Err(Passed::Freed);
-                }
-                let entry = known.unwrap_or_else(|| self.add(comm));
+                let known = locked(&self.others).get(&key(comm)).map(|entry| &raw const **entry);
+                let entry = known.map_or_else(|| self.add(comm), Ok)?;
                 found.iter().fold((wanted.0, wanted.1, entry), |newer, place| place.replace(newer));
                 Ok(&*entry)
             })
         }
     }
 
+    /// Collective over `comm`, unless the program has freed it.
     #[cold]
-    unsafe fn add(&self, comm: MPI_Comm) -> *const Entry {
-        let freed = std::mem::take(&mut *self.freed.lock().unwrap_or_else(PoisonError::into_inner));
+    unsafe fn add(&self, comm: MPI_Comm) -> Result<*const Entry, Passed> {
+        // SAFETY: the caller's communicator is live.
+        if unsafe { freeing::is_freed(comm) } {
+            return Err(Passed::Freed);
+        }
+        // They are dropped with the list unlocked, since that takes the engine.
+        let freed = std::mem::take(&mut *locked(&self.freed));
         drop(freed);
         let (world, mut size, mut is_inter) =
             (self.world.tuned.as_ref().expect("the world's"), 0, 0);
         // SAFETY: the caller's communicator is live.
         let tuned = unsafe {
-            watch(comm, self.attribute);
+            self.attribute.watch(comm);
             ffi::PMPI_Comm_size(comm, &mut size);
             ffi::PMPI_Comm_test_inter(comm, &mut is_inter);
             match (size > 1 || is_inter != 0).then(|| world.adopt(ffi::RSMPI_COMM_WORLD, comm)) {
@@ -133,58 +129,13 @@ impl Communicators {
             }
         };
         let entry = Box::new(Entry { tuned, met_gpu: false.into() });
-        &raw const **self.others().entry(key(comm)).or_insert(entry)
-    }
-
-    fn others(&self) -> MutexGuard<'_, FxHashMap<usize, Box<Entry>>> {
-        self.others.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(&raw const **locked(&self.others).entry(key(comm)).or_insert(entry))
     }
 }
 
-type Deleted = unsafe extern "C" fn(MPI_Comm, c_int, *mut c_void, *mut c_void) -> c_int;
-
-/// A new attribute key, which duplicates do not inherit, and whose deletion calls `deleted`.
-pub fn key_with(deleted: Deleted) -> c_int {
-    unsafe extern "C" fn never_copy(
-        _: MPI_Comm,
-        _: c_int,
-        _: *mut c_void,
-        _: *mut c_void,
-        _: *mut c_void,
-        copied: *mut c_int,
-    ) -> c_int {
-        // SAFETY: MPI passes the address of the flag.
-        unsafe { *copied = 0 };
-        0
-    }
-    let mut key = 0;
-    // SAFETY: MPI is running, and its errors are still fatal.
-    unsafe {
-        ffi::PMPI_Comm_create_keyval(
-            Some(never_copy),
-            Some(deleted),
-            &mut key,
-            std::ptr::null_mut(),
-        )
-    };
-    key
-}
-
-/// Has MPI call the function of `attribute` when `comm` is freed.
-///
-/// # Safety
-/// `comm` is live.
-pub unsafe fn watch(comm: MPI_Comm, attribute: c_int) {
-    // SAFETY: the same contract.
-    let code = unsafe { ffi::PMPI_Comm_set_attr(comm, attribute, std::ptr::null_mut()) };
-    assert_eq!(code, 0, "collsel: cannot set an attribute on a communicator");
-}
-
-unsafe extern "C" fn forget(comm: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
+unsafe extern "C" fn deleted(comm: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
     if let Some(Job { communicators: Ok(all), .. }) = Job::current() {
-        all.generation.fetch_add(1, Ordering::AcqRel);
-        let entry = all.others().remove(&key(comm));
-        all.freed.lock().unwrap_or_else(PoisonError::into_inner).extend(entry.map(|entry| *entry));
+        all.forget(comm);
     }
     0
 }

@@ -8,6 +8,7 @@ use std::ffi::c_int;
 use collsel::mpi::ffi;
 
 use crate::collectives::{Buffer, Ints};
+use crate::freeing::{MPI_Comm_disconnect, MPI_Comm_free};
 use crate::handles::{Comm, Op, Type};
 use crate::lifecycle::{MPI_Init, MPI_Init_thread};
 
@@ -72,12 +73,16 @@ pub(crate) use {bind, export};
 
 bind!("mpi_init"; init());
 bind!("mpi_init_thread"; init_thread(required: c_int, provided: *mut c_int));
+bind!("mpi_comm_free"; comm_free(comm: *mut c_int));
+bind!("mpi_comm_disconnect"; comm_disconnect(comm: *mut c_int));
 
 #[cfg(not(open_mpi))]
 const _: () = {
     use crate::collectives::MPI_Barrier;
     export!("mpi_init_f08_", init());
     export!("mpi_init_thread_f08_", init_thread(required: c_int, provided: *mut c_int));
+    export!("mpi_comm_free_f08_", comm_free(comm: *mut c_int));
+    export!("mpi_comm_disconnect_f08_", comm_disconnect(comm: *mut c_int));
     export!("mpi_barrier_f08_", MPI_Barrier(comm: Comm));
 };
 
@@ -89,6 +94,30 @@ unsafe fn init() -> c_int {
 unsafe fn init_thread(required: c_int, provided: *mut c_int) -> c_int {
     // SAFETY: as above, and the caller vouches for `provided`.
     unsafe { MPI_Init_thread(std::ptr::null_mut(), std::ptr::null_mut(), required, provided) }
+}
+
+unsafe fn comm_free(comm: *mut c_int) -> c_int {
+    // SAFETY: the argument is the program's.
+    unsafe { change_handle(comm, MPI_Comm_free) }
+}
+
+unsafe fn comm_disconnect(comm: *mut c_int) -> c_int {
+    // SAFETY: the argument is the program's.
+    unsafe { change_handle(comm, MPI_Comm_disconnect) }
+}
+
+/// Lets a C `function` change the Fortran handle at `place`.
+unsafe fn change_handle(
+    place: *mut c_int,
+    function: unsafe extern "C" fn(*mut ffi::MPI_Comm) -> c_int,
+) -> c_int {
+    // SAFETY: the caller vouches for `place`, and the function leaves a live or null handle.
+    unsafe {
+        let mut comm = ffi::RSMPI_Comm_f2c(*place);
+        let code = function(&mut comm);
+        *place = ffi::RSMPI_Comm_c2f(comm);
+        code
+    }
 }
 
 #[cfg(open_mpi)]

@@ -6,7 +6,8 @@ use collsel::foreign::{IN_PLACE, check_family};
 use collsel::mpi::ffi;
 use collsel::{Communicator, Error, Options};
 
-use crate::communicators::{Communicators, watch};
+use crate::attribute::Attribute;
+use crate::communicators::Communicators;
 use crate::gpu;
 use crate::job::{Job, Passed};
 use crate::summary::Summary;
@@ -85,7 +86,7 @@ fn start(initialise: impl FnOnce() -> c_int) -> c_int {
             establish(bytes.into()).install();
             // MPI deletes these attributes first thing in `MPI_Finalize`, in any language, and the
             // oldest last: so the program's own callbacks can still make collective calls.
-            watch(ffi::RSMPI_COMM_SELF, crate::communicators::key_with(finish));
+            Attribute::new(finish).watch(ffi::RSMPI_COMM_SELF);
         }
     }
     code

@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use collsel::algorithms::Collective;
 
 use crate::job::Passed;
 use crate::lifecycle::on_any_rank;
+use crate::locked;
 
 /// Rank 0's calls and their time, by collective and by who made them.
 type Calls = BTreeMap<(Collective, Option<Passed>), (u64, Duration)>;
@@ -44,7 +45,7 @@ impl Summary {
 
     pub fn record(&self, collective: Collective, passed: Option<Passed>, time: Duration) {
         if let Some(calls) = &self.calls {
-            let mut calls = calls.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut calls = locked(calls);
             let total = calls.entry((collective, passed)).or_default();
             *total = (total.0 + 1, total.1 + time);
         }
@@ -58,7 +59,7 @@ impl Summary {
                 "collsel: nothing was intercepted: the program made no blocking collective call"
             );
         } else if let Some(calls) = &self.calls {
-            eprint!("{}", self.table(&calls.lock().unwrap_or_else(PoisonError::into_inner)));
+            eprint!("{}", self.table(&locked(calls)));
             if passed_over_rules {
                 eprintln!(
                     "collsel: some calls passed over a rule that was unfit or capped, and took the \

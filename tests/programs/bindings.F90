@@ -10,17 +10,23 @@ program bindings
   include 'mpif.h'
 #endif
 #if defined(USE_MPI_F08)
-  type(MPI_Comm) :: comm
+  type(MPI_Comm) :: comm, dying
   type(MPI_Datatype) :: absolute, types(64)
 #else
-  integer :: comm, absolute, types(64)
+  integer :: comm, dying, absolute, types(64)
 #endif
-  integer :: error, me, p, r, level, ones(64), places(64), own(64), all(64)
+  integer :: error, me, p, r, key, level, ones(64), places(64), own(64), all(64)
   integer, volatile :: far
   integer(kind=MPI_ADDRESS_KIND) :: address(1)
   double precision :: sums(3)
   complex(kind=8) :: turn(1)
   logical :: flags(1)
+  common /freed/ dying
+#if defined(USE_MPI_F08)
+  procedure(MPI_Comm_delete_attr_function) :: meet_at_deletion
+#else
+  external :: meet_at_deletion
+#endif
 
 #if defined(USE_MPI)
   call MPI_Init_thread(MPI_THREAD_FUNNELED, level, error)
@@ -65,6 +71,21 @@ program bindings
 #else
   call MPI_Barrier(comm, error)
 #endif
+
+  ! The next communicator may get the same handle, and must not inherit the ranks.
+  call MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, meet_at_deletion, key, address(1), error)
+  do r = 1, 2
+    call MPI_Comm_dup(MPI_COMM_WORLD, comm, error)
+    dying = comm
+    call MPI_Comm_set_attr(comm, key, address(1), error)
+    if (r == 1) call MPI_Comm_free(comm, error)
+    if (r == 2) call MPI_Comm_disconnect(comm, error)
+    call check(error == MPI_SUCCESS .and. comm == MPI_COMM_NULL, 'free')
+    call MPI_Comm_split(MPI_COMM_WORLD, me, 0, comm, error)
+    call MPI_Allreduce(ones, all, 1, MPI_INTEGER, MPI_SUM, comm, error)
+    call check(all(1) == 1, 'allreduce after a free')
+  end do
+
   if (me == 0) print '(a)', 'passed'
   call MPI_Finalize(error)
 
@@ -76,3 +97,18 @@ contains
     if (.not. right) error stop 'FAILED: ' // what
   end subroutine
 end program
+
+! Open MPI 4.1.4 passes junk for comm, so the handle comes in a common block.
+subroutine meet_at_deletion(comm, key, attribute, extra, error)
+#if defined(USE_MPI_F08)
+  use mpi_f08
+  type(MPI_Comm) :: comm, dying
+#else
+  use mpi
+  integer :: comm, dying
+#endif
+  integer :: key, error
+  integer(kind=MPI_ADDRESS_KIND) :: attribute, extra
+  common /freed/ dying
+  call MPI_Barrier(dying, error)
+end subroutine

@@ -53,6 +53,12 @@ static inline void release(int *data, int count) {
   free(data - GUARD);
 }
 
+static inline void counts_its_ranks(MPI_Comm comm, int expected) {
+  int one = 1, ranks = 0;
+  MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, comm);
+  CHECK(ranks == expected);
+}
+
 /* Sums whose value depends on the bracketing must still be the same on every rank. */
 static inline void same_bits_everywhere(MPI_Comm comm, int count) {
   double terms[] = {1e16, 1, -1e16, 1}, *sums = (double *)ints(2 * count), *first = (double *)ints(2 * count);

@@ -168,31 +168,19 @@ static void input_inside_the_output(void) {
   release(apart, p * N), release(data, p * N), release(counts, p), release(starts, p);
 }
 
-static void counts_its_ranks(MPI_Comm comm, int expected) {
-  int one = 1, ranks = 0;
-  MPI_Allreduce(&one, &ranks, 1, MPI_INT, MPI_SUM, comm);
-  CHECK(ranks == expected);
-}
-
-static int count_at_deletion(MPI_Comm comm, int key, void *value, void *extra) {
-  (void)key, (void)value, (void)extra;
-  counts_its_ranks(comm, p);
-  return MPI_SUCCESS;
-}
-
-/* The next communicator may get the same handle, and must not inherit the ranks. */
-static void a_collective_on_a_dying_communicator(void) {
-  MPI_Comm dying, next;
-  int key;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, count_at_deletion, &key, NULL);
-  FOR(was_used, 2) {
-    MPI_Comm_dup(world, &dying), MPI_Comm_set_attr(dying, key, NULL);
-    if (was_used) counts_its_ranks(dying, p);
-    MPI_Comm_free(&dying);
-    MPI_Comm_split(world, me == 0, 0, &next), counts_its_ranks(next, me == 0 ? 1 : p - 1);
-    MPI_Comm_free(&next);
+/* One buffer as both, on all ranks and then on rank 0 alone, after a legal call that is like it. */
+static void reductions_onto_their_input(void) {
+  int counts[] = {1, 20000};
+  FOR(c, 2) FOR(call, 4) FOR(round, 3) {
+    int n = counts[c], *own = values(me, n), *apart = ints(n), ranks[] = {me ? 0 : p, p, me + 1, me};
+    int *out = round == 1 || (round == 2 && me == 0) ? own : apart;
+    if (call == 0) MPI_Reduce(own, out, n, MPI_INT, MPI_SUM, 0, world);
+    if (call == 1) MPI_Allreduce(own, out, n, MPI_INT, MPI_SUM, world);
+    if (call == 2) MPI_Scan(own, out, n, MPI_INT, MPI_SUM, world);
+    if (call == 3) MPI_Exscan(own, out, n, MPI_INT, MPI_SUM, world);
+    FOR(i, n) CHECK(ranks[call] ? out[i] == sum_below(ranks[call], i) : own[i] == value(me, i));
+    release(own, n), release(apart, n);
   }
-  MPI_Comm_free_keyval(&key);
 }
 
 static void communicators_of_every_origin(int rounds) {
@@ -230,7 +218,7 @@ int main(int argc, char **argv) {
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, NULL);
   MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
   ranks_disagree_on_types(), interleaved_blocks(), absolute_addresses_and_padded_pairs();
-  calls_that_are_alike_stay_apart(), input_inside_the_output(), a_collective_on_a_dying_communicator();
+  calls_that_are_alike_stay_apart(), input_inside_the_output(), reductions_onto_their_input();
   users_operation(), errors_reach_the_handler(), own_messages_move_and_stay_apart();
   communicators_of_every_origin(atoi(argv[1]));
   finish();

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use collsel::algorithms::{Algorithm, Collective};
 use collsel_tests::launch::Job;
 
-use super::{Bench, names, run};
+use super::{Bench, names, passed, run};
 
 /// Interleaved, balanced but out of order, and uneven, on 3 to 7 ranks.
 const LAYOUTS: [&str; 10] =
@@ -170,6 +170,16 @@ fn mpi_keeps_its_promises() {
             "{ran:?}"
         );
     }
+}
+
+#[test]
+fn delete_callbacks_may_make_collective_calls_however_late_they_come() {
+    let bench = Bench::plain();
+    let job = Job::local().env("COLLSEL_SUMMARY", "1");
+    let finished = passed(bench.add(job, 3, &[], &[&bench.compile("freeing.c", &[])]));
+    // Each of 16 callbacks makes two calls on its own communicator, and one on the world.
+    let freed = finished.stderr.lines().find(|line| line.ends_with("is being freed"));
+    assert_eq!(freed.and_then(|line| line.split_whitespace().nth(1)), Some("32"), "{finished:#?}");
 }
 
 #[test]

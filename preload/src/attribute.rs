@@ -1,0 +1,44 @@
+//! Attributes, by which MPI calls back when a communicator ends.
+
+use std::ffi::{c_int, c_void};
+
+use collsel::mpi::ffi::{self, MPI_Comm};
+
+/// The key of an attribute that duplicates do not inherit.
+#[derive(Clone, Copy)]
+pub struct Attribute(c_int);
+
+type Deleted = unsafe extern "C" fn(MPI_Comm, c_int, *mut c_void, *mut c_void) -> c_int;
+
+impl Attribute {
+    /// A new key, whose deletion calls `deleted`.
+    pub fn new(deleted: Deleted) -> Self {
+        let (mut key, state) = (0, std::ptr::null_mut());
+        // SAFETY: MPI is running, and its errors are still fatal.
+        unsafe { ffi::PMPI_Comm_create_keyval(Some(never_copy), Some(deleted), &mut key, state) };
+        Self(key)
+    }
+
+    /// Has MPI call this key's function when `comm` is freed.
+    ///
+    /// # Safety
+    /// `comm` is live.
+    pub unsafe fn watch(self, comm: MPI_Comm) {
+        // SAFETY: the same contract.
+        let code = unsafe { ffi::PMPI_Comm_set_attr(comm, self.0, std::ptr::null_mut()) };
+        assert_eq!(code, 0, "collsel: cannot set an attribute on a communicator");
+    }
+}
+
+unsafe extern "C" fn never_copy(
+    _: MPI_Comm,
+    _: c_int,
+    _: *mut c_void,
+    _: *mut c_void,
+    _: *mut c_void,
+    copied: *mut c_int,
+) -> c_int {
+    // SAFETY: MPI passes the address of the flag.
+    unsafe { *copied = 0 };
+    0
+}
