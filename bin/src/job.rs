@@ -3,15 +3,13 @@
 use std::path::Path;
 use std::{env, panic, process};
 
+use collsel::foreign::is_launched;
 use collsel::mpi::topology::SimpleCommunicator;
 use collsel::mpi::traits::Communicator as _;
 use collsel::{Communicator, Options, mpi};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
-
-/// Launchers set one of these for each rank.
-const RANK_VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK"];
 
 /// Runs `work` on this rank, between MPI's start and end.
 pub fn run(work: impl FnOnce(&SimpleCommunicator) -> Outcome) -> Outcome {
@@ -34,7 +32,7 @@ pub fn run(work: impl FnOnce(&SimpleCommunicator) -> Outcome) -> Outcome {
 
 /// Prints a usage error, or the help, once however many ranks there are.
 pub fn refuse(error: &clap::Error) -> Outcome {
-    if RANK_VARIABLES.iter().all(|name| env::var_os(name).is_none()) {
+    if !is_launched() {
         error.exit();
     }
     run(|world| {

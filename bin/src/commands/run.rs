@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use collsel::foreign::is_first_rank;
+use collsel::foreign::{is_first_on_node, is_first_rank};
 use elf::ElfStream;
 use elf::endian::AnyEndian;
 use rustix::fs::{MemfdFlags, memfd_create};
@@ -39,12 +39,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let mut command = prepare(&args).map_err(once)?;
+    let mut command = prepare(&args).map_err(once_a_node)?;
     let marker = memfd_create("collsel-run", MemfdFlags::empty()).map_err(Failure::work)?;
     let error = command
         .env("COLLSEL_RUN", format!("/proc/{}/fd/{}", std::process::id(), marker.as_raw_fd()))
         .exec();
-    Err(once(Failure::bad_input(format!("cannot run {}: {error}", args.command[0].display()))))
+    Err(once_a_node(Failure::bad_input(format!(
+        "cannot run {}: {error}",
+        args.command[0].display()
+    ))))
 }
 
 fn prepare(args: &Args) -> Outcome<Command> {
@@ -59,13 +62,10 @@ fn prepare(args: &Args) -> Outcome<Command> {
 
     let mut command = Command::new(&args.command[0]);
     // Tools that are preloaded already stay first, so that they see calls before collsel does.
-    let mut preload = std::env::var_os("LD_PRELOAD").filter(|it| !it.is_empty()).map_or(
-        OsString::new(),
-        |mut it| {
-            it.push(":");
-            it
-        },
-    );
+    let mut preload = std::env::var_os("LD_PRELOAD").unwrap_or_default();
+    if !preload.is_empty() {
+        preload.push(":");
+    }
     preload.push(library);
     command.args(&args.command[1..]).env("LD_PRELOAD", preload);
     if let Some(profile) = &args.profile {
@@ -112,10 +112,8 @@ fn check_linkage(program: &Path, library: &Path) -> Outcome {
     };
     let Some(theirs) = needed(program) else { return Ok(()) };
     if theirs.is_empty() && is_first_rank() {
-        output::note(
-            "warning",
-            format!("{} is linked statically, so nothing will be intercepted", program.display()),
-        );
+        let program = program.display();
+        output::warn(format!("{program} is linked statically, so nothing will be intercepted"));
     }
     match (family(&ours), family(&theirs)) {
         (Some(ours), Some(theirs)) if ours != theirs => Err(Failure::bad_input(format!(
@@ -140,17 +138,38 @@ fn needed(path: &Path) -> Option<Vec<String>> {
     offsets.into_iter().map(|offset| names.get(offset).ok().map(String::from)).collect()
 }
 
+/// The family of the MPI library, or of one of its bindings, among the sonames in `libraries`.
 fn family(libraries: &[String]) -> Option<&'static str> {
-    libraries.iter().filter(|name| name.starts_with("libmpi")).find_map(|name| {
-        match name.rsplit_once(".so.")?.1 {
-            "40" => Some("Open MPI"),
-            "12" => Some("the MPICH family"),
-            _ => None,
-        }
+    libraries.iter().find_map(|name| match name.strip_prefix("libmpi")?.rsplit_once(".so.")? {
+        (_, "40") => Some("Open MPI"),
+        // MVAPICH 4 has version 0, as many an unrelated library does.
+        (_, "12") | ("" | "cxx" | "fort", "0") => Some("the MPICH family"),
+        _ => None,
     })
 }
 
-/// MPI is the program's to start, so the launcher's variables have to say which rank speaks.
-fn once(failure: Failure) -> Failure {
-    if is_first_rank() { failure } else { failure.silent() }
+/// MPI is the program's to start, so the ranks cannot confer. A file may be missing on one node
+/// alone, so each node's first rank speaks.
+fn once_a_node(failure: Failure) -> Failure {
+    if is_first_on_node() { failure } else { failure.silent() }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_family_is_known_by_its_sonames() {
+        let (open_mpi, mpich) = (Some("Open MPI"), Some("the MPICH family"));
+        for (soname, expected) in [
+            ("libmpi.so.40", open_mpi),
+            ("libmpi_mpifh.so.40", open_mpi),
+            ("libmpi.so.12", mpich),
+            ("libmpichfort.so.12", mpich),
+            ("libmpi.so.0", mpich),
+            ("libmpifort.so.0", mpich),
+            ("libmpiP.so.0", None),
+            ("libpng.so.12", None),
+        ] {
+            assert_eq!(super::family(&["libc.so.6".into(), soname.into()]), expected, "{soname}");
+        }
+    }
 }

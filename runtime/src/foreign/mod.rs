@@ -1,8 +1,12 @@
-//! For bindings to other languages: calls in MPI's own terms, on MPI's own communicators.
+//! Calls in MPI's own terms, on MPI's own communicators. It is public only for collsel's preload
+//! library and command, and may change in any release.
 //!
 //! Ranks may describe the same data with different datatypes, so the choice of algorithm looks at
 //! bytes alone, and what is not plain bytes is packed.
 
+#![doc(hidden)]
+
+mod launcher;
 mod memo;
 mod run;
 mod staging;
@@ -14,6 +18,7 @@ use mpi::ffi::{MPI_Datatype, MPI_Op};
 
 pub use crate::network::mpi::{IN_PLACE, check_family};
 use crate::op::{Builtin, Reduction, Scalar};
+pub use launcher::{is_first_on_node, is_first_rank, is_launched};
 pub(crate) use run::Retained;
 
 /// The arguments of one of MPI's collectives.
@@ -68,13 +73,6 @@ pub enum Reason {
     Invalid,
 }
 
-/// Whether the launcher calls this process rank 0, or says nothing: for messages that
-/// should come once although MPI cannot be asked.
-pub fn is_first_rank() -> bool {
-    let names = ["OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"];
-    names.iter().find_map(std::env::var_os).is_none_or(|rank| rank == "0")
-}
-
 impl ForeignCall {
     /// A call with no operation and no root.
     #[inline]
@@ -90,17 +88,6 @@ impl ForeignCall {
             Collective::Reduce | Collective::Gather | Collective::Gatherv => self.output = None,
             Collective::Scatter | Collective::Scatterv => self.input = None,
             _ => {}
-        }
-        // MPI forbids one buffer as both, but Open MPI lets some of these pass, as if in place.
-        let is_aliased =
-            self.input.zip(self.output).is_some_and(|(from, to)| from.address == to.address);
-        if is_aliased
-            && matches!(
-                self.collective,
-                Collective::Reduce | Collective::Allreduce | Collective::Scan | Collective::Exscan
-            )
-        {
-            self.input = None;
         }
         self
     }

@@ -33,6 +33,7 @@ impl Communicator {
     ///
     /// # Safety
     /// The addresses, arrays and handles are as valid as the MPI library needs them.
+    #[doc(hidden)]
     #[inline(always)]
     pub unsafe fn run_foreign(
         &self,

@@ -85,6 +85,19 @@ fn a_bad_profile_stops_the_job_unless_a_site_rolled_it_out() {
 }
 
 #[test]
+fn a_program_that_only_the_second_node_lacks_is_reported_once() {
+    let Some(job) = Job::on_cluster(2, 2) else { return };
+    // The launcher must not see a rank fail, or it may end the others before they speak.
+    let wrapper = ["sh", "-c", r#""$@"; echo "status $?""#, "sh"];
+    let finished = run(job.ranks(2, &["true"]), 2, &wrapper, &[], &["/missing"]);
+    assert!(
+        finished.stdout == "status 2\n".repeat(2)
+            && matches!(notices(&finished)[..], [one] if one.contains("/missing")),
+        "{finished:#?}"
+    );
+}
+
+#[test]
 fn a_program_of_the_other_family_is_refused_or_left_alone() {
     let other =
         if collsel::mpi_library().contains("Open MPI") { "mpicc.mpich" } else { "mpicc.openmpi" };
