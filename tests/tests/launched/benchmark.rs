@@ -1,24 +1,21 @@
 //! The C benchmark of bench/, under the preload library.
 
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
 
+use collsel_tests::compile::{build, mpicc};
 use collsel_tests::launch::{Job, collsel};
 
 use crate::rows;
 
-/// Builds the benchmark in `folder`, with `more` arguments for the compiler.
+/// Builds the benchmark in `folder`, with `more` sources.
 fn compile(folder: &Path, more: &[&Path]) -> String {
     let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("../bench").read_dir().unwrap();
     let sources = sources.map(|entry| entry.unwrap().path());
+    let sources = sources.filter(|path| path.extension().is_some_and(|it| it == "c"));
+    let warnings = ["-Wall", "-Wextra"].map(PathBuf::from);
+    let arguments: Vec<_> = sources.chain(more.iter().map(PathBuf::from)).chain(warnings).collect();
     let program = folder.join("collectives");
-    let status = Command::new(std::env::var("MPICC").unwrap_or_else(|_| "mpicc".into()))
-        .args(sources.filter(|path| path.extension().is_some_and(|it| it == "c")))
-        .args(more)
-        .args(["-Wall", "-Wextra", "-o"])
-        .arg(&program)
-        .status();
-    assert!(status.unwrap().success());
+    build(&mpicc(), &arguments, &program);
     program.to_str().unwrap().into()
 }
 

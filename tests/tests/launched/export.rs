@@ -4,6 +4,7 @@ use std::process::Command;
 
 use collsel::algorithms::Collective::{self, *};
 use collsel::profiles::vendor::{self, Library, Version};
+use collsel_tests::compile;
 use collsel_tests::launch::{Finished, Job, collsel, skip_unless};
 use tempfile::TempDir;
 
@@ -49,10 +50,8 @@ impl Site {
         skip_unless(known.is_some(), "it needs Open MPI or MPICH")?;
         let (library, version) = known?;
         let site = Self { folder: tempfile::tempdir().unwrap(), library, version };
-        let source = format!("{}/programs/{source}", env!("CARGO_MANIFEST_DIR"));
-        let mut compiler = Command::new(std::env::var("MPICC").unwrap_or_else(|_| "mpicc".into()));
-        compiler.args([&source, "-rdynamic", "-o", &site.path("program")]);
-        assert!(compiler.status().unwrap().success());
+        let arguments = [&compile::source(source), "-rdynamic"];
+        compile::build(&compile::mpicc(), &arguments, site.path("program"));
         Some(site)
     }
 

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use collsel::algorithms::{Algorithm, Collective, catalog};
+use collsel_tests::compile;
 use collsel_tests::launch::{Finished, Job, collsel, skip_unless};
 use tempfile::TempDir;
 
@@ -52,27 +53,17 @@ impl Bench {
 
     /// Builds a program of tests/programs with this MPI's wrapper for its language.
     fn compile(&self, source: &str, flags: &[&str]) -> String {
-        let wrapper = std::env::var("MPICC").unwrap_or_else(|_| "mpicc".into());
         let name = match source.rsplit('.').next() {
             Some("cpp") => "mpicxx",
             Some("F90") => "mpifort",
             _ => "mpicc",
         };
-        self.compile_with(&wrapper.replace("mpicc", name), source, flags)
+        self.compile_with(&compile::mpicc().replace("mpicc", name), source, flags)
     }
 
     fn compile_with(&self, compiler: &str, source: &str, flags: &[&str]) -> String {
-        let (source, program) = (
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("programs").join(source),
-            self.path(source.split('.').next().unwrap()),
-        );
-        let built = Command::new(compiler)
-            .arg(source)
-            .args(["-O1", "-o", &program])
-            .args(flags)
-            .output()
-            .unwrap();
-        assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+        let program = self.path(source.split('.').next().unwrap());
+        compile::build(compiler, &[&[&compile::source(source), "-O1"], flags].concat(), &program);
         program
     }
 
