@@ -127,10 +127,11 @@ impl Search<'_, '_> {
             let is_doubted = run[0].algorithm != baseline && self.is_borne_out(rule) == Some(false);
             let visits: usize = rule.iter().map(|trial| trial.fresh.evidence.visits()).sum();
             for (pick, Trial { fresh, .. }) in run.iter_mut().zip(rule) {
-                if is_doubted && visits < REVOKING_VISITS {
-                    continue;
-                } else if is_doubted {
+                if is_doubted && visits >= REVOKING_VISITS {
                     pick.algorithm = baseline.clone();
+                } else if is_doubted && baseline.is_native() {
+                    // Where the baseline is a stand-in, the gain over native is not in doubt.
+                    continue;
                 }
                 let against_native =
                     fresh.compare(&pick.algorithm, &Candidate::native(collective), course);
