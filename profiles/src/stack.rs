@@ -28,6 +28,8 @@ pub struct Stack {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Facts {
     class: DeviceClass,
+    /// Whether the ranks of a node talk through shared memory.
+    shared_memory: bool,
     description: String,
     warnings: Vec<String>,
     trace: Option<String>,
@@ -86,8 +88,20 @@ impl Stack {
             code: overrides.demands.clone(),
             environment: demands,
             profile: found.document,
-            facts: Facts { class: device.class, description: found.reason, warnings, trace },
+            facts: Facts {
+                class: device.class,
+                shared_memory: true,
+                description: found.reason,
+                warnings,
+                trace,
+            },
         })
+    }
+
+    /// Leaves out the shipped default for one node, which was measured over shared memory.
+    pub fn without_shared_memory(mut self) -> Self {
+        self.facts.shared_memory = false;
+        self
     }
 
     /// What the user should hear once: a profile for another device, a misspelt variable.
@@ -173,13 +187,13 @@ impl Stack {
     /// The layers that are files, strongest first.
     fn documents(&self, shape: Shape) -> impl Iterator<Item = (Layer, &Document)> {
         // Inside one node the network plays no part, whatever the cluster has.
-        let class: &Document = match self.facts.class {
-            _ if shape.nodes == 1 => &SHARED_MEMORY,
-            DeviceClass::Rdma => &RDMA,
-            DeviceClass::Tcp | DeviceClass::SharedMemory => &TCP,
+        let class = match self.facts.class {
+            _ if shape.nodes == 1 => self.facts.shared_memory.then_some(&*SHARED_MEMORY),
+            DeviceClass::Rdma => Some(&*RDMA),
+            DeviceClass::Tcp | DeviceClass::SharedMemory => Some(&*TCP),
         };
         let profile = self.profile.iter().map(|document| (Layer::Profile, document));
-        profile.chain([(Layer::Class, class), (Layer::Generic, &*GENERIC)])
+        profile.chain(class.map(|it| (Layer::Class, it))).chain([(Layer::Generic, &*GENERIC)])
     }
 
     /// What each layer sets, strongest first.

@@ -72,6 +72,7 @@ pub fn run(args: Args) -> Outcome {
     stack.warnings().iter().for_each(output::warn);
 
     let (parameters, Bytes(bytes)) = (stack.parameters(shape), args.bytes);
+    let stack = if parameters.shared_memory { stack } else { stack.without_shared_memory() };
     let reduction = if args.collective.reduces() { args.operation } else { Reduction::Integer };
     let situation = Situation {
         layout: &Layout::uniform(shape),

@@ -88,6 +88,8 @@ pub fn establish(
     let shm = (parameters.shared_memory && group.layout.shape().ranks_per_node > 1)
         .then(|| share_memory(&mut *network, &handshake, neighbours, &parameters, &mut machine))
         .flatten();
+    let lacks_memory = group.layout.shape().ranks_per_node > 1 && !machine.shared_memory;
+    let stack = if lacks_memory { stack.without_shared_memory() } else { stack };
     if rank == 0 && !options.quiet {
         stack
             .warnings()

@@ -1,6 +1,7 @@
 //! Profiles steer calls, and cannot make them wrong.
 
 use collsel::algorithms::{Algorithm, Collective::*};
+use collsel::profiles::Layer;
 use collsel::{Error, Options, op, testing};
 
 use crate::{check_allreduce, check_bcast, force, options};
@@ -26,6 +27,17 @@ fn an_unfit_rule_yields_and_is_counted() {
             assert!(comm.counters().rules_passed_over > 0);
         });
     });
+}
+
+#[test]
+fn the_shipped_rules_for_one_node_need_shared_memory() {
+    for shared in [true, false] {
+        let layers = testing::run_with("2", options(&format!("shared_memory={shared}")), |comm| {
+            [comm, &comm.split(Some(0), 0).unwrap().unwrap()]
+                .map(|comm| comm.choice(Barrier, 0).unwrap().source.layer() == Layer::Class)
+        });
+        assert_eq!(layers, [[shared; 2]; 2]);
+    }
 }
 
 #[test]
