@@ -6,7 +6,7 @@ use crate::Bytes;
 
 /// A well-formed `name` or `name(key=value,...)`, whose values are names again.
 ///
-/// Letter case and spaces do not matter. [`Algorithm::resolve`](crate::Algorithm::resolve) finds
+/// Letter case and spaces do not matter, and `-` may stand for `_`. [`Algorithm::resolve`](crate::Algorithm::resolve) finds
 /// out whether the catalog knows it.
 ///
 /// ```
@@ -118,7 +118,12 @@ impl Parser<'_> {
     fn word(&mut self) -> Result<String, String> {
         self.rest = self.rest.trim_start();
         let numeric = self.rest.starts_with(|c: char| c.is_ascii_digit());
-        let inside = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c) || numeric && c == ' ';
+        let alphabetic = self.rest.starts_with(|c: char| c.is_ascii_alphabetic());
+        let inside = |c: char| match c {
+            ' ' => numeric,
+            '-' => alphabetic,
+            _ => c.is_ascii_alphanumeric() || "_.".contains(c),
+        };
         let after = self.rest.trim_start_matches(inside);
         let word = self.rest[..self.rest.len() - after.len()].trim_end();
         if word.is_empty() {
@@ -127,7 +132,7 @@ impl Parser<'_> {
         self.rest = after;
         Ok(match word.parse::<Bytes>() {
             Ok(size) if word.ends_with(char::is_alphabetic) => size.to_string(),
-            _ => word.to_ascii_lowercase(),
+            _ => word.to_ascii_lowercase().replace('-', "_"),
         })
     }
 

@@ -31,6 +31,12 @@ fn sizes_are_read_in_any_usual_form() {
 }
 
 #[test]
+fn a_hyphen_inside_a_word_is_an_underscore() {
+    assert_eq!(algorithm(Allreduce, "Recursive-Doubling").to_string(), "recursive_doubling");
+    assert!("-ring".parse::<Name>().is_err() && "ring(segment=-1)".parse::<Name>().is_err());
+}
+
+#[test]
 fn a_count_of_bytes_may_have_a_unit() {
     assert_eq!(algorithm(Alltoallv, "hybrid(small=1KiB)").to_string(), "hybrid(small=1024)");
 }

@@ -142,6 +142,17 @@ fn export_writes_a_file_that_passes_lint_and_spares_the_profile() {
 }
 
 #[test]
+fn fit_and_report_spare_their_input_and_fail_on_a_bad_output() {
+    let folder = Folder::new();
+    let header = "collective,nodes,ranks_per_node,bytes,algorithm,time_us";
+    folder.write("a.csv", &format!("{header}\nbcast,4,1,8,native,2\nbcast,4,1,8,chain,1\n"));
+    for command in ["fit", "report"] {
+        let run = |file| folder.run(&format!("{command} a.csv -o {file}")).status;
+        assert_eq!(["a.csv", "gone/out", "out"].map(run), [2, 1, 0], "{command}");
+    }
+}
+
+#[test]
 fn the_listings_are_complete() {
     let folder = Folder::new();
     let listing = folder.run("algorithms --format csv").stdout;

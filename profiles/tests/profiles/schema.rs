@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use crate::{Folder, REGENERATE, VERSION_1, assert_current, in_repository};
 
 const SIZE: &str = r"^([0-9]+\.?[0-9]*|\.[0-9]+) *([KMGTkmgt][Ii]?)?[Bb]?$";
-const NAME: &str = r"^[A-Za-z0-9_.]+ *(\([A-Za-z0-9_.=,() ]*\))?$";
+const NAME: &str = r"^[A-Za-z0-9_.][A-Za-z0-9_.-]* *(\([A-Za-z0-9_.=,() -]*\))?$";
 
 fn schema() -> Value {
     let text = |help: &str| json!({"description": help, "type": "string"});

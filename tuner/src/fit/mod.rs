@@ -48,7 +48,7 @@ impl Fitted {
         keep_inputs(paths, output)?;
         let mut fitted = fit(&read_samples(paths)?, paths)?;
         fitted.profile.measured = Measured { command: Some(command), ..Measured::default() };
-        fitted.profile.save(output).map_err(collsel::Error::from)?;
+        fitted.profile.save(output).map_err(|error| Error::Failed(error.to_string()))?;
         Ok(fitted)
     }
 }
@@ -204,9 +204,9 @@ fn courses(
     let mut counts: BTreeMap<_, BTreeMap<usize, usize>> = BTreeMap::new();
     for visit in visits.filter(|visit| !visit.series.is_empty()) {
         let counts = counts.entry((visit.shape, visit.cell.collective)).or_default();
+        let is_race = visit.series.len() > 1 && visit.stage != Some(Stage::Confirming);
         for (name, _) in &visit.series {
-            *counts.entry(*name).or_default() +=
-                usize::from(visit.stage != Some(Stage::Confirming));
+            *counts.entry(*name).or_default() += usize::from(is_race);
         }
     }
     let course = |((shape, collective), counts): ((Shape, Collective), BTreeMap<usize, usize>)| {

@@ -53,6 +53,12 @@ fn one_time_each_is_enough_and_native_is_not_needed() {
 }
 
 #[test]
+fn a_native_that_met_no_rival_is_not_the_one_to_beat() {
+    let series = [(8, "ring", 2.0), (8, "Their-Tree", 1.0), (64, "native", 9.0)];
+    assert_eq!(rules(&[("a.csv", file(&series))]), ["0 their_tree None"]);
+}
+
+#[test]
 fn what_gave_a_wrong_result_at_any_size_is_left_out() {
     let series = file(&[(8, "native", 4.0), (8, "ring", 1.0), (8, "tree", 2.0)]);
     let samples = series.replace('\n', ",monday\n").replacen("monday", "launch", 1);

@@ -4,7 +4,6 @@ use collsel_algorithms::Bytes;
 use collsel_profiles::{LayoutRules, Parameter, Rule, Settings};
 
 use crate::Finding;
-use crate::grid::ELEMENT_BYTES;
 
 /// From this size bandwidth decides, so the winner is trusted with all greater sizes.
 const BANDWIDTH_BYTES: usize = 1 << 20;
@@ -39,9 +38,8 @@ fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
         return new;
     }
     let mut rules = Vec::new();
-    match new[0].from.0 {
-        ..=ELEMENT_BYTES => new[0].from = Bytes(0),
-        min_bytes => rules.extend([at(0)].into_iter().chain(within(1..min_bytes))),
+    if let min_bytes @ 1.. = new[0].from.0 {
+        rules.extend([at(0)].into_iter().chain(within(1..min_bytes)));
     }
     rules.append(&mut new);
     let end_bytes = 2 * finding.max_bytes;

@@ -9,6 +9,7 @@ use collsel_profiles::Rule;
 use super::overall;
 use super::race::Race;
 use crate::course::{Candidate, Course};
+use crate::grid::ELEMENT_BYTES;
 use crate::statistics::geometric_mean;
 
 /// What one more rule must save, as a sum of log ratios over the measured sizes.
@@ -53,10 +54,12 @@ pub(crate) struct Pick {
 }
 
 impl Finding {
-    /// The winners, as a profile holds them.
+    /// The winners, as a profile holds them. One that won at a single element serves from 0.
     pub fn rules(&self) -> Vec<Rule> {
-        let rule = |winner: &Winner| Rule {
-            from: Bytes(if self.has_one_rule { 0 } else { winner.from_bytes }),
+        let is_least = |it: &Winner| it.from_bytes <= ELEMENT_BYTES && it.crossover_bytes.is_none();
+        let starts = |winner| self.has_one_rule || is_least(winner);
+        let rule = |winner| Rule {
+            from: Bytes(if starts(winner) { 0 } else { winner.from_bytes }),
             algorithm: winner.algorithm.name(),
             speedup: winner.speedup,
             crossover: (winner.crossover_bytes.as_ref())

@@ -33,9 +33,8 @@ pub fn report(
     let given = |profile| Ok(Fitted { profile, warnings: records.warnings.clone() });
     let Fitted { profile, warnings } =
         profile.map_or_else(|| fit(&records, measurements), given)?;
-    std::fs::write(output, html(&records, &profile)).map_err(|error| {
-        Error::BadInput(format!("{}: cannot write the report: {error}", output.display()))
-    })?;
+    std::fs::write(output, html(&records, &profile))
+        .map_err(|source| Error::Write { path: output.into(), source })?;
     Ok(warnings)
 }
 
