@@ -60,6 +60,7 @@ impl Communicator {
     ///
     /// # Safety
     /// `comm` is live, and so is `own`, the MPI communicator that has this one's ranks.
+    #[doc(hidden)]
     pub unsafe fn adopt(&self, own: MPI_Comm, comm: MPI_Comm) -> Option<Result<Self>> {
         // SAFETY: the same contract.
         let group = Arc::new(self.group.subset(&unsafe { ranks_within(comm, own)? }));
