@@ -79,6 +79,9 @@ parameters! {
     /// Messages from this size bypass the cache on their way to a far peer. Below it, a rank takes
     /// its next packet into its cache ahead of time.
     streaming_bytes: usize = 4 * KIB, Size(0..=UNLIMITED);
+    /// A round in which a rank receives and copies this much inside its node writes it past the
+    /// cache. That pays once the cache could not have kept it.
+    streaming_round_bytes: usize = 16 * MIB, Size(0..=UNLIMITED);
     /// A peer is far while a load of a line that it wrote takes this many nanoseconds.
     far_ns: usize = 70, Count(0..=UNLIMITED);
     /// How much one peer may send ahead, in messages that no receive awaits yet.

@@ -8,6 +8,8 @@ pub struct Counters {
     pub packets: u64,
     /// Those of them that bypassed the cache, since their reader was far.
     pub streamed_packets: u64,
+    /// Receives that bypassed the cache, since their round wrote more than it holds.
+    pub streamed_receives: u64,
     /// Packets taken from another rank's pool.
     pub steals: u64,
     /// Tries at stealing that found the other pool empty, so that the rank had to retry.

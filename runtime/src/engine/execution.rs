@@ -11,7 +11,9 @@ use super::plan::{Instruction, Phase, Plan, Route, Transfer};
 use super::{Operands, Progress, Wires};
 use crate::network::Ticket;
 use crate::op::Reduction;
-use crate::shm::{Fetching, Lending, Offering, Receiving, Sending, copy_local, read_out};
+use crate::shm::{
+    Fetching, Lending, Offering, Receiving, Sending, copy_local, read_out, stream_out,
+};
 use crate::tag::Tag;
 
 /// Scratch beyond this is given back after the call instead of being kept for the next.
@@ -240,6 +242,12 @@ impl Frame {
                         progress
                     })
                 }
+                Route::Receive { peer } if transfer.bypasses_cache => {
+                    let copy = |at, fragment, bytes| stream_out(fragment, data.add(at), bytes);
+                    let progress =
+                        wires.shm().receive(peer, tag, bytes, &mut state.receiving, copy);
+                    wires.shm().count_streamed(progress)
+                }
                 Route::Receive { peer } => {
                     let copy = |at, fragment, bytes| read_out(fragment, data.add(at), bytes);
                     wires.shm().receive(peer, tag, bytes, &mut state.receiving, copy)
@@ -263,7 +271,8 @@ impl Frame {
                 Route::Local { ref from, slice_bytes } => {
                     let (at, slice) =
                         (state.copied_bytes, slice_bytes.min(bytes - state.copied_bytes));
-                    copy_local(self.address(from, pass).add(at), data.add(at), slice);
+                    let copy = if transfer.bypasses_cache { stream_out } else { copy_local };
+                    copy(self.address(from, pass).add(at), data.add(at), slice);
                     state.copied_bytes += slice;
                     if state.copied_bytes == bytes { Progress::Done } else { Progress::Moved }
                 }

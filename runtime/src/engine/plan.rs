@@ -44,6 +44,8 @@ pub struct Transfer {
     /// Whether an earlier transfer of the round uses the same shared-memory stream, so that this
     /// one starts only after it.
     pub queues: bool,
+    /// Whether a plain receive or a local copy writes `data` past the cache.
+    pub bypasses_cache: bool,
 }
 
 /// How a message travels. A peer is an index in this node; a rank is the runtime's.
@@ -149,6 +151,8 @@ struct Lowering<'a> {
 struct Round {
     streams: FxHashSet<(usize, Lane, bool)>,
     staged_bytes: usize,
+    /// What its plain receives from shared memory and its local copies write.
+    written_bytes: usize,
     /// The receives from shared memory. Starting one only looks for its message, so they go last.
     receives: Vec<Instruction>,
     /// The reductions that follow the wait.
@@ -188,18 +192,21 @@ impl Lowering<'_> {
     }
 
     fn end_round(&mut self) {
-        let Round { streams, receives, afterwards, .. } = std::mem::take(&mut self.round);
+        let Round { streams, written_bytes, receives, afterwards, .. } =
+            std::mem::take(&mut self.round);
+        let is_long =
+            self.shm.is_some_and(|it| written_bytes >= it.parameters().streaming_round_bytes);
+        self.instructions.extend(receives);
         let in_round = |it: &&mut Instruction| !matches!(it, Instruction::Wait);
         for instruction in self.instructions.iter_mut().rev().take_while(in_round) {
-            if let Instruction::Start(Transfer {
-                route: Route::Send { peers, cut }, lane, ..
-            }) = instruction
-            {
+            let Instruction::Start(transfer) = instruction else { continue };
+            transfer.bypasses_cache = is_long;
+            if let Route::Send { peers, cut } = &mut transfer.route {
                 cut.is_exchange =
-                    matches!(**peers, [peer] if streams.contains(&(peer, *lane, false)));
+                    matches!(**peers, [peer] if streams.contains(&(peer, transfer.lane, false)));
             }
         }
-        self.instructions.extend(receives.into_iter().chain([Instruction::Wait]).chain(afterwards));
+        self.instructions.extend([Instruction::Wait].into_iter().chain(afterwards));
     }
 
     fn send(&mut self, to: &[Rank], lane: Lane, data: Span) {
@@ -277,7 +284,10 @@ impl Lowering<'_> {
     }
 
     fn start(&mut self, route: Route, lane: Lane, data: Span) {
-        let mut transfer = Transfer { route, lane, data, queues: false };
+        if matches!(route, Route::Receive { .. } | Route::Local { .. }) {
+            self.round.written_bytes += data.bytes;
+        }
+        let mut transfer = Transfer { route, lane, data, queues: false, bypasses_cache: false };
         transfer.queues =
             transfer.streams().filter(|&stream| !self.round.streams.insert(stream)).count() > 0;
         let receives = transfer.streams().any(|(.., sends)| !sends);

@@ -38,6 +38,20 @@ pub unsafe fn read_out(packet: *const u8, into: *mut u8, bytes: usize) {
     unsafe { copy::<false>(packet, into, bytes, packet, will_read) }
 }
 
+/// Copies `bytes` straight to memory, which spares reading the lines that they replace.
+///
+/// # Safety
+/// As for [`copy_nonoverlapping`].
+pub unsafe fn stream_out(from: *const u8, into: *mut u8, bytes: usize) {
+    let head = (into.addr().wrapping_neg() % LINE_BYTES).min(bytes);
+    // SAFETY: the same contract, and what follows the head starts at a cache line.
+    unsafe {
+        copy_short(from, into, head);
+        let from = from.add(head);
+        copy::<true>(from, into.add(head), bytes - head, from, will_read);
+    }
+}
+
 /// Copies `bytes` between a rank's own buffers.
 ///
 /// The C library uses `rep movsb`, which on AMD's Zen 3 is twenty times slower if the target lies a
@@ -150,14 +164,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_local_copy_is_right_wherever_in_its_page_the_target_lies() {
+    fn long_copies_are_right_wherever_in_its_page_the_target_lies() {
         const BYTES: usize = 3 * 4096 + 37;
         let pattern = |at: usize| (at % 251) as u8;
-        for start in 4 * 4096..4 * 4096 + 40 {
+        let both = |start| [copy_local, stream_out].map(|copy| (start, copy));
+        for (start, copy) in (4 * 4096..4 * 4096 + 70).flat_map(both) {
             let mut memory: Vec<u8> = (0..8 * 4096).map(pattern).collect();
             let from = memory.as_mut_ptr();
             // SAFETY: both stretches lie in `memory`, and apart.
-            unsafe { copy_local(from, from.add(start), BYTES) };
+            unsafe { copy(from, from.add(start), BYTES) };
             let source = |at| if (start..start + BYTES).contains(&at) { at - start } else { at };
             assert!((0..memory.len()).map(source).map(pattern).eq(memory), "{start}");
         }

@@ -36,7 +36,7 @@ use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
 pub use arena::{Areas, Arena, Lease};
-pub use copy::{copy_local, read_out};
+pub use copy::{copy_local, read_out, stream_out};
 pub use handshake::{Handshake, Member};
 pub use letterbox::Letterbox;
 pub use loans::Lending;
@@ -112,6 +112,16 @@ impl SharedMemory {
         self.sweep += 1;
         self.stalled = false;
         std::mem::take(&mut self.stirred)
+    }
+
+    pub fn parameters(&self) -> &Parameters {
+        &self.parameters
+    }
+
+    /// Counts a receive that was written past the cache, once it is done.
+    pub fn count_streamed(&mut self, progress: Progress) -> Progress {
+        self.counters.streamed_receives += u64::from(progress == Progress::Done);
+        progress
     }
 
     pub fn probe(&self) -> Option<Probe> {

@@ -51,6 +51,13 @@ fn packets_bypass_the_cache_only_when_long_and_for_a_far_peer() {
 }
 
 #[test]
+fn only_a_long_round_is_received_past_the_cache() {
+    let streamed = |parameters| exercise("3", parameters, |it| it.streamed_receives);
+    assert!(streamed("streaming_round_bytes=8KiB") > 0);
+    assert_eq!(streamed(""), 0);
+}
+
+#[test]
 fn messages_past_the_limit_are_split() {
     assert_eq!(exercise("2+1", "max_message_bytes=1000 shared_memory=false", |it| it.packets), 0);
 }

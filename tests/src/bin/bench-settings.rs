@@ -23,7 +23,7 @@ type Experiment = (
 );
 
 #[rustfmt::skip]
-const EXPERIMENTS: [Experiment; 12] = {
+const EXPERIMENTS: [Experiment; 13] = {
     use Workload::*;
     [
         ("inline_bytes", &["0", "1KiB", "4KiB"], &[], &[(Allreduce, 8), (Allreduce, 512), (Allreduce, 4 * KIB)]),
@@ -31,6 +31,7 @@ const EXPERIMENTS: [Experiment; 12] = {
             &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB), (Bcast, 4 * KIB), (Bcast, 512 * KIB)]),
         ("swap_packets", &["false", "true"], &[], &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB)]),
         ("far_ns", &["0", "70", "1000000"], &[], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB)]),
+        ("streaming_round_bytes", &["0", "unlimited"], &[], &[(Allgather, 2048 * KIB), (Allgather, 8192 * KIB)]),
         ("pool_packets", &["1", "48"], &[("reserve_packets", "1")], &[(Bcast, 512 * KIB)]),
         ("reserve_packets", &["1", "8"], &[], &[(Bcast, 2 * KIB), (Bcast, 512 * KIB)]),
         ("window_packets", &["1", "8", "32"], &[], &[(Bcast, 512 * KIB), (Allreduce, 512 * KIB)]),
