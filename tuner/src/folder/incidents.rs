@@ -84,15 +84,16 @@ impl Incident {
         Ok(incidents)
     }
 
-    /// Adds a row. People edit the file, so its last line may lack its end.
+    /// Adds a row. People edit the file, so its last line may lack its end, and its columns may
+    /// have moved; the row then gets a header of its own.
     pub(super) fn append_to(&self, path: &Path) -> io::Result<()> {
         let mut file = File::options().append(true).create(true).open(path)?;
-        let is_new = is_blank(path);
-        if std::fs::read(path)?.last().is_some_and(|&byte| byte != b'\n') {
+        let before = std::fs::read(path)?;
+        if before.last().is_some_and(|&byte| byte != b'\n') {
             writeln!(file)?;
         }
         let mut writer = csv::Writer::from_writer(file);
-        if is_new {
+        if !before.starts_with(format!("{}\n", COLUMNS.join(",")).as_bytes()) {
             writer.write_record(COLUMNS)?;
         }
         writer.write_record(self.fields())?;

@@ -191,8 +191,9 @@ fn incidents_survive_an_editor() {
     let whole = fs::read_to_string(&file).unwrap();
     let (header, row) = whole.split_once('\n').unwrap();
     let saved_on_windows = format!("\u{feff}{}", whole.replace('\n', "\r\n"));
+    let moved = whole.replace("nodes,ranks_per_node", "ranks_per_node,nodes").replace("4,2", "2,4");
     let edits = [("", 0), ("\n", 0), (header, 0), (whole.trim_end(), 1), (&saved_on_windows, 1)];
-    for (edited, kept) in edits {
+    for (edited, kept) in edits.into_iter().chain([(&*moved, 1)]) {
         fs::write(&file, edited).unwrap();
         assert_eq!(Incident::read_all(&file).unwrap().len(), kept, "{edited:?}");
         incident.append_to(&file).unwrap();
