@@ -13,9 +13,7 @@ pub(super) const ENTRY: Entry = Entry {
     cost: Cost { rounds: "≤ n + N - 2 + log c", bytes: "m(1 + log c)" },
     races: &[
         "segment=8KiB",
-        "segment=16KiB",
         "segment=32KiB",
-        "segment=64KiB",
         "segment=128KiB",
         "segment=16KiB,window=4",
         "segment=32KiB,window=4",

@@ -32,6 +32,10 @@ const SETTING_HANDICAP: (f64, f64) = (0.05, HOPELESS_LOSS);
 /// says that it would lose there, as a log ratio.
 const ROUND_ROBIN_SHARE: f64 = 0.25;
 
+/// Between nodes a transport setting seldom matters, and so could win by luck alone. It is charged
+/// this log ratio.
+const SETTING_CHARGE: f64 = 0.03;
+
 /// How many ranks' schedules go into a fingerprint.
 const FINGERPRINTED_RANKS: usize = 16;
 
@@ -96,15 +100,20 @@ impl Course for OwnCourse {
 
     fn handicap(&self, candidate: &Candidate, cell: Cell) -> f64 {
         let shape = self.layout.shape();
-        let is_dealt = shape.nodes > 1 && shape.ranks_per_node > 1;
-        let blind = candidate.own().filter(|own| is_dealt && own.family() == Family::Flat);
-        let Some(plain) = blind.map(|own| own.with_transport(Transport::default())) else {
+        let Some(own) = candidate.own().filter(|_| shape.nodes > 1 && shape.ranks_per_node > 1)
+        else {
             return 0.0;
         };
+        let plain = own.with_transport(Transport::default());
+        let setting = if plain == *own { 0.0 } else { SETTING_CHARGE };
+        if plain.family() != Family::Flat {
+            return setting;
+        }
         let mut known = self.handicaps.borrow_mut();
-        *known.entry((plain, cell.bytes)).or_insert_with_key(|(plain, _)| {
+        let placement = known.entry((plain, cell.bytes)).or_insert_with_key(|(plain, _)| {
             ROUND_ROBIN_SHARE * self.round_robin_loss(plain, cell).unwrap_or(0.0)
-        })
+        });
+        setting + *placement
     }
 
     fn queues_behind(&self, candidate: &Candidate) -> Option<(Candidate, f64)> {

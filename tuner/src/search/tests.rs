@@ -371,3 +371,19 @@ fn a_collective_without_a_baseline_is_listed_and_the_others_are_tuned() {
         assert!(heats.iter().all(|heat| heat.cell.collective == BCAST));
     }
 }
+
+#[test]
+fn across_nodes_a_transport_setting_needs_a_real_gain() {
+    let has_setting = |algorithm: &Algorithm| algorithm.transport() != Default::default();
+    let wins = |setting_us: f64, seed| {
+        let truth = |algorithm: &Algorithm, _, _| match algorithm.name().head() {
+            "leader_ring" => Some(if has_setting(algorithm) { setting_us } else { 5.0 }),
+            _ => Some(10.0),
+        };
+        let mut task = task(&[Collective::Allreduce], 45.0);
+        task.goals.retain(|cell, _| cell.bytes == 2 << 20);
+        let outcome = run(&mut Fake::new(seed, &truth), &course("4x2", true), &task);
+        has_setting(outcome.findings[0].winners[0].algorithm.own().unwrap())
+    };
+    assert!((1..4).all(|seed| !wins(5.0, seed)) && wins(4.5, 1));
+}
