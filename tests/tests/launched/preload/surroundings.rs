@@ -101,8 +101,8 @@ fn two_jobs_at_once_stay_apart() {
     let bench = Bench::with(Allreduce, "shared_direct");
     let job = bench.launched_by(
         r#"mkfifo pipe && mkdir r w || exit
-           job() { (cd "$1" && end=$1 && shift && TMPDIR=$PWD "$MPIRUN" "$@" "$end"); }
-           job r "$@" & job w "$@" && wait $!"#,
+           job() { (cd "$1" && end=$1 && shift && TMPDIR=$PWD "$MPIRUN" "$@" "$end" > said); }
+           job r "$@" & job w "$@" && wait $! && cat r/said w/said"#,
     );
     let (program, profile) = (bench.compile("traffic.c", &[]), bench.path("profile.yaml"));
     let (job, program) = (job.env("COLLSEL_TRACE", "trace.csv"), [&program, "meet", "../pipe"]);
