@@ -5,7 +5,7 @@ match:
   network: virtio_net
   mpi: "Intel(R) MPI Library 2021.17"
 measured:
-  date: "2026-12-25"
+  date: "2026-12-29"
   command: "collsel tune -c barrier,bcast,reduce,allreduce,allgather,alltoall,reduce_scatter_block,gather,scatter --budget 35s -o tuned"
   binding: core
   cpu: "AMD EPYC"
@@ -14,30 +14,39 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.45}
+      - {from: 0, algorithm: native}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 2.3}
-      - {from: 14KiB, algorithm: scatter_ring, speedup: 1.55, crossover: [8KiB, 32KiB]}
-      - {from: 1MiB, algorithm: native, crossover: [960KiB, 1MiB]}
-      - {from: 1152KiB, algorithm: binomial, speedup: 1.82, crossover: [1MiB, 1152KiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.94}
+      - {from: 3840, algorithm: scatter_ring, speedup: 1.48, crossover: [2KiB, 16KiB]}
+      - {from: 64KiB, algorithm: native, crossover: [60KiB, 8MiB]}
     reduce:
-      - {from: 0, algorithm: rabenseifner, speedup: 2.82}
-      - {from: 16, algorithm: "binomial(segment=32KiB)", speedup: 2.15, crossover: [8, 16]}
+      - {from: 0, algorithm: binomial, speedup: 1.67}
+      - {from: 36KiB, algorithm: "double_tree(segment=32KiB)", speedup: 1.09, crossover: [8, 36KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.22}
-      - {from: 36KiB, algorithm: rabenseifner, speedup: 1.27, crossover: [32KiB, 36KiB]}
-      - {from: 72KiB, algorithm: recursive_doubling, speedup: 1.33, crossover: [64KiB, 72KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 1.94}
+      - {from: 512, algorithm: native, crossover: [128, 512]}
+      - {from: 576, algorithm: recursive_doubling, speedup: 1.57, crossover: [512, 2KiB]}
+      - {from: 36KiB, algorithm: rabenseifner, speedup: 1.16, crossover: [32KiB, 36KiB]}
+      - {from: 256KiB, algorithm: native, crossover: [128KiB, 512KiB]}
+      - {from: 1792KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.19, crossover: [1MiB, 4MiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 1.7}
-      - {from: 4MiB, algorithm: native, crossover: [3840KiB, 8MiB]}
+      - {from: 0, algorithm: bruck, speedup: 2.03}
+      - {from: 512, algorithm: native, crossover: [480, 1KiB]}
+      - {from: 1152, algorithm: bruck, speedup: 1.38, crossover: [1KiB, 1152]}
+      - {from: 36KiB, algorithm: native, crossover: [32KiB, 36KiB]}
+      - {from: 512KiB, algorithm: bruck, speedup: 1.42, crossover: [480KiB, 512KiB]}
+      - {from: 7MiB, algorithm: native, crossover: [4MiB, 8MiB]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.44}
-      - {from: 224KiB, algorithm: bine, speedup: 1.54, crossover: [16KiB, 2MiB]}
-      - {from: 4MiB, algorithm: native, crossover: [3584KiB, 8MiB]}
+      - {from: 0, algorithm: bine, speedup: 3.99}
+      - {from: 40, algorithm: pairwise, speedup: 2.19, crossover: [8, 40]}
+      - {from: 64KiB, algorithm: native, crossover: [60KiB, 256KiB]}
+      - {from: 512KiB, algorithm: pairwise, speedup: 1.26, crossover: [480KiB, 512KiB]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.93}
-      - {from: 4608KiB, algorithm: native, crossover: [4MiB, 4608KiB]}
+      - {from: 0, algorithm: linear, speedup: 1.72}
+      - {from: 22KiB, algorithm: native, crossover: [16KiB, 30KiB]}
+      - {from: 512KiB, algorithm: linear, speedup: 1.27, crossover: [480KiB, 2MiB]}
+      - {from: 6656KiB, algorithm: native, crossover: [5632KiB, 7680KiB]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.18}
+      - {from: 0, algorithm: linear, speedup: 1.94}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 2.51}
+      - {from: 0, algorithm: butterfly, speedup: 1.78}
