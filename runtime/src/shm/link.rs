@@ -66,7 +66,7 @@ impl Link {
         }
         self.outbox.publish(header.0, header.lines());
         // Taking the next lines from the peer's cache now spares a message like this one the trip.
-        let lines = if header.lines() == 1 { 1 } else { header.lines() as usize + 1 };
+        let lines = self.outbox.lines_touched(header.lines());
         cache_lines::for_each(
             payload(&self.outbox.ring, self.outbox.next_index()),
             lines * LINE_BYTES,

@@ -94,6 +94,13 @@ impl<W: Word> Writer<W> {
         self.ring.index(self.written)
     }
 
+    /// How many lines the next message writes if it takes `lines`: one more if it has one to clear.
+    #[inline]
+    pub fn lines_touched(&self, lines: u32) -> usize {
+        let after = self.ring.index(self.written.wrapping_add(lines));
+        lines as usize + usize::from(self.misleading[after])
+    }
+
     /// The last receipt, to tell whether a refresh has changed it.
     pub fn receipt(&self) -> u64 {
         self.receipt
@@ -188,11 +195,26 @@ mod tests {
     use super::super::line::Line;
     use super::*;
 
-    #[test]
-    fn a_message_stays_read_however_many_lines_follow_it() {
+    fn writer_of_four_lines() -> Writer<Line> {
         // SAFETY: a ring starts zeroed.
         let lines: &[Line; 8] = Box::leak(Box::new(unsafe { std::mem::zeroed() }));
-        let mut writer = Writer::new(Ring { capacity: 4, lines, receipt: &lines[7] });
+        Writer::new(Ring { capacity: 4, lines, receipt: &lines[7] })
+    }
+
+    #[test]
+    fn a_short_message_touches_the_next_line_for_a_lap_after_long_ones() {
+        let mut writer = writer_of_four_lines();
+        let touched = [2, 2, 1, 1, 1, 1, 1, 1].map(|lines| {
+            let touched = writer.lines_touched(lines);
+            writer.publish(0, lines);
+            touched
+        });
+        assert_eq!(touched, [2, 2, 2, 1, 2, 1, 1, 1]);
+    }
+
+    #[test]
+    fn a_message_stays_read_however_many_lines_follow_it() {
+        let mut writer = writer_of_four_lines();
         for written in [100, (1 << 31) + 100, Position::MAX, 1] {
             (writer.written, writer.receipt) = (written, written.wrapping_sub(2).into());
             let has_read = |position| writer.has_read(position);
