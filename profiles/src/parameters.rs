@@ -59,7 +59,7 @@ parameters! {
     /// Ranks of one node talk through shared memory. Without it, everything goes through MPI.
     shared_memory: bool = true, Switch;
     /// Messages up to this size travel in the ring of cache lines that joins two ranks.
-    inline_bytes: usize = KIB, Size(0..=4 * KIB);
+    inline_bytes: usize = 256, Size(0..=4 * KIB);
     /// The size of one shared-memory packet.
     packet_bytes: usize = 32 * KIB, Size(256..=MIB);
     /// The most that is put into one packet. Less lets the receiver start sooner.
@@ -76,6 +76,9 @@ parameters! {
     /// Two ranks that send to each other in one round keep each other's packets, whatever the size:
     /// each then writes to lines that are already in its cache.
     swap_packets: bool = true, Switch;
+    /// Packets from this size are written by the CPU's string move, which need not fetch the lines
+    /// that it overwrites. Shorter ones are written by a loop that fetches them ahead of time.
+    string_move_bytes: usize = 2 * KIB, Size(0..=UNLIMITED);
     /// Messages from this size bypass the cache on their way to a far peer. Below it, a rank takes
     /// its next packet into its cache ahead of time.
     streaming_bytes: usize = 4 * KIB, Size(0..=UNLIMITED);

@@ -9,6 +9,9 @@ use crate::cache_lines::{self, AHEAD_BYTES, LINE_BYTES, will_read, will_write};
 pub enum Stores {
     /// Into this core's cache, which first has to take each line from the last reader.
     Cached,
+    /// Into this core's cache by one instruction, which some CPUs do without fetching the lines.
+    /// Its stores are in no order among themselves, but all come before the flag that follows.
+    StringMove,
     /// Straight to memory, which is faster where that reader is far away.
     Streaming,
 }
@@ -22,7 +25,17 @@ pub unsafe fn write_in(data: *const u8, packet: *mut u8, bytes: usize, stores: S
     // SAFETY: the same contract.
     unsafe {
         match stores {
-            Stores::Cached => copy::<false>(data, packet, bytes, packet, will_write),
+            #[cfg(target_arch = "x86_64")]
+            Stores::StringMove if !slows_string_move(data, packet) => std::arch::asm!(
+                "rep movsb",
+                inout("rsi") data => _,
+                inout("rdi") packet => _,
+                inout("rcx") bytes => _,
+                options(nostack, preserves_flags),
+            ),
+            Stores::Cached | Stores::StringMove => {
+                copy::<false>(data, packet, bytes, packet, will_write)
+            }
             Stores::Streaming => copy::<true>(data, packet, bytes, data, |_| ()),
         }
     }
@@ -52,10 +65,14 @@ pub unsafe fn stream_out(from: *const u8, into: *mut u8, bytes: usize) {
     }
 }
 
-/// Copies `bytes` between a rank's own buffers.
-///
-/// The C library uses `rep movsb`, which on AMD's Zen 3 is twenty times slower if the target lies a
-/// few bytes further into its page than the source. Neighbours from `malloc` often lie so.
+/// On AMD's Zen 3, `rep movsb` is twenty times slower if the target lies a few bytes further into
+/// its page than the source. Neighbours from `malloc` often lie so.
+#[inline(always)]
+fn slows_string_move(from: *const u8, into: *const u8) -> bool {
+    (1..32).contains(&(into.addr().wrapping_sub(from.addr()) % 4096))
+}
+
+/// Copies `bytes` between a rank's own buffers, by the C library unless its string move is slow.
 ///
 /// # Safety
 /// As for [`copy_nonoverlapping`].
@@ -63,8 +80,7 @@ pub unsafe fn stream_out(from: *const u8, into: *mut u8, bytes: usize) {
 pub unsafe fn copy_local(from: *const u8, into: *mut u8, bytes: usize) {
     // SAFETY: the same contract.
     unsafe {
-        if bytes >= AHEAD_BYTES && (1..32).contains(&(into.addr().wrapping_sub(from.addr()) % 4096))
-        {
+        if bytes >= AHEAD_BYTES && slows_string_move(from, into) {
             copy::<false>(from, into, bytes, from, |_| ());
         } else {
             copy_short(from, into, bytes);
@@ -175,6 +191,22 @@ mod tests {
             unsafe { copy(from, from.add(start), BYTES) };
             let source = |at| if (start..start + BYTES).contains(&at) { at - start } else { at };
             assert!((0..memory.len()).map(source).map(pattern).eq(memory), "{start}");
+        }
+    }
+
+    #[test]
+    fn a_packet_is_written_alike_by_all_stores_from_anywhere_in_a_page() {
+        #[repr(align(4096))]
+        struct Pages([u8; 3 * 4096]);
+        let from = Pages(std::array::from_fn(|at| (at % 251) as u8));
+        for stores in [Stores::Cached, Stores::StringMove, Stores::Streaming] {
+            for (start, bytes) in [(0, 0), (0, 4096), (3, 300), (16, 5001), (4080, 5001)] {
+                let (data, mut packet) = (&from.0[start..][..bytes], Pages([0; 3 * 4096]));
+                // SAFETY: the packet is aligned, and longer than the data.
+                unsafe { write_in(data.as_ptr(), packet.0.as_mut_ptr(), bytes, stores) };
+                let (written, rest) = packet.0.split_at(bytes);
+                assert!(written == data && rest.iter().all(|&byte| byte == 0), "{start} {bytes}");
+            }
         }
     }
 

@@ -34,8 +34,13 @@ impl SharedMemory {
         let parcel = Parcel { packet, stays: may_stay && !self.pools.is_reserved(packet) };
         let is_short = bytes < self.parameters.streaming_bytes;
         let is_far = || peers.iter().any(|&peer| self.links[peer].distance.is_far());
-        let stores =
-            if !may_stay && !is_short && is_far() { Stores::Streaming } else { Stores::Cached };
+        let stores = if !may_stay && !is_short && is_far() {
+            Stores::Streaming
+        } else if header.bytes() >= self.parameters.string_move_bytes {
+            Stores::StringMove
+        } else {
+            Stores::Cached
+        };
         // SAFETY: the packet is this rank's alone, and the caller vouches for the length.
         unsafe { write_in(data, self.segment.data(packet), header.bytes(), stores) };
 

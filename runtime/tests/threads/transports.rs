@@ -36,7 +36,8 @@ fn any_sizes_of_rings_packets_and_windows_work() {
         "fragment_bytes=300 window_packets=500",
         "pool_packets=1 reserve_packets=1 unmatched_bytes=0",
         "far_ns=0 streaming_bytes=0 swap_packets=false",
-        "far_ns=1000000 streaming_bytes=unlimited",
+        "far_ns=1000000 streaming_bytes=unlimited string_move_bytes=0",
+        "string_move_bytes=unlimited",
         "spin_us=0 yield_us=0 teardown_barrier=false",
     ] {
         assert!(exercise("3", parameters, |it| it.packets) > 0, "{parameters}");

@@ -23,13 +23,14 @@ type Experiment = (
 );
 
 #[rustfmt::skip]
-const EXPERIMENTS: [Experiment; 13] = {
+const EXPERIMENTS: [Experiment; 14] = {
     use Workload::*;
     [
-        ("inline_bytes", &["0", "1KiB", "4KiB"], &[], &[(Allreduce, 8), (Allreduce, 512), (Allreduce, 4 * KIB)]),
+        ("inline_bytes", &["0", "256", "4KiB"], &[], &[(Allreduce, 8), (Allreduce, 512), (Allreduce, 4 * KIB)]),
         ("return_to_owner_bytes", &["0", "unlimited"], &[("swap_packets", "false")],
             &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB), (Bcast, 4 * KIB), (Bcast, 512 * KIB)]),
         ("swap_packets", &["false", "true"], &[], &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB)]),
+        ("string_move_bytes", &["2KiB", "unlimited"], &[], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB), (Allreduce, 512 * KIB)]),
         ("far_ns", &["0", "70", "1000000"], &[], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB)]),
         ("streaming_round_bytes", &["0", "unlimited"], &[], &[(Allgather, 2048 * KIB), (Allgather, 8192 * KIB)]),
         ("pool_packets", &["1", "48"], &[("reserve_packets", "1")], &[(Bcast, 512 * KIB)]),
