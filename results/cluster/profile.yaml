@@ -5,7 +5,7 @@ match:
   network: virtual
   mpi: "Open MPI 4.1.4"
 measured:
-  date: "2026-12-25"
+  date: "2026-12-29"
   command: "collsel tune --layouts 4x2 -c allgather,reduce_scatter_block,alltoall -m 512K --budget 35s -o tuned"
   binding: none
   cpu: "AMD EPYC"
@@ -16,19 +16,19 @@ layouts:
     ranks_per_node: 2
     bcast:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "hierarchical(network=chain,node=shared_tree,segment=32KiB)", speedup: 5.24}
+      - {from: 512KiB, algorithm: "node_chain(segment=32KiB,fragment=8KiB)", speedup: 5.57}
     allreduce:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 1.35}
+      - {from: 512KiB, algorithm: "hierarchical(network=ring,release=shared_tree,segment=128KiB)", speedup: 1.43}
     allgather:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 2.82}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,leaders=1)", speedup: 3.4}
       - {from: 1MiB, algorithm: native}
     alltoall:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "node_pairwise(segment=32KiB,window=2)", speedup: 1.31}
+      - {from: 512KiB, algorithm: "node_pairwise(segment=32KiB,window=2)", speedup: 1.34}
       - {from: 1MiB, algorithm: native}
     reduce_scatter_block:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 3.02}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 3.7}
       - {from: 1MiB, algorithm: native}

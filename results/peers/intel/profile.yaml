@@ -14,39 +14,29 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: native}
+      - {from: 0, algorithm: dissemination, speedup: 1.71}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.94}
-      - {from: 3840, algorithm: scatter_ring, speedup: 1.48, crossover: [2KiB, 16KiB]}
-      - {from: 64KiB, algorithm: native, crossover: [60KiB, 8MiB]}
+      - {from: 0, algorithm: binomial, speedup: 2.24}
+      - {from: 10KiB, algorithm: scatter_ring, speedup: 1.29, crossover: [8KiB, 11KiB]}
+      - {from: 832KiB, algorithm: native, crossover: [768KiB, 832KiB]}
+      - {from: 1152KiB, algorithm: "circulant(segment=128KiB)", speedup: 1.13, crossover: [1MiB, 1408KiB]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 1.67}
-      - {from: 36KiB, algorithm: "double_tree(segment=32KiB)", speedup: 1.09, crossover: [8, 36KiB]}
+      - {from: 0, algorithm: "chain(segment=8KiB,fragment=8KiB)", speedup: 1.74}
+      - {from: 288KiB, algorithm: "circulant(segment=32KiB)", speedup: 1.38, crossover: [256KiB, 320KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 1.94}
-      - {from: 512, algorithm: native, crossover: [128, 512]}
-      - {from: 576, algorithm: recursive_doubling, speedup: 1.57, crossover: [512, 2KiB]}
-      - {from: 36KiB, algorithm: rabenseifner, speedup: 1.16, crossover: [32KiB, 36KiB]}
-      - {from: 256KiB, algorithm: native, crossover: [128KiB, 512KiB]}
-      - {from: 1792KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.19, crossover: [1MiB, 4MiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.37}
+      - {from: 32KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.36, crossover: [16KiB, 128KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.03}
-      - {from: 512, algorithm: native, crossover: [480, 1KiB]}
-      - {from: 1152, algorithm: bruck, speedup: 1.38, crossover: [1KiB, 1152]}
-      - {from: 36KiB, algorithm: native, crossover: [32KiB, 36KiB]}
-      - {from: 512KiB, algorithm: bruck, speedup: 1.42, crossover: [480KiB, 512KiB]}
-      - {from: 7MiB, algorithm: native, crossover: [4MiB, 8MiB]}
+      - {from: 0, algorithm: bruck, speedup: 1.79}
     alltoall:
-      - {from: 0, algorithm: bine, speedup: 3.99}
-      - {from: 40, algorithm: pairwise, speedup: 2.19, crossover: [8, 40]}
-      - {from: 64KiB, algorithm: native, crossover: [60KiB, 256KiB]}
-      - {from: 512KiB, algorithm: pairwise, speedup: 1.26, crossover: [480KiB, 512KiB]}
+      - {from: 0, algorithm: bine, speedup: 5.09}
+      - {from: 16, algorithm: pairwise, speedup: 2.35, crossover: [8, 32]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.72}
-      - {from: 22KiB, algorithm: native, crossover: [16KiB, 30KiB]}
-      - {from: 512KiB, algorithm: linear, speedup: 1.27, crossover: [480KiB, 2MiB]}
-      - {from: 6656KiB, algorithm: native, crossover: [5632KiB, 7680KiB]}
-    scatter:
       - {from: 0, algorithm: linear, speedup: 1.94}
+      - {from: 64KiB, algorithm: native, crossover: [60KiB, 64KiB]}
+      - {from: 80KiB, algorithm: linear, speedup: 1.35, crossover: [64KiB, 128KiB]}
+      - {from: 7MiB, algorithm: native, crossover: [5632KiB, 8MiB]}
+    scatter:
+      - {from: 0, algorithm: linear, speedup: 2.27}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 1.78}
+      - {from: 0, algorithm: butterfly, speedup: 2.76}

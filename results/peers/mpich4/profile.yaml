@@ -14,28 +14,28 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 5.29}
+      - {from: 0, algorithm: dissemination, speedup: 3.34}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 2.53}
-      - {from: 3KiB, algorithm: "scatter_ring(fragment=8KiB)", speedup: 1.51, crossover: [2KiB, 4KiB]}
-      - {from: 128KiB, algorithm: "double_tree(segment=32KiB)", speedup: 2.15, crossover: [112KiB, 512KiB]}
+      - {from: 0, algorithm: binomial, speedup: 2.12}
+      - {from: 2304, algorithm: scatter_ring, speedup: 2.25, crossover: [512, 2304]}
+      - {from: 4608, algorithm: binomial, speedup: 1.79, crossover: [4KiB, 4608]}
+      - {from: 12KiB, algorithm: scatter_ring, speedup: 2.91, crossover: [8KiB, 32KiB]}
     reduce:
-      - {from: 0, algorithm: "chain(segment=8KiB)", speedup: 2.94}
-      - {from: 104KiB, algorithm: "binomial(segment=32KiB)", speedup: 3.14, crossover: [32KiB, 256KiB]}
+      - {from: 0, algorithm: binomial, speedup: 3.66}
+      - {from: 288, algorithm: "circulant(segment=32KiB)", speedup: 3.58, crossover: [8, 2KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 3.46}
-      - {from: 28KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 3.14, crossover: [16KiB, 128KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 3.72}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 3.13, crossover: [16KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.29}
+      - {from: 0, algorithm: bruck, speedup: 2.3}
     alltoall:
-      - {from: 0, algorithm: bine, speedup: 2.86}
-      - {from: 16, algorithm: pairwise, speedup: 2.9, crossover: [8, 16]}
-      - {from: 160KiB, algorithm: bine, speedup: 1.55, crossover: [128KiB, 224KiB]}
-      - {from: 3584KiB, algorithm: pairwise, speedup: 1.29, crossover: [3MiB, 4MiB]}
+      - {from: 0, algorithm: bine, speedup: 3.24}
+      - {from: 16, algorithm: pairwise, speedup: 3.42, crossover: [8, 128]}
+      - {from: 144KiB, algorithm: bine, speedup: 1.37, crossover: [32KiB, 512KiB]}
+      - {from: 832KiB, algorithm: pairwise, speedup: 1.41, crossover: [512KiB, 2MiB]}
     gather:
-      - {from: 0, algorithm: "linear(fragment=8KiB)", speedup: 2.21}
-      - {from: 48KiB, algorithm: linear, speedup: 1.89, crossover: [32KiB, 64KiB]}
+      - {from: 0, algorithm: linear, speedup: 2.14}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.06}
+      - {from: 0, algorithm: linear, speedup: 1.99}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 2.73}
+      - {from: 0, algorithm: butterfly, speedup: 3.28}

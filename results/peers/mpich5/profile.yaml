@@ -14,25 +14,25 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.45}
+      - {from: 0, algorithm: dissemination, speedup: 2.22}
     bcast:
       - {from: 0, algorithm: binomial, speedup: 1.88}
-      - {from: 512, algorithm: native, crossover: [480, 512]}
-      - {from: 576, algorithm: binomial, speedup: 1.41, crossover: [512, 576]}
-      - {from: 3840, algorithm: scatter_ring, speedup: 1.17, crossover: [3328, 4KiB]}
-      - {from: 14KiB, algorithm: native, crossover: [8KiB, 32KiB]}
+      - {from: 2304, algorithm: scatter_ring, speedup: 1.26, crossover: [2KiB, 2304]}
+      - {from: 448KiB, algorithm: "circulant(segment=128KiB)", speedup: 1.1, crossover: [32KiB, 4MiB]}
+      - {from: 8MiB, algorithm: native, crossover: [7680KiB, 8MiB]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 1.85}
+      - {from: 0, algorithm: binomial, speedup: 2.15}
+      - {from: 1MiB, algorithm: "binomial(segment=32KiB)", speedup: 1.86, crossover: [512KiB, 8MiB]}
     allreduce:
       - {from: 0, algorithm: recursive_doubling, speedup: 1.85}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.7, crossover: [32KiB, 36KiB]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.89, crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 4.55}
+      - {from: 0, algorithm: bruck, speedup: 4.94}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 4.37}
+      - {from: 0, algorithm: pairwise, speedup: 5.44}
     gather:
-      - {from: 0, algorithm: linear, speedup: 4.35}
+      - {from: 0, algorithm: linear, speedup: 4.77}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 4.47}
+      - {from: 0, algorithm: linear, speedup: 4.97}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 5.06}
+      - {from: 0, algorithm: butterfly, speedup: 5.23}

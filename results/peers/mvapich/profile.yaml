@@ -14,26 +14,24 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.36}
+      - {from: 0, algorithm: dissemination, speedup: 2.15}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 2.01}
-      - {from: 3584, algorithm: "scatter_ring(fragment=8KiB)", speedup: 1.27, crossover: [3328, 3840]}
-      - {from: 16KiB, algorithm: native, crossover: [8KiB, 128KiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.72}
+      - {from: 13KiB, algorithm: scatter_ring, speedup: 1.12, crossover: [2KiB, 32KiB]}
+      - {from: 4MiB, algorithm: native, crossover: [2MiB, 8MiB]}
     reduce:
-      - {from: 0, algorithm: "chain(segment=8KiB)", speedup: 2.15}
-      - {from: 64KiB, algorithm: "double_tree(segment=32KiB)", speedup: 1.79, crossover: [48KiB, 128KiB]}
+      - {from: 0, algorithm: "chain(segment=128KiB)", speedup: 2.49}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.03}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.2, crossover: [16KiB, 36KiB]}
-      - {from: 8MiB, algorithm: native, crossover: [4MiB, 8MiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 1.97}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.43, crossover: [16KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.43}
+      - {from: 0, algorithm: bruck, speedup: 2.52}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.18}
+      - {from: 0, algorithm: pairwise, speedup: 2.51}
     gather:
-      - {from: 0, algorithm: "linear(fragment=8KiB)", speedup: 2.64}
-      - {from: 44KiB, algorithm: linear, speedup: 1.86, crossover: [36KiB, 52KiB]}
+      - {from: 0, algorithm: linear, speedup: 2.85}
+      - {from: 256KiB, algorithm: handshake, speedup: 1.85, crossover: [128KiB, 4MiB]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.19}
+      - {from: 0, algorithm: linear, speedup: 2.28}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.18}
+      - {from: 0, algorithm: butterfly, speedup: 3.15}

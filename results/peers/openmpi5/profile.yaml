@@ -14,24 +14,24 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.44}
+      - {from: 0, algorithm: dissemination, speedup: 1.97}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.64}
-      - {from: 3328, algorithm: scatter_ring, speedup: 2.39, crossover: [2KiB, 4KiB]}
-      - {from: 3584KiB, algorithm: "circulant(segment=32KiB)", speedup: 2.46, crossover: [2MiB, 8MiB]}
+      - {from: 0, algorithm: binomial, speedup: 2.37}
+      - {from: 14KiB, algorithm: scatter_ring, speedup: 2.23, crossover: [8KiB, 32KiB]}
     reduce:
-      - {from: 0, algorithm: "circulant(segment=32KiB)", speedup: 2.11}
+      - {from: 0, algorithm: binomial, speedup: 2.22}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.98}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.37, crossover: [16KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 3.27}
+      - {from: 32KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 3.08, crossover: [24KiB, 512KiB]}
+      - {from: 2816KiB, algorithm: "rabenseifner(segment=512KiB)", speedup: 2.49, crossover: [2MiB, 4MiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 1.85}
+      - {from: 0, algorithm: bruck, speedup: 2.31}
     alltoall:
-      - {from: 0, algorithm: bine, speedup: 1.64}
-      - {from: 16, algorithm: pairwise, speedup: 1.84, crossover: [8, 8MiB]}
+      - {from: 0, algorithm: pairwise, speedup: 1.97}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.97}
+      - {from: 0, algorithm: linear, speedup: 2.25}
+      - {from: 256KiB, algorithm: handshake, speedup: 1.88, crossover: [8KiB, 8MiB]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.96}
+      - {from: 0, algorithm: linear, speedup: 2.22}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.57}
+      - {from: 0, algorithm: butterfly, speedup: 3.88}
