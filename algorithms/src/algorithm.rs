@@ -194,7 +194,7 @@ impl Algorithm {
     }
 
     /// The size of its own segments, if it has any.
-    fn segment_bytes(&self) -> Option<usize> {
+    pub fn segment_bytes(&self) -> Option<usize> {
         self.arguments.iter().find_map(|(_, value)| match value {
             Value::Size(bytes @ 1..) => Some(bytes),
             _ => None,

@@ -36,6 +36,10 @@ const ROUND_ROBIN_SHARE: f64 = 0.25;
 /// this log ratio.
 const SETTING_CHARGE: f64 = 0.03;
 
+/// On one node, pieces shorter than a packet gain a little on near cores and lose about a quarter on
+/// far ones, which a run may never see. They are charged a third of that.
+const SHORT_PIECE_CHARGE: f64 = 0.08;
+
 /// How many ranks' schedules go into a fingerprint.
 const FINGERPRINTED_RANKS: usize = 16;
 
@@ -100,10 +104,10 @@ impl Course for OwnCourse {
 
     fn handicap(&self, candidate: &Candidate, cell: Cell) -> f64 {
         let shape = self.layout.shape();
-        let Some(own) = candidate.own().filter(|_| shape.nodes > 1 && shape.ranks_per_node > 1)
-        else {
-            return 0.0;
-        };
+        let Some(own) = candidate.own().filter(|_| shape.ranks_per_node > 1) else { return 0.0 };
+        if shape.nodes == 1 {
+            return if self.cuts_short(own, cell) { SHORT_PIECE_CHARGE } else { 0.0 };
+        }
         let plain = own.with_transport(Transport::default());
         let setting = if plain == *own { 0.0 } else { SETTING_CHARGE };
         if plain.family() != Family::Flat {
@@ -168,6 +172,14 @@ impl OwnCourse {
             transports.push(Transport { copy: None, fragment_bytes: Some(SMALL_FRAGMENT_BYTES) });
         }
         transports
+    }
+
+    /// Whether `algorithm` cuts a message into more pieces than the packets do.
+    fn cuts_short(&self, algorithm: &Algorithm, cell: Cell) -> bool {
+        let Parameters { packet_bytes, fragment_bytes, .. } = self.parameters;
+        let whole_bytes = cell.bytes.min(packet_bytes).min(fragment_bytes);
+        let pieces = [algorithm.segment_bytes(), algorithm.transport().fragment_bytes];
+        self.shared_memory && pieces.into_iter().flatten().any(|bytes| bytes < whole_bytes)
     }
 
     /// The cost model's guess, if the algorithm fits `layout`.

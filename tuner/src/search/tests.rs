@@ -387,3 +387,19 @@ fn across_nodes_a_transport_setting_needs_a_real_gain() {
     };
     assert!((1..4).all(|seed| !wins(5.0, seed)) && wins(4.5, 1));
 }
+
+#[test]
+fn on_one_node_short_pieces_need_a_real_gain() {
+    let is_short = |algorithm: &Algorithm| algorithm.to_string().contains("=8KiB");
+    let wins = |short_us: f64, seed| {
+        let truth = |algorithm: &Algorithm, _, _| match algorithm.is_native() {
+            true => Some(10.0),
+            false => Some(if is_short(algorithm) { short_us } else { 5.0 }),
+        };
+        let mut task = task(&[Collective::Reduce], 10.0);
+        task.goals.retain(|cell, _| cell.bytes == 128 << 10);
+        let outcome = run(&mut Fake::new(seed, &truth), &course("1x2", true), &task);
+        is_short(outcome.findings[0].winners[0].algorithm.own().unwrap())
+    };
+    assert!((1..4).all(|seed| !wins(4.8, seed)) && wins(4.2, 1));
+}
