@@ -16,19 +16,19 @@ layouts:
     ranks_per_node: 2
     bcast:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "node_chain(segment=32KiB,fragment=8KiB)", speedup: 5.57}
+      - {from: 512KiB, algorithm: "node_chain(segment=32KiB,copy=put)", speedup: 5.47}
     allreduce:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "hierarchical(network=ring,release=shared_tree,segment=128KiB)", speedup: 1.43}
+      - {from: 512KiB, algorithm: "hierarchical(network=ring,release=shared_tree,segment=128KiB)", speedup: 1.55}
     allgather:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,leaders=1)", speedup: 3.4}
+      - {from: 512KiB, algorithm: "leader_ring(segment=16KiB)", speedup: 3.13}
       - {from: 1MiB, algorithm: native}
     alltoall:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "node_pairwise(segment=32KiB,window=2)", speedup: 1.34}
+      - {from: 512KiB, algorithm: "node_pairwise(segment=32KiB)", speedup: 1.44}
       - {from: 1MiB, algorithm: native}
     reduce_scatter_block:
       - {from: 0, algorithm: native}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 3.7}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 3.74}
       - {from: 1MiB, algorithm: native}

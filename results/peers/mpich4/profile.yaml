@@ -14,28 +14,26 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 3.34}
+      - {from: 0, algorithm: dissemination, speedup: 4.69}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 2.12}
-      - {from: 2304, algorithm: scatter_ring, speedup: 2.25, crossover: [512, 2304]}
-      - {from: 4608, algorithm: binomial, speedup: 1.79, crossover: [4KiB, 4608]}
-      - {from: 12KiB, algorithm: scatter_ring, speedup: 2.91, crossover: [8KiB, 32KiB]}
+      - {from: 0, algorithm: binomial, speedup: 2.64}
+      - {from: 18KiB, algorithm: scatter_ring, speedup: 2.23, crossover: [8KiB, 18KiB]}
+      - {from: 2304KiB, algorithm: "binomial(segment=32KiB)", speedup: 2.77, crossover: [32KiB, 4MiB]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 3.66}
-      - {from: 288, algorithm: "circulant(segment=32KiB)", speedup: 3.58, crossover: [8, 2KiB]}
+      - {from: 0, algorithm: "circulant(segment=128KiB)", speedup: 3.52}
+      - {from: 288KiB, algorithm: "chain(segment=128KiB)", speedup: 5.66, crossover: [2KiB, 8MiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 3.72}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 3.13, crossover: [16KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 4.56}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 3.53, crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.3}
+      - {from: 0, algorithm: bruck, speedup: 2.65}
     alltoall:
-      - {from: 0, algorithm: bine, speedup: 3.24}
-      - {from: 16, algorithm: pairwise, speedup: 3.42, crossover: [8, 128]}
-      - {from: 144KiB, algorithm: bine, speedup: 1.37, crossover: [32KiB, 512KiB]}
-      - {from: 832KiB, algorithm: pairwise, speedup: 1.41, crossover: [512KiB, 2MiB]}
+      - {from: 0, algorithm: pairwise, speedup: 3.5}
+      - {from: 4608, algorithm: bine, speedup: 2.73, crossover: [8, 32KiB]}
+      - {from: 640KiB, algorithm: pairwise, speedup: 1.6, crossover: [32KiB, 4MiB]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.14}
+      - {from: 0, algorithm: linear, speedup: 2.24}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.99}
+      - {from: 0, algorithm: linear, speedup: 2.42}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.28}
+      - {from: 0, algorithm: butterfly, speedup: 3.34}

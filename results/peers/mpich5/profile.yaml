@@ -14,25 +14,27 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.22}
+      - {from: 0, algorithm: dissemination, speedup: 2.32}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.88}
-      - {from: 2304, algorithm: scatter_ring, speedup: 1.26, crossover: [2KiB, 2304]}
-      - {from: 448KiB, algorithm: "circulant(segment=128KiB)", speedup: 1.1, crossover: [32KiB, 4MiB]}
-      - {from: 8MiB, algorithm: native, crossover: [7680KiB, 8MiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.7}
+      - {from: 13KiB, algorithm: scatter_ring, speedup: 1.17, crossover: [8KiB, 16KiB]}
+      - {from: 64KiB, algorithm: native, crossover: [56KiB, 512KiB]}
+      - {from: 576KiB, algorithm: binomial, speedup: 1.09, crossover: [128KiB, 576KiB]}
+      - {from: 4MiB, algorithm: native, crossover: [3MiB, 8MiB]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 2.15}
-      - {from: 1MiB, algorithm: "binomial(segment=32KiB)", speedup: 1.86, crossover: [512KiB, 8MiB]}
+      - {from: 0, algorithm: binomial, speedup: 2.31}
+      - {from: 26KiB, algorithm: rabenseifner, speedup: 1.76, crossover: [16KiB, 32KiB]}
+      - {from: 48KiB, algorithm: binomial, speedup: 1.61, crossover: [36KiB, 64KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 1.85}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.89, crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.01}
+      - {from: 26KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.06, crossover: [16KiB, 32KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 4.94}
+      - {from: 0, algorithm: bruck, speedup: 5.18}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 5.44}
+      - {from: 0, algorithm: pairwise, speedup: 5.81}
     gather:
-      - {from: 0, algorithm: linear, speedup: 4.77}
+      - {from: 0, algorithm: linear, speedup: 4.39}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 4.97}
+      - {from: 0, algorithm: linear, speedup: 4.93}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 5.23}
+      - {from: 0, algorithm: butterfly, speedup: 5.57}

@@ -14,24 +14,27 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.32}
+      - {from: 0, algorithm: dissemination, speedup: 1.52}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 2.5}
-      - {from: 32KiB, algorithm: "double_tree(segment=32KiB)", speedup: 2.76, crossover: [16KiB, 256KiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.72}
+      - {from: 2KiB, algorithm: "split_binary(segment=32KiB)", speedup: 3.19, crossover: [1KiB, 4KiB]}
+      - {from: 576KiB, algorithm: "binomial(segment=32KiB)", speedup: 2.92, crossover: [32KiB, 1MiB]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.1}
-      - {from: 512KiB, algorithm: "circulant(segment=128KiB)", speedup: 2.45, crossover: [256KiB, 4MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.26}
     allreduce:
       - {from: 0, algorithm: recursive_doubling, speedup: 3.09}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.62, crossover: [32KiB, 36KiB]}
+      - {from: 36KiB, algorithm: rabenseifner, speedup: 2.58, crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 1.92}
+      - {from: 0, algorithm: bruck, speedup: 1.96}
     alltoall:
-      - {from: 0, algorithm: bine, speedup: 2.01}
-      - {from: 960KiB, algorithm: pairwise, speedup: 1.34, crossover: [512KiB, 2MiB]}
+      - {from: 0, algorithm: bine, speedup: 1.84}
+      - {from: 16, algorithm: pairwise, speedup: 2.21, crossover: [8, 8KiB]}
+      - {from: 64KiB, algorithm: bine, speedup: 1.62, crossover: [8KiB, 512KiB]}
+      - {from: 1MiB, algorithm: pairwise, speedup: 1.5, crossover: [512KiB, 8MiB]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.01}
+      - {from: 0, algorithm: linear, speedup: 1.93}
+      - {from: 64KiB, algorithm: handshake, speedup: 1.99, crossover: [32KiB, 128KiB]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.25}
+      - {from: 0, algorithm: linear, speedup: 2.38}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.61}
+      - {from: 0, algorithm: butterfly, speedup: 3.63}

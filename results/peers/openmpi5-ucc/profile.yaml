@@ -14,26 +14,24 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.27}
+      - {from: 0, algorithm: dissemination, speedup: 2.23}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 3.05}
-      - {from: 2304, algorithm: scatter_ring, speedup: 2.06, crossover: [2KiB, 2304]}
-      - {from: 4608, algorithm: binomial, speedup: 2.44, crossover: [4KiB, 4608]}
-      - {from: 88KiB, algorithm: "double_tree(segment=32KiB)", speedup: 2.22, crossover: [16KiB, 2MiB]}
+      - {from: 0, algorithm: binomial, speedup: 3.24}
+      - {from: 2304, algorithm: scatter_ring, speedup: 2.09, crossover: [2KiB, 2304]}
+      - {from: 112KiB, algorithm: "chain(segment=128KiB)", speedup: 2.19, crossover: [32KiB, 2MiB]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 3.35}
-      - {from: 256, algorithm: "circulant(segment=32KiB)", speedup: 3.13, crossover: [240, 8KiB]}
+      - {from: 0, algorithm: binomial, speedup: 2.92}
+      - {from: 22KiB, algorithm: "double_tree(segment=32KiB)", speedup: 2.58, crossover: [16KiB, 32KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 3.37}
-      - {from: 36KiB, algorithm: rabenseifner, speedup: 3.61, crossover: [32KiB, 36KiB]}
-      - {from: 1MiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.24, crossover: [512KiB, 8MiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 3.64}
+      - {from: 36KiB, algorithm: rabenseifner, speedup: 2.64, crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.89}
+      - {from: 0, algorithm: bruck, speedup: 2.74}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.31}
+      - {from: 0, algorithm: pairwise, speedup: 2.38}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.35}
+      - {from: 0, algorithm: linear, speedup: 2.26}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.38}
+      - {from: 0, algorithm: linear, speedup: 2.41}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.45}
+      - {from: 0, algorithm: butterfly, speedup: 3.57}

@@ -14,24 +14,28 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.97}
+      - {from: 0, algorithm: dissemination, speedup: 1.4}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 2.37}
-      - {from: 14KiB, algorithm: scatter_ring, speedup: 2.23, crossover: [8KiB, 32KiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.85}
+      - {from: 2304, algorithm: scatter_ring, speedup: 6.91, crossover: [2KiB, 2304]}
+      - {from: 4608, algorithm: binomial, speedup: 5.24, crossover: [4KiB, 4608]}
+      - {from: 18KiB, algorithm: "split_binary(segment=32KiB)", speedup: 2.98, crossover: [8KiB, 24KiB]}
+      - {from: 1MiB, algorithm: scatter_ring, speedup: 2.64, crossover: [512KiB, 8MiB]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 2.22}
+      - {from: 0, algorithm: binomial, speedup: 2.39}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 3.27}
-      - {from: 32KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 3.08, crossover: [24KiB, 512KiB]}
-      - {from: 2816KiB, algorithm: "rabenseifner(segment=512KiB)", speedup: 2.49, crossover: [2MiB, 4MiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 3.07}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.56, crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.31}
+      - {from: 0, algorithm: bruck, speedup: 1.99}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.97}
+      - {from: 0, algorithm: bine, speedup: 1.66}
+      - {from: 24, algorithm: pairwise, speedup: 1.99, crossover: [8, 32]}
+      - {from: 1KiB, algorithm: bine, speedup: 2.16, crossover: [768, 512KiB]}
+      - {from: 896KiB, algorithm: pairwise, speedup: 1.5, crossover: [512KiB, 8MiB]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.25}
-      - {from: 256KiB, algorithm: handshake, speedup: 1.88, crossover: [8KiB, 8MiB]}
+      - {from: 0, algorithm: linear, speedup: 2.18}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.22}
+      - {from: 0, algorithm: linear, speedup: 2.29}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.88}
+      - {from: 0, algorithm: butterfly, speedup: 4.11}
