@@ -5,8 +5,8 @@ match:
   network: virtual
   mpi: "Open MPI 4.1.4"
 measured:
-  date: "2026-12-25"
-  command: "collsel tune --for-export --assume same-datatypes --layouts 4x2 -c bcast -m 8:2M --budget 40s -o results/export"
+  date: "2026-12-29"
+  command: "collsel tune --for-export --assume same-datatypes --layouts 4x2 -c bcast -m 8:2M --budget 40s -o ."
   binding: none
   cpu: "AMD EPYC"
   mpi: "Open MPI 4.1.4"
@@ -15,7 +15,6 @@ layouts:
   - nodes: 4
     ranks_per_node: 2
     bcast:
-      - {from: 0, algorithm: "openmpi.chain(fanout=4)", speedup: 1.18}
-      - {from: 512, algorithm: native, crossover: [256, 8KiB]}
-      - {from: 15KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 1.36, crossover: [12KiB, 32KiB]}
-      - {from: 64KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 3.89, crossover: [60KiB, 64KiB]}
+      - {from: 0, algorithm: native}
+      - {from: 2816, algorithm: openmpi.knomial, speedup: 1.27, crossover: [8, 8KiB]}
+      - {from: 44KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.58, crossover: [36KiB, 48KiB]}
