@@ -29,6 +29,10 @@ const UNSEEN_ERROR: f64 = 0.3;
 /// The most that is ever given up to save a rule, however noisy the times.
 const MAX_TIE: f64 = 0.12;
 
+/// A gain of this much in every visit, of at least this many, is beyond any noise.
+const SWEEPING_GAIN: f64 = 0.3;
+const SWEEPING_VISITS: usize = 3;
+
 /// The visits in each state of the cores.
 pub(crate) struct Evidence {
     /// How much a log ratio is taken to vary until its own visits say otherwise.
@@ -102,7 +106,8 @@ impl Evidence {
     pub fn champion(&self, entrants: impl Iterator<Item = usize>) -> usize {
         let mut qualified: Vec<(f64, usize)> = entrants
             .filter_map(|entrant| Some((self.compare(entrant, BASELINE)?.bound(SURE), entrant)))
-            .filter(|&(cautious, entrant)| cautious < -MIN_GAIN && self.holds_up(entrant))
+            .filter(|&(cautious, entrant)| cautious < -MIN_GAIN || self.always_wins(entrant))
+            .filter(|&(_, entrant)| self.holds_up(entrant))
             .collect();
         qualified.sort_by(|a, b| a.0.total_cmp(&b.0));
         let duel = |holder, challenger| match self.compare(challenger, holder) {
@@ -159,6 +164,13 @@ impl Evidence {
             .max_by(|a, b| a.bound(-errors).total_cmp(&b.bound(-errors)))
     }
 
+    /// Whether `entrant` was far ahead of the baseline whenever they met. A stall of the baseline
+    /// makes their ratio seem noisy, though it is no reason to doubt the gain.
+    fn always_wins(&self, entrant: usize) -> bool {
+        let mut ratios = self.states.values().flat_map(|it| it.log_ratios(entrant, BASELINE));
+        self.meetings(entrant, BASELINE) >= SWEEPING_VISITS && ratios.all(|it| it < -SWEEPING_GAIN)
+    }
+
     /// Whether `entrant` is as fast as the baseline in every state that the cell was seen in.
     fn holds_up(&self, entrant: usize) -> bool {
         self.states.values().all(|visits| match visits.compare(entrant, BASELINE, self.prior) {
@@ -206,6 +218,15 @@ mod tests {
         let challengers =
             |visits| evidence(&[(Near, visits, &[1.0, 4.0, 3.0])]).challengers(1..3, BASELINE);
         assert_eq!([challengers(1), challengers(2)], [vec![2], vec![]]);
+    }
+
+    #[test]
+    fn a_stall_of_the_baseline_does_not_put_a_clear_gain_in_doubt() {
+        let champion = |last_us| {
+            let visits = [[23.64, 0.91, 0.93], [0.67, 0.26, 0.29], [0.41, last_us, 0.4]];
+            evidence(&visits.each_ref().map(|it| (Near, 1, &it[..]))).champion(1..3)
+        };
+        assert_eq!([champion(0.22), champion(0.4)], [1, BASELINE]);
     }
 
     #[test]
