@@ -73,7 +73,7 @@ parameters! {
     /// From this message size a used packet goes back to its owner; below, it stays with the
     /// receiver.
     return_to_owner_bytes: usize = 0, Size(0..=UNLIMITED);
-    /// Two ranks that send to each other in one round keep each other's packets, whatever the size:
+    /// Two ranks that send each other as many packets in one round keep them, whatever the size:
     /// each then writes to lines that are already in its cache.
     swap_packets: bool = true, Switch;
     /// Packets from this size are written by the CPU's string move, which need not fetch the lines

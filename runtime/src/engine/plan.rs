@@ -3,7 +3,7 @@
 
 use collsel_algorithms::schedule::{Buffer, Event, Lane, Side, Span, Step, Strided};
 use collsel_algorithms::{Algorithm, CopyMode, Problem, Rank, Schedule, Transport};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Wires;
 use super::sprint::Sprint;
@@ -150,6 +150,8 @@ struct Lowering<'a> {
 #[derive(Default)]
 struct Round {
     streams: FxHashSet<(usize, Lane, bool)>,
+    /// For each peer, the packets that go to it less those that come from it.
+    packets_owed: FxHashMap<usize, isize>,
     staged_bytes: usize,
     /// What its plain receives from shared memory and its local copies write.
     written_bytes: usize,
@@ -192,7 +194,7 @@ impl Lowering<'_> {
     }
 
     fn end_round(&mut self) {
-        let Round { streams, written_bytes, receives, afterwards, .. } =
+        let Round { packets_owed, written_bytes, receives, afterwards, .. } =
             std::mem::take(&mut self.round);
         let is_long =
             self.shm.is_some_and(|it| written_bytes >= it.parameters().streaming_round_bytes);
@@ -202,8 +204,7 @@ impl Lowering<'_> {
             let Instruction::Start(transfer) = instruction else { continue };
             transfer.bypasses_cache = is_long;
             if let Route::Send { peers, cut } = &mut transfer.route {
-                cut.is_exchange =
-                    matches!(**peers, [peer] if streams.contains(&(peer, transfer.lane, false)));
+                cut.is_exchange = matches!(**peers, [peer] if packets_owed[&peer] == 0);
             }
         }
         self.instructions.extend([Instruction::Wait].into_iter().chain(afterwards));
@@ -290,8 +291,21 @@ impl Lowering<'_> {
         let mut transfer = Transfer { route, lane, data, queues: false, bypasses_cache: false };
         transfer.queues =
             transfer.streams().filter(|&stream| !self.round.streams.insert(stream)).count() > 0;
+        self.count_packets(&transfer);
         let receives = transfer.streams().any(|(.., sends)| !sends);
         if receives { &mut self.round.receives } else { &mut self.instructions }
             .push(Instruction::Start(transfer));
+    }
+
+    fn count_packets(&mut self, transfer: &Transfer) {
+        let Some(shm) = self.shm else { return };
+        if matches!(transfer.route, Route::Offer { .. } | Route::Fetch { .. }) {
+            return;
+        }
+        for (peer, _, sends) in transfer.streams() {
+            let packets = shm.packets(transfer.data.bytes, self.slice_bytes) as isize;
+            *self.round.packets_owed.entry(peer).or_default() +=
+                if sends { packets } else { -packets };
+        }
     }
 }

@@ -17,7 +17,8 @@ pub const MAX_STREAMED_ELEMENT_BYTES: usize = MIN_INLINE_BYTES;
 pub struct Cut {
     packet_bytes: usize,
     inline_bytes: usize,
-    /// Whether the peer sends to this rank in the same round.
+    /// Whether the peer sends this rank as many packets in the same round. Swapping them in an
+    /// uneven exchange would drain one pool.
     pub is_exchange: bool,
 }
 
@@ -61,6 +62,11 @@ impl SharedMemory {
             inline_bytes: self.segment.geometry.max_inline_bytes / unit * unit,
             is_exchange: false,
         }
+    }
+
+    /// How many packets a transfer of `bytes` takes, with `whole_bytes` in each.
+    pub fn packets(&self, bytes: usize, whole_bytes: usize) -> usize {
+        if bytes > self.parameters.inline_bytes { bytes.div_ceil(whole_bytes) } else { 0 }
     }
 
     /// Sends the next fragment of `data` to all of `peers`, writing a packet only once.

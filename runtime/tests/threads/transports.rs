@@ -1,6 +1,6 @@
 //! Every setting of the transports, and what happens when packets run out.
 
-use collsel::algorithms::Collective::{Allreduce, Bcast};
+use collsel::algorithms::Collective::{Allgatherv, Allreduce, Bcast};
 use collsel::{Counters, call, testing, wait_all};
 
 use crate::{check_allreduce, check_bcast, dawdle, force, options, pattern};
@@ -121,6 +121,21 @@ fn packets_that_stay_with_their_consumer_are_stolen_back() {
         steals("pool_packets=4 reserve_packets=1 window_packets=2 return_to_owner_bytes=4001")
             > 100
     );
+}
+
+#[test]
+fn an_uneven_exchange_drains_no_pool() {
+    for counts in [[8, 1000], [1000, 40_000], [1000, 2000]] {
+        let steals = testing::run("2", |comm| {
+            force(comm, Allgatherv, "direct");
+            let (own, mut all) = (vec![1u8; counts[comm.rank()]], vec![0; counts[0] + counts[1]]);
+            let blocks = [0..counts[0], counts[0]..all.len()];
+            (0..200).for_each(|_| comm.allgatherv(&own, &mut all, &blocks).unwrap());
+            assert!(all.iter().all(|&byte| byte == 1));
+            comm.counters().steals
+        });
+        assert_eq!(steals, [0, 0], "{counts:?}");
+    }
 }
 
 #[test]
