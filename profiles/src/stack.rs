@@ -30,6 +30,7 @@ struct Facts {
     class: DeviceClass,
     /// Whether the ranks of a node talk through shared memory.
     shared_memory: bool,
+    is_xeon: bool,
     description: String,
     warnings: Vec<String>,
     trace: Option<String>,
@@ -56,6 +57,7 @@ macro_rules! shipped {
 
 static GENERIC: LazyLock<Document> = shipped!("generic.yaml");
 static SHARED_MEMORY: LazyLock<Document> = shipped!("shared-memory.yaml");
+static XEON: LazyLock<Document> = shipped!("xeon.yaml");
 static TCP: LazyLock<Document> = shipped!("tcp.yaml");
 static RDMA: LazyLock<Document> = shipped!("rdma.yaml");
 
@@ -91,6 +93,7 @@ impl Stack {
             facts: Facts {
                 class: device.class,
                 shared_memory: true,
+                is_xeon: XEON.profile.matches.mismatch(device).is_none(),
                 description: found.reason,
                 warnings,
                 trace,
@@ -192,8 +195,9 @@ impl Stack {
             DeviceClass::Rdma => Some(&*RDMA),
             DeviceClass::Tcp | DeviceClass::SharedMemory => Some(&*TCP),
         };
+        let shipped = self.facts.is_xeon.then_some(&*XEON).into_iter().chain(class);
         let profile = self.profile.iter().map(|document| (Layer::Profile, document));
-        profile.chain(class.map(|it| (Layer::Class, it))).chain([(Layer::Generic, &*GENERIC)])
+        profile.chain(shipped.map(|it| (Layer::Class, it))).chain([(Layer::Generic, &*GENERIC)])
     }
 
     /// What each layer sets, strongest first.

@@ -11,9 +11,10 @@ use crate::exercise::{Exercise, Started};
 const MOST_COMMUNICATORS: usize = 5;
 const MOST_IN_FLIGHT: usize = 20;
 
-const SETTINGS: [(&str, &[&str]); 19] = [
+const SETTINGS: [(&str, &[&str]); 20] = [
     ("swap_packets", &["true", "false"]),
     ("far_ns", &["0", "70", "1000000"]),
+    ("streaming_bytes", &["0", "4k", "unlimited"]),
     ("string_move_bytes", &["0", "2k", "unlimited"]),
     ("shared_memory", &["true", "true", "true", "true", "false"]),
     ("inline_bytes", &["0", "56", "1k", "4k"]),

@@ -1,11 +1,11 @@
-//! Which layer has the last word. Nothing here depends on what the shipped profiles say.
+//! Which layer has the last word. Nothing here depends on the shipped profiles' rules.
 
 use std::path::Path;
 
 use collsel_algorithms::{Algorithm, Collective, CopyMode, Layout, Operation, Situation};
-use collsel_profiles::{Choice, Error, Layer, Overrides, Profile, Stack};
+use collsel_profiles::{Choice, Device, Error, Layer, Overrides, Profile, Stack};
 
-use crate::{Folder, VERSION_1, assemble};
+use crate::{Folder, VERSION_1, assemble, milan};
 
 const SITE: &str = "\
 version: 1
@@ -192,4 +192,21 @@ fn another_rank_gets_the_same_stack_without_the_file() {
     assert_eq!(ordered_allreduce(&received), ordered_allreduce(&sent));
     assert_eq!((received.warnings(), received.describe()), (sent.warnings(), sent.describe()));
     assert!(Stack::decode(&sent.encode()[..20]).is_err());
+}
+
+#[test]
+fn the_default_for_xeons_reaches_every_rank_and_yields_to_a_profile() {
+    const XEON: &str = "INTEL(R) XEON(R) PLATINUM 8580";
+    let streaming_bytes = |cpu: &str, overrides: Overrides| {
+        let sent = Stack::assemble(&overrides, [], &Device { cpu: cpu.into(), ..milan() }).unwrap();
+        let received = Stack::decode(&sent.encode()).unwrap();
+        ["1x2", "4x2"].map(|shape| received.parameters(shape.parse().unwrap()).streaming_bytes)
+    };
+    assert_eq!(streaming_bytes(XEON, Overrides::default()), [usize::MAX; 2]);
+    for cpu in [milan().cpu, format!("{} + {XEON}", milan().cpu)] {
+        assert_eq!(streaming_bytes(&cpu, Overrides::default()), [4096; 2]);
+    }
+    let folder = Folder::new();
+    let tuned = folder.write("tuned.yaml", "version: 1\nparameters: {streaming_bytes: 64KiB}\n");
+    assert_eq!(streaming_bytes(XEON, Overrides::default().profile(tuned)), [64 << 10; 2]);
 }

@@ -47,7 +47,7 @@ fn any_sizes_of_rings_packets_and_windows_work() {
 #[test]
 fn packets_bypass_the_cache_only_when_long_and_for_a_far_peer() {
     let streamed = |parameters| exercise("2", parameters, |it| it.streamed_packets);
-    assert!(streamed("far_ns=0") > 0);
+    assert!(streamed("far_ns=0 streaming_bytes=4k") > 0);
     assert_eq!(streamed("far_ns=0 streaming_bytes=unlimited"), 0);
 }
 

@@ -31,7 +31,7 @@ const EXPERIMENTS: [Experiment; 14] = {
             &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB), (Bcast, 4 * KIB), (Bcast, 512 * KIB)]),
         ("swap_packets", &["false", "true"], &[], &[(Allreduce, 4 * KIB), (Allreduce, 512 * KIB)]),
         ("string_move_bytes", &["2KiB", "unlimited"], &[], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB), (Allreduce, 512 * KIB)]),
-        ("far_ns", &["0", "70", "1000000"], &[], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB)]),
+        ("far_ns", &["0", "70", "1000000"], &[("streaming_bytes", "4KiB")], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB)]),
         ("streaming_round_bytes", &["0", "unlimited"], &[], &[(Allgather, 2048 * KIB), (Allgather, 8192 * KIB)]),
         ("pool_packets", &["1", "48"], &[("reserve_packets", "1")], &[(Bcast, 512 * KIB)]),
         ("reserve_packets", &["1", "8"], &[], &[(Bcast, 2 * KIB), (Bcast, 512 * KIB)]),
