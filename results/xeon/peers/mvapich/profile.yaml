@@ -14,39 +14,31 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.82}
+      - {from: 0, algorithm: dissemination, speedup: 2.63}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.9}
-      - {from: 4KiB, algorithm: scatter_ring, speedup: 1.16, crossover: [3840, 4KiB]}
-      - {from: 30KiB, algorithm: "binomial(copy=split)", speedup: 1.25, crossover: [26KiB, 32KiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.92}
+      - {from: 36KiB, algorithm: "double_tree(segment=32KiB)", speedup: 1.11, crossover: [32KiB, 36KiB]}
+      - {from: 576KiB, algorithm: "binomial(copy=split)", speedup: 1.33, crossover: [128KiB, 576KiB]}
     reduce:
-      - {from: 0, algorithm: rabenseifner, speedup: 3.88}
-      - {from: 16, algorithm: binomial, speedup: 2.59, crossover: [8, 16]}
-      - {from: 10KiB, algorithm: shared_sliced, speedup: 1.3, crossover: [9KiB, 11KiB]}
-      - {from: 32KiB, algorithm: "binomial(copy=split)", speedup: 1.91, crossover: [16KiB, 128KiB]}
-      - {from: 4608KiB, algorithm: binomial, speedup: 1.31, crossover: [512KiB, 5MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.57}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.28}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.76, crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.18}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.22, crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.49}
-      - {from: 704KiB, algorithm: "bruck(copy=put)", speedup: 1.08, crossover: [512KiB, 1MiB]}
-      - {from: 2816KiB, algorithm: bruck, speedup: 1.19, crossover: [2MiB, 4MiB]}
+      - {from: 0, algorithm: bruck, speedup: 2.3}
+      - {from: 1152KiB, algorithm: native, crossover: [1MiB, 1536KiB]}
+      - {from: 3328KiB, algorithm: bruck, speedup: 1.17, crossover: [2MiB, 8MiB]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 4.33}
-      - {from: 16, algorithm: bine, speedup: 3.63, crossover: [8, 512]}
-      - {from: 1KiB, algorithm: pairwise, speedup: 1.78, crossover: [512, 8KiB]}
-      - {from: 416KiB, algorithm: "pairwise(copy=put)", speedup: 1.02, crossover: [352KiB, 512KiB]}
-      - {from: 5MiB, algorithm: pairwise, speedup: 1.25, crossover: [512KiB, 8MiB]}
+      - {from: 0, algorithm: pairwise, speedup: 2.55}
+      - {from: 512KiB, algorithm: native, crossover: [256KiB, 4MiB]}
+      - {from: 4608KiB, algorithm: pairwise, speedup: 1.26, crossover: [512KiB, 8MiB]}
     gather:
-      - {from: 0, algorithm: "linear(fragment=8KiB)", speedup: 2.48}
-      - {from: 24KiB, algorithm: "linear(copy=split)", speedup: 1.29, crossover: [20KiB, 28KiB]}
-      - {from: 512KiB, algorithm: "linear(copy=put)", speedup: 1.62, crossover: [480KiB, 512KiB]}
-      - {from: 8MiB, algorithm: linear, speedup: 1.77, crossover: [7680KiB, 8MiB]}
+      - {from: 0, algorithm: linear, speedup: 2.22}
+      - {from: 448KiB, algorithm: "handshake(copy=put)", speedup: 1.57, crossover: [416KiB, 480KiB]}
+      - {from: 7MiB, algorithm: linear, speedup: 1.58, crossover: [6MiB, 8MiB]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.46}
-      - {from: 14KiB, algorithm: "linear(copy=get)", speedup: 1.73, crossover: [13KiB, 15KiB]}
-      - {from: 72KiB, algorithm: "linear(copy=split)", speedup: 1.46, crossover: [64KiB, 72KiB]}
-      - {from: 512KiB, algorithm: "linear(copy=get)", speedup: 1.45, crossover: [480KiB, 512KiB]}
+      - {from: 0, algorithm: linear, speedup: 2.24}
+      - {from: 80KiB, algorithm: "linear(copy=split)", speedup: 1.25, crossover: [64KiB, 104KiB]}
+      - {from: 288KiB, algorithm: "linear(copy=get)", speedup: 1.7, crossover: [128KiB, 512KiB]}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 2.87}
+      - {from: 0, algorithm: butterfly, speedup: 3.14}

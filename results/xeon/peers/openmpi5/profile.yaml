@@ -10,35 +10,37 @@ measured:
   binding: core
   cpu: "Intel(R) Xeon(R) Processor @ 2.60GHz"
   mpi: "Open MPI 5.0.11"
-parameters:
-  streaming_bytes: unlimited
 layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.46}
+      - {from: 0, algorithm: dissemination, speedup: 1.38}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.68}
-      - {from: 208KiB, algorithm: "binomial(copy=split)", speedup: 1.51, crossover: [128KiB, 1MiB]}
+      - {from: 0, algorithm: binomial, speedup: 1.6}
+      - {from: 208KiB, algorithm: "binomial(copy=split)", speedup: 1.41, crossover: [64KiB, 512KiB]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 1.74}
+      - {from: 0, algorithm: binomial, speedup: 1.75}
+      - {from: 512, algorithm: "circulant(segment=128KiB)", speedup: 1.69, crossover: [256, 16KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.43}
-      - {from: 36KiB, algorithm: rabenseifner, speedup: 1.88, crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.39}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 1.93, crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 1.67}
+      - {from: 0, algorithm: bruck, speedup: 1.64}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.69}
-      - {from: 416KiB, algorithm: "pairwise(copy=put)", speedup: 1.12, crossover: [352KiB, 512KiB]}
-      - {from: 1536KiB, algorithm: native, crossover: [1MiB, 2MiB]}
-      - {from: 4608KiB, algorithm: pairwise, speedup: 1.29, crossover: [2MiB, 8MiB]}
+      - {from: 0, algorithm: pairwise, speedup: 2.12}
+      - {from: 16, algorithm: bine, speedup: 1.75, crossover: [8, 512]}
+      - {from: 2560, algorithm: pairwise, speedup: 1.59, crossover: [512, 4KiB]}
+      - {from: 416KiB, algorithm: "pairwise(copy=put)", speedup: 1.15, crossover: [256KiB, 512KiB]}
+      - {from: 1MiB, algorithm: native, crossover: [512KiB, 4MiB]}
+      - {from: 4608KiB, algorithm: pairwise, speedup: 1.3, crossover: [2MiB, 8MiB]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.54}
-      - {from: 448KiB, algorithm: "handshake(copy=put)", speedup: 1.52, crossover: [416KiB, 448KiB]}
-      - {from: 8MiB, algorithm: linear, speedup: 1.58, crossover: [7680KiB, 8MiB]}
+      - {from: 0, algorithm: linear, speedup: 1.55}
+      - {from: 416KiB, algorithm: "linear(copy=put)", speedup: 1.62, crossover: [320KiB, 480KiB]}
+      - {from: 7680KiB, algorithm: linear, speedup: 1.6, crossover: [7MiB, 8MiB]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.63}
-      - {from: 72KiB, algorithm: "linear(copy=split)", speedup: 1.36, crossover: [32KiB, 104KiB]}
-      - {from: 320KiB, algorithm: "linear(copy=get)", speedup: 1.55, crossover: [288KiB, 352KiB]}
+      - {from: 0, algorithm: linear, speedup: 1.6}
+      - {from: 36KiB, algorithm: "linear(copy=get)", speedup: 1.26, crossover: [32KiB, 48KiB]}
+      - {from: 80KiB, algorithm: "linear(copy=split)", speedup: 1.34, crossover: [64KiB, 112KiB]}
+      - {from: 416KiB, algorithm: "linear(copy=get)", speedup: 1.5, crossover: [320KiB, 512KiB]}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.09}
+      - {from: 0, algorithm: butterfly, speedup: 3}
