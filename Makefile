@@ -16,7 +16,7 @@ CARGO_PROFILE = release
 .PHONY: build install tune test
 
 build:
-	@scripts/with-mpi cargo build --profile $(CARGO_PROFILE) --locked -p collsel-cli -p collsel-preload
+	@scripts/with-mpi cargo build --profile $(CARGO_PROFILE) --locked -p collsel-cli -p collsel-preload -p collsel-backend
 
 install: build
 	@scripts/with-mpi scripts/install "$(DESTDIR)$(PREFIX)" $(CARGO_PROFILE) "$(MPI_NAME)"

@@ -1,5 +1,5 @@
-//! Puts the chosen MPI's library folder ahead of hwloc's, notes its place and family, and
-//! compiles the table of its predefined handles.
+//! Notes the chosen MPI's place, libraries and family, and compiles the table of its predefined
+//! handles.
 
 const PREDEFINED: &str = "src/network/mpi/predefined.c";
 
@@ -9,9 +9,7 @@ fn main() {
     // rsmpi's own build script explains a missing MPI. Like that script, this one does not rerun
     // when `MPICC` changes, so that the two always describe the same library.
     let Ok(mpi) = build_probe_mpi::probe() else { return };
-    for folder in &mpi.lib_paths {
-        println!("cargo::rustc-link-search=native={}", folder.display());
-    }
+    println!("cargo::metadata=libraries={}", mpi.libs.join(" "));
     // Cargo passes no linker argument on to dependents, so their build scripts get the folders.
     let private = mpi.lib_paths.iter().filter(|it| !it.to_string_lossy().starts_with("/usr/lib"));
     let runpath = std::env::join_paths(private).unwrap_or_default();

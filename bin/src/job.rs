@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::{env, panic, process};
 
-use collsel::foreign::is_launched;
 use collsel::mpi::topology::SimpleCommunicator;
 use collsel::mpi::traits::Communicator as _;
 use collsel::{Communicator, Options, mpi};
+use collsel_system::launcher::is_launched;
+use collsel_system::loader::{self, Address};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -19,6 +20,7 @@ pub fn run(work: impl FnOnce(&SimpleCommunicator) -> Outcome) -> Outcome {
         print(info);
         process::abort();
     }));
+    leave_the_preload_out();
     let universe = mpi::initialize().ok_or_else(|| Failure::work("MPI was already started"))?;
     let world = universe.world();
     // The message comes before the end of MPI: once any rank fails, a launcher may kill the rest.
@@ -28,6 +30,15 @@ pub fn run(work: impl FnOnce(&SimpleCommunicator) -> Outcome) -> Outcome {
         }
         failure.silent()
     })
+}
+
+/// Under a site's module, the preload library would serve the calls that are timed as `native`.
+fn leave_the_preload_out() {
+    if let Some(function) = loader::find_first(c"collsel_stand_aside") {
+        // SAFETY: that is the function's type in the shim.
+        let stand_aside = unsafe { std::mem::transmute::<Address, extern "C" fn()>(function) };
+        stand_aside();
+    }
 }
 
 /// Prints a usage error, or the help, once however many ranks there are.

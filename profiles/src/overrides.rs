@@ -10,7 +10,7 @@ use crate::{Error, Parameter, Settings};
 const PREFIX: &str = "COLLSEL_";
 pub(crate) const PROFILE_VARIABLE: &str = "COLLSEL_PROFILE";
 /// What the preload library reads itself, since these act even where no profile can be read.
-const PRELOAD_SWITCHES: [&str; 4] = ["DISABLE", "SITE", "SUMMARY", "RUN"];
+const PRELOAD_SWITCHES: [&str; 5] = ["DISABLE", "SITE", "SUMMARY", "RUN", "START_TIMEOUT"];
 const TRACE_VARIABLE: &str = "COLLSEL_TRACE";
 
 /// The code layer: what the program itself insists on.
@@ -26,7 +26,8 @@ pub struct Overrides {
     pub(crate) profile: Option<PathBuf>,
     pub(crate) device: Option<String>,
     pub(crate) demands: Demands,
-    pub(crate) ignore_environment: bool,
+    /// The only variables that are read, if not all are.
+    variables: Option<&'static [&'static str]>,
 }
 
 impl Overrides {
@@ -58,7 +59,17 @@ impl Overrides {
     /// Reads no `COLLSEL_*` variable.
     #[must_use]
     pub fn ignore_environment(self) -> Self {
-        Self { ignore_environment: true, ..self }
+        Self { variables: Some(&[]), ..self }
+    }
+
+    /// Reads no variable but `COLLSEL_TRACE`.
+    #[must_use]
+    pub fn only_trace(self) -> Self {
+        Self { variables: Some(&[TRACE_VARIABLE]), ..self }
+    }
+
+    pub(crate) fn reads(&self, variable: &str) -> bool {
+        self.variables.is_none_or(|names| names.contains(&variable))
     }
 }
 

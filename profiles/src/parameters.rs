@@ -103,8 +103,9 @@ parameters! {
     max_message_bytes: usize = GIB, Size(1..=2 * GIB - 1);
     /// Microseconds that a waiting rank spins before it yields the core.
     spin_us: usize = 50, Count(0..=UNLIMITED);
-    /// Microseconds that a waiting rank yields the core before it sleeps.
-    yield_us: usize = 10_000, Count(0..=UNLIMITED);
+    /// Microseconds that a waiting rank yields the core before it sleeps. While it sleeps,
+    /// one-sided operations that are aimed at it may stand still.
+    yield_us: usize = UNLIMITED, Count(0..=UNLIMITED);
     /// MPI is polled once in this many calls, so that the program's own messages move even if no
     /// call has to wait.
     poll_calls: usize = 64, Count(1..=UNLIMITED);

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use collsel_algorithms::{Collective, Shape};
+use collsel_algorithms::{Collective, CopyMode, Shape};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Document;
 use crate::error::quote;
 use crate::overrides::{Demands, Environment, PROFILE_VARIABLE};
 use crate::search::{self, Found};
+use crate::values::UNLIMITED;
 use crate::{Device, DeviceClass, Error, Layer, Overrides, Parameter, Parameters, Profile};
 use crate::{Settings, Severity, Table};
 
@@ -68,7 +69,7 @@ impl Stack {
         environment: impl IntoIterator<Item = (String, String)>,
         device: &Device,
     ) -> Result<Self, Error> {
-        let variables = environment.into_iter().filter(|_| !overrides.ignore_environment);
+        let variables = environment.into_iter().filter(|(name, _)| overrides.reads(name));
         let Environment { profile, trace, demands, mut warnings } = Environment::read(variables)?;
         let place = overrides.profile.as_deref().or(profile.as_deref().map(Path::new));
         let found = match (place, overrides.device.as_deref()) {
@@ -161,6 +162,19 @@ impl Stack {
             settings.apply(&mut parameters);
         }
         parameters
+    }
+
+    /// Whether any parameter, rule or forced algorithm has the kernel copy messages, in a job of
+    /// this shape.
+    pub fn asks_for_single_copy(&self, shape: Shape) -> bool {
+        let Parameters { single_copy, single_copy_bytes, .. } = self.parameters(shape);
+        let rules = self.documents(shape).flat_map(|(_, document)| document.rules());
+        let forced = self.code.forced.values().chain(self.environment.forced.values()).cloned();
+        let algorithms = rules.filter_map(|placed| placed.resolve().ok()).chain(forced);
+        let modes = algorithms.filter_map(|algorithm| algorithm.transport().copy);
+        modes
+            .chain((single_copy_bytes != UNLIMITED).then_some(single_copy))
+            .any(|it| it != CopyMode::Packets)
     }
 
     /// The rules for a communicator of this shape.

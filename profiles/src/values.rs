@@ -16,7 +16,7 @@ pub(crate) const UNLIMITED: usize = usize::MAX;
 pub enum Domain {
     /// A size in bytes; `unlimited` too if the range ends at `usize::MAX`.
     Size(RangeInclusive<usize>),
-    /// A whole number.
+    /// A whole number; `unlimited` likewise.
     Count(RangeInclusive<usize>),
     /// True or false.
     Switch,
@@ -35,7 +35,7 @@ impl fmt::Display for Domain {
                 (least, most) => write!(f, "a size from {} to {}", Bytes(least), Bytes(most)),
             },
             Self::Count(range) => match range.clone().into_inner() {
-                (least, UNLIMITED) => write!(f, "a whole number from {least}"),
+                (least, UNLIMITED) => write!(f, "a whole number from {least}, or unlimited"),
                 (least, most) => write!(f, "a whole number from {least} to {most}"),
             },
             Self::Switch => f.write_str("true or false"),
@@ -98,11 +98,13 @@ impl Kind for Count {
     type Value = usize;
 
     fn parse(&self, text: &str) -> Option<usize> {
-        text.parse().ok().filter(|count| self.0.contains(count))
+        let count =
+            if text.eq_ignore_ascii_case("unlimited") { UNLIMITED } else { text.parse().ok()? };
+        self.0.contains(&count).then_some(count)
     }
 
     fn show(&self, count: usize) -> String {
-        count.to_string()
+        if count == UNLIMITED { "unlimited".into() } else { count.to_string() }
     }
 
     fn domain(&self) -> Domain {

@@ -46,7 +46,7 @@ pub enum Error {
         rank: usize,
         /// What its ranks asked for together.
         bytes: u64,
-        /// All the memory that it has.
+        /// All the memory that it has, or what their control group has left for them.
         memory_bytes: u64,
     },
     /// The MPI library cannot host collsel.

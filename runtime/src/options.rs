@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use collsel_algorithms::Algorithm;
+use collsel_algorithms::{Algorithm, Collective};
 use collsel_profiles::Overrides;
 
 use crate::Result;
@@ -56,6 +56,15 @@ impl Options {
     /// Reads no `COLLSEL_*` variable.
     pub fn ignore_environment(self) -> Self {
         Self { overrides: self.overrides.ignore_environment(), ..self }
+    }
+
+    /// Leaves every call to the MPI library, whatever a profile or a variable says, and keeps
+    /// `COLLSEL_TRACE`.
+    #[doc(hidden)]
+    pub fn only_trace(self) -> Self {
+        let natives = Collective::ALL.into_iter().map(Algorithm::native);
+        let overrides = natives.fold(Overrides::default().only_trace(), Overrides::force);
+        Self { overrides, ..self }.parameter("shared_memory", false)
     }
 
     /// Declares nonblocking calls, persistent calls or poll functions.

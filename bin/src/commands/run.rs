@@ -6,8 +6,9 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use collsel::foreign::{is_first_on_node, is_first_rank};
+use collsel_system::launcher::{is_first_on_node, is_first_rank};
 use elf::ElfStream;
+use elf::abi::{PT_DYNAMIC, PT_INTERP};
 use elf::endian::AnyEndian;
 use rustix::fs::{MemfdFlags, memfd_create};
 
@@ -68,6 +69,10 @@ fn prepare(args: &Args) -> Outcome<Command> {
     }
     preload.push(library);
     command.args(&args.command[1..]).env("LD_PRELOAD", preload);
+    // For a program with its own `__asan_default_options`, which hides the shim's. Later options win.
+    let mut sanitizer = OsString::from("verify_asan_link_order=0:");
+    sanitizer.extend(std::env::var_os("ASAN_OPTIONS"));
+    command.env("ASAN_OPTIONS", sanitizer);
     if let Some(profile) = &args.profile {
         // The program may change its folder before it starts MPI.
         command.env("COLLSEL_PROFILE", std::path::absolute(profile).map_err(Failure::bad_input)?);
@@ -83,14 +88,17 @@ fn find_library(named: Option<&Path>) -> Outcome<PathBuf> {
         || vec![own.with_file_name(LIBRARY), own.with_file_name("../lib").join(LIBRARY)],
         |path| vec![path.into()],
     );
-    let Some(found) =
-        places.iter().find_map(|place| place.canonicalize().ok().filter(|it| it.is_file()))
-    else {
+    // The file may be a link, whose own folder has the back end that comes first.
+    let resolve = |place: &PathBuf| {
+        let place = std::path::absolute(place).ok().filter(|it| it.is_file())?;
+        Some(place.parent()?.canonicalize().ok()?.join(place.file_name()?))
+    };
+    let Some(found) = places.iter().find_map(resolve) else {
         let places: Vec<_> = places.iter().map(|place| place.display().to_string()).collect();
         return Err(Failure::bad_input(format!(
             "no preload library at {}; `cargo install` installs none, so run `make build` in \
-             collsel's source with the mpicc of {}, then copy {LIBRARY} there or name it with \
-             --library",
+             collsel's source with the mpicc of {}, then copy {LIBRARY} and libcollsel_backend.so there, \
+             or name the first with --library",
             places.join(" or "),
             collsel::mpi_library()
         )));
@@ -104,72 +112,26 @@ fn find_library(named: Option<&Path>) -> Outcome<PathBuf> {
     Ok(found)
 }
 
-/// Refuses a program of the other MPI family. A script, or a program that loads MPI later, is
-/// checked by the library when MPI starts.
+/// Refuses a library that the loader would pass over, and warns of a program that has no loader.
 fn check_linkage(program: &Path, library: &Path) -> Outcome {
-    let Some(ours) = needed(library) else {
+    if header_types(library).is_none_or(|types| !types.contains(&PT_DYNAMIC)) {
         return Err(Failure::bad_input(format!("{} is not a shared library", library.display())));
-    };
-    let Some(theirs) = needed(program) else { return Ok(()) };
-    if theirs.is_empty() && is_first_rank() {
+    }
+    if header_types(program).is_some_and(|types| !types.contains(&PT_INTERP)) && is_first_rank() {
         let program = program.display();
         output::warn(format!("{program} is linked statically, so nothing will be intercepted"));
     }
-    match (family(&ours), family(&theirs)) {
-        (Some(ours), Some(theirs)) if ours != theirs => Err(Failure::bad_input(format!(
-            "{} uses {theirs}, but {} was built for {ours}; build another with `make build \
-             MPICC=/path/to/its/mpicc`",
-            program.display(),
-            library.display()
-        ))),
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
-/// The libraries that an ELF file names, or `None` for any other file.
-fn needed(path: &Path) -> Option<Vec<String>> {
-    let mut file = ElfStream::<AnyEndian, _>::open_stream(std::fs::File::open(path).ok()?).ok()?;
-    let entries = file.dynamic().ok()?.into_iter().flatten();
-    let offsets: Vec<_> = entries
-        .filter(|entry| entry.d_tag == elf::abi::DT_NEEDED)
-        .map(|entry| entry.d_val() as usize)
-        .collect();
-    let Some((_, names)) = file.dynamic_symbol_table().ok()? else { return Some(Vec::new()) };
-    offsets.into_iter().map(|offset| names.get(offset).ok().map(String::from)).collect()
-}
-
-/// The family of the MPI library, or of one of its bindings, among the sonames in `libraries`.
-fn family(libraries: &[String]) -> Option<&'static str> {
-    libraries.iter().find_map(|name| match name.strip_prefix("libmpi")?.rsplit_once(".so.")? {
-        (_, "40") => Some("Open MPI"),
-        // MVAPICH 4 has version 0, as many an unrelated library does.
-        (_, "12") | ("" | "cxx" | "fort", "0") => Some("the MPICH family"),
-        _ => None,
-    })
+/// The types of an ELF file's program headers, or `None` for any other file.
+fn header_types(path: &Path) -> Option<Vec<u32>> {
+    let file = ElfStream::<AnyEndian, _>::open_stream(std::fs::File::open(path).ok()?).ok()?;
+    Some(file.segments().iter().map(|header| header.p_type).collect())
 }
 
 /// MPI is the program's to start, so the ranks cannot confer. A file may be missing on one node
 /// alone, so each node's first rank speaks.
 fn once_a_node(failure: Failure) -> Failure {
     if is_first_on_node() { failure } else { failure.silent() }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_family_is_known_by_its_sonames() {
-        let (open_mpi, mpich) = (Some("Open MPI"), Some("the MPICH family"));
-        for (soname, expected) in [
-            ("libmpi.so.40", open_mpi),
-            ("libmpi_mpifh.so.40", open_mpi),
-            ("libmpi.so.12", mpich),
-            ("libmpichfort.so.12", mpich),
-            ("libmpi.so.0", mpich),
-            ("libmpifort.so.0", mpich),
-            ("libmpiP.so.0", None),
-            ("libpng.so.12", None),
-        ] {
-            assert_eq!(super::family(&["libc.so.6".into(), soname.into()]), expected, "{soname}");
-        }
-    }
 }

@@ -105,6 +105,9 @@ fn parameter(parameter: &Parameter) -> Value {
             json!({"anyOf": [size(range), {"const": "unlimited"}]})
         }
         Domain::Size(range) => size(range),
+        Domain::Count(range) if *range.end() == usize::MAX => {
+            json!({"anyOf": [integer(range), {"const": "unlimited"}]})
+        }
         Domain::Count(range) => integer(range),
         Domain::Switch => json!({"type": "boolean"}),
         Domain::Words(words) => json!({"enum": words}),

@@ -12,6 +12,8 @@ pub struct Description<'a> {
     pub rank: Rank,
     pub size: usize,
     pub unit_bytes: usize,
+    /// What messages call the units.
+    pub unit: &'static str,
     /// What a reduction cannot split.
     pub element_bytes: usize,
     pub input: Option<usize>,
@@ -59,18 +61,20 @@ impl Description<'_> {
             Reduce if !self.is_root() => required("input", self.input.or(self.output))?,
             Gather if !self.is_root() => required("input", self.input)?,
             Scatter if !self.is_root() => required("output", self.output)?,
-            Allgather | Gather => fits("input", self.input, self.share("output", self.output)?)?,
-            Scatter => fits("output", self.output, self.share("input", self.input)?)?,
+            Allgather | Gather => {
+                self.fits("input", self.input, self.share("output", self.output)?)?
+            }
+            Scatter => self.fits("output", self.output, self.share("input", self.input)?)?,
             Alltoall => {
-                fits("input", self.input, required("output", self.output)?)?;
+                self.fits("input", self.input, required("output", self.output)?)?;
                 self.share("output", self.output)?
             }
             ReduceScatterBlock if self.input.is_none() => self.share("output", self.output)?,
             ReduceScatterBlock => {
                 required("output", self.output)?;
-                fits("output", self.output, self.share("input", self.input)?)?
+                self.fits("output", self.output, self.share("input", self.input)?)?
             }
-            _ => fits("input", self.input, required("output", self.output)?)?,
+            _ => self.fits("input", self.input, required("output", self.output)?)?,
         })
     }
 
@@ -84,11 +88,11 @@ impl Description<'_> {
             Scatterv if !self.is_root() => (vec![], own(required("output", self.output)?)),
             Allgatherv | Gatherv => {
                 let blocks = self.received_blocks()?;
-                (own(fits("input", self.input, receive[self.rank].len())?), blocks)
+                (own(self.fits("input", self.input, receive[self.rank].len())?), blocks)
             }
             Scatterv => {
                 let blocks = self.blocks_in("input", self.input, send)?;
-                (blocks, own(fits("output", self.output, send[self.rank].len())?))
+                (blocks, own(self.fits("output", self.output, send[self.rank].len())?))
             }
             ReduceScatter => {
                 let (name, whole) = if self.input.is_some() {
@@ -97,16 +101,20 @@ impl Description<'_> {
                     ("output", self.output)
                 };
                 let blocks = self.blocks_in(name, whole, send)?;
-                fits(name, whole, send[self.size - 1].end)?;
+                self.fits(name, whole, send[self.size - 1].end)?;
                 if self.input.is_some() {
-                    fits("output", Some(required("output", self.output)?), send[self.rank].len())?;
+                    self.fits(
+                        "output",
+                        Some(required("output", self.output)?),
+                        send[self.rank].len(),
+                    )?;
                 }
                 (blocks, own(send[self.rank].len()))
             }
             _ if self.input.is_none() => (self.received_blocks()?, self.received_blocks()?),
             _ => {
                 let blocks = (self.blocks_in("input", self.input, send)?, self.received_blocks()?);
-                fits(
+                self.fits(
                     "block for this rank itself",
                     Some(send[self.rank].len()),
                     receive[self.rank].len(),
@@ -120,11 +128,9 @@ impl Description<'_> {
     /// The output's blocks, which must not overlap.
     fn received_blocks(&self) -> Checked<Vec<Block>> {
         let blocks = self.blocks_in("output", self.output, self.blocks[1])?;
-        let mut ranges: Vec<_> = self.blocks[1].iter().filter(|range| !range.is_empty()).collect();
-        ranges.sort_unstable_by_key(|range| range.start);
-        match ranges.windows(2).find(|pair| pair[0].end > pair[1].start) {
-            Some(pair) => {
-                Err(format!("the output's blocks {:?} and {:?} overlap", pair[0], pair[1]))
+        match overlapping(self.blocks[1]) {
+            Some([first, second]) => {
+                Err(format!("the output's blocks {first:?} and {second:?} overlap"))
             }
             None => Ok(blocks),
         }
@@ -148,7 +154,8 @@ impl Description<'_> {
         let block = |(rank, range): (Rank, &Range<usize>)| {
             if range.start > range.end || range.end > length {
                 return Err(format!(
-                    "block {range:?}, of rank {rank}, is not within the {name}'s {length} elements"
+                    "block {range:?}, of rank {rank}, is not within the {name}'s {length} {}",
+                    self.unit
                 ));
             }
             Ok(Block {
@@ -164,11 +171,22 @@ impl Description<'_> {
         let length = required(name, length)?;
         if length % self.size != 0 {
             return Err(format!(
-                "the {name} has {length} elements, which {} ranks cannot share evenly",
-                self.size
+                "the {name} has {length} {}, which {} ranks cannot share evenly",
+                self.unit, self.size
             ));
         }
         Ok(length / self.size)
+    }
+
+    /// Passes on `needed`, if the buffer has that length or is in place.
+    fn fits(&self, name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
+        match length {
+            Some(length) if length != needed => Err(format!(
+                "the {name} has {length} {}, but the other arguments call for {needed}",
+                self.unit
+            )),
+            _ => Ok(needed),
+        }
     }
 
     fn is_root(&self) -> bool {
@@ -180,12 +198,13 @@ fn required(name: &str, length: Option<usize>) -> Checked<usize> {
     length.ok_or_else(|| format!("this rank's {name} cannot be in place"))
 }
 
-/// Passes on `needed`, if the buffer has that length or is in place.
-fn fits(name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
-    match length {
-        Some(length) if length != needed => Err(format!(
-            "the {name} has {length} elements, but the other arguments call for {needed}"
-        )),
-        _ => Ok(needed),
+/// Two blocks that share an element, if there are such.
+pub fn overlapping(blocks: &[Range<usize>]) -> Option<[&Range<usize>; 2]> {
+    let filled = || blocks.iter().filter(|range| !range.is_empty());
+    if filled().is_sorted_by(|first, second| first.end <= second.start) {
+        return None;
     }
+    let mut sorted = Vec::from_iter(filled());
+    sorted.sort_unstable_by_key(|range| range.start);
+    sorted.windows(2).find(|pair| pair[0].end > pair[1].start).map(|pair| [pair[0], pair[1]])
 }

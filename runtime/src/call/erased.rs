@@ -13,6 +13,8 @@ pub struct Erased<'a> {
     pub operands: Operands,
     /// Whether the call came in MPI's terms, so that its caller can pass it on to the library.
     pub is_foreign: bool,
+    /// Whether a block that is shorter than its room is no error.
+    pub takes_less: bool,
 }
 
 impl<'a> Erased<'a> {
@@ -31,6 +33,7 @@ impl<'a> Erased<'a> {
             reduction.traits.exact,
             reduction.native.is_some(),
             self.is_foreign,
+            self.takes_less,
         ];
         let kind = flags
             .into_iter()

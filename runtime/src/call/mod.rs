@@ -31,7 +31,7 @@ use crate::engine::Operands;
 use crate::group::Group;
 use crate::op::{NoOperation, Operation};
 use crate::{Element, InPlace, Input, Output, packed};
-pub(crate) use check::Description;
+pub(crate) use check::{Description, overlapping};
 pub(crate) use erased::Erased;
 
 /// A collective with its arguments, not yet started.
@@ -142,6 +142,7 @@ impl<T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Call<T, I, O, R> {
                 rank: group.rank,
                 size: group.members.len(),
                 unit_bytes: size_of::<T>(),
+                unit: "elements",
                 element_bytes: size_of::<T>(),
                 input: input.map(<[T]>::len),
                 output: length,
@@ -153,6 +154,7 @@ impl<T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Call<T, I, O, R> {
                 reduction: self.op.reduction(),
             },
             is_foreign: false,
+            takes_less: false,
         }
     }
 }

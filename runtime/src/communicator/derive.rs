@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use collsel_algorithms::Rank;
 use collsel_profiles::Table;
 use mpi::ffi::MPI_Comm;
 
 use super::Communicator;
-use crate::engine::{Agreement, Carrier, Outcome};
+use crate::engine::{Agreement, AgreementJob, Need, Outcome};
 use crate::group::Group;
-use crate::network::mpi::ranks_within;
+use crate::network::mpi::bitwise_and;
 use crate::tag::Tag;
 use crate::{Request, Result};
 
@@ -53,40 +54,42 @@ impl Communicator {
         self.derive(Arc::new(group), Arc::new(table))?.wait().map(Some)
     }
 
-    /// Collective over `comm` alone: a communicator for its ranks, which share this one's runtime.
-    /// `None` if it is an inter-communicator, or has ranks that this one lacks.
+    /// Collective over `comm` alone: a communicator that shares this one's runtime, for its `ranks`.
     ///
     /// Unlike other methods, this may be called while another thread uses `self`.
     ///
     /// # Safety
-    /// `comm` is live, and so is `own`, the MPI communicator that has this one's ranks.
+    /// `comm` is live and has those ranks, and a blocking collective may be called on it.
     #[doc(hidden)]
-    pub unsafe fn adopt(&self, own: MPI_Comm, comm: MPI_Comm) -> Option<Result<Self>> {
-        // SAFETY: the same contract.
-        let group = Arc::new(self.group.subset(&unsafe { ranks_within(comm, own)? }));
+    pub unsafe fn adopt(&self, comm: MPI_Comm, ranks: &[Rank]) -> Result<Self> {
+        let group = Arc::new(self.group.subset(ranks));
+        let (mut agreement, mut answer) = (Agreement::new(group.rank == 0), Vec::new());
+        let context = loop {
+            let need =
+                agreement.advance(&answer, &mut self.runtime.lock.acquire()?.resources.contexts);
+            match need {
+                Need::And(bits) => {
+                    answer = bits;
+                    // SAFETY: the same contract.
+                    unsafe { bitwise_and(comm, &mut answer) };
+                }
+                Need::Patience => std::thread::yield_now(),
+                Need::Nothing(outcome) => break outcome?,
+            }
+        };
         let table = Arc::new(self.runtime.stack.table(group.layout.shape()));
-        Some(self.agree(Carrier::Mpi(comm), group, table).and_then(Request::wait))
+        Ok(Self::assemble(self.membership.clone(), group, context, table))
     }
 
+    /// Starts the agreement among the members of `group`.
     fn derive(
         &self,
         group: Arc<Group>,
         table: Arc<Table>,
     ) -> Result<Request<'static, Result<Self>>> {
-        self.agree(Carrier::Parent(group.clone(), Tag::agreement(self.context)), group, table)
-    }
-
-    /// Starts the agreement among the members of `group`.
-    fn agree(
-        &self,
-        carrier: Carrier,
-        group: Arc<Group>,
-        table: Arc<Table>,
-    ) -> Result<Request<'static, Result<Self>>> {
-        let tag = if let Carrier::Parent(_, tag) = carrier { Some(tag) } else { None };
-        let outcome = Outcome::default();
-        let agreement = Agreement::new(carrier, group.rank == 0, outcome.clone());
-        let job = self.runtime.lock.acquire()?.submit(tag, Box::new(agreement));
+        let (tag, outcome) = (Tag::agreement(self.context), Outcome::default());
+        let agreement = AgreementJob::new(group.clone(), tag, outcome.clone());
+        let job = self.runtime.lock.acquire()?.submit(Some(tag), Box::new(agreement));
         let membership = self.membership.clone();
         Ok(self.request(job, move || {
             let context = outcome.get().expect("a finished agreement").clone()?;

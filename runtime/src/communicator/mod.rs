@@ -18,7 +18,7 @@ use collsel_profiles::{Choice, Parameters, Stack, Table};
 use crate::foreign::Retained;
 use crate::group::Group;
 use crate::network::Network;
-use crate::network::mpi::Mpi;
+use crate::network::mpi::{Mpi, bind_linked};
 use crate::op::{NoOperation, Operation, Sum};
 use crate::runtime::{Membership, Runtime};
 use crate::setup::{Host, establish};
@@ -67,10 +67,22 @@ impl Communicator {
     ///
     /// # Safety
     /// `comm` is live.
+    #[inline]
     pub unsafe fn from_raw(comm: mpi::ffi::MPI_Comm, options: Options) -> Result<Self> {
+        bind_linked();
+        // SAFETY: the same contract.
+        unsafe { Self::over_bound_library(comm, options) }
+    }
+
+    /// [`from_raw`](Self::from_raw), for the library that [`bind`](crate::foreign::bind) has taken.
+    ///
+    /// # Safety
+    /// `comm` is live.
+    #[doc(hidden)]
+    pub unsafe fn over_bound_library(comm: mpi::ffi::MPI_Comm, options: Options) -> Result<Self> {
         // SAFETY: the same contract.
         let network = unsafe { Mpi::new(comm)? };
-        let host = Host { allows_threads: network.allows_threads(), layout: None };
+        let host = network.host();
         Self::over(Box::new(network), host, &options)
     }
 

@@ -9,7 +9,7 @@ use collsel_profiles::Choice;
 use super::Communicator;
 use crate::Result;
 use crate::call::Erased;
-use crate::engine::{Engine, Planned, Slot, Wires};
+use crate::engine::{Engine, Method, Planned, Slot, Wires};
 use crate::network::largest_buffer_bytes;
 use crate::op::Reduction;
 
@@ -46,7 +46,11 @@ impl Communicator {
         let (problem, wires) = (call.problem()?, &engine.resources.wires);
         let choice = self.choose(&problem, &call.operands.reduction, call.is_foreign, wires)?;
         engine.rules_passed_over += choice.passed_over.len() as u64;
-        let planned = Planned::new(&key, problem, choice.algorithm, &self.group, wires);
+        let mut planned = Planned::new(&key, problem, choice.algorithm, &self.group, wires);
+        // Where nothing is relayed, each message is one block.
+        if let (Method::Direct(plan), true) = (&mut planned.method, call.takes_less) {
+            plan.take_less(wires.max_message_bytes);
+        }
         Ok(engine.cache.insert(&key, planned))
     }
 

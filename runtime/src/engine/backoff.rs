@@ -1,4 +1,5 @@
-//! How a rank waits: it spins, then polls MPI and yields, then sleeps.
+//! How a rank waits: it spins, then yields, and polls MPI all the while. It sleeps only if told to,
+//! since a one-sided operation that is aimed at it may move only while it polls.
 
 use std::time::{Duration, Instant};
 
@@ -11,22 +12,32 @@ use crate::network::Stall;
 const SWEEPS_PER_CLOCK_READ: u32 = 128;
 /// A sleep lasts this share of the wait so far, so that waking late costs little.
 const SLEEP_DIVISOR: u32 = 64;
-/// A long message of the program's own moves only a little with each poll of MPI.
-const POLLS_PER_SLEEP: usize = 32;
+/// What the program has in flight moves only a little with each poll of MPI, and giving up the core
+/// takes as long as many polls.
+const POLLS_PER_PAUSE: usize = 32;
 const LONGEST_SLEEP: Duration = Duration::from_millis(1);
+/// A wait this long checks that it can still end.
+const STALL: Duration = Duration::from_millis(10);
 
 /// How long each way of waiting lasts.
 #[derive(Clone, Copy)]
 pub struct Patience {
+    /// Whether others need this rank's core, so that spinning would only hold them up.
+    pub is_contended: bool,
     spin: Duration,
     until_sleep: Duration,
 }
 
 impl Patience {
-    /// Where cores are `contended`, spinning would only hold up whoever is waited for.
-    pub fn new(parameters: &Parameters, contended: bool) -> Self {
-        let spin = Duration::from_micros(if contended { 0 } else { parameters.spin_us as u64 });
-        Self { spin, until_sleep: spin + Duration::from_micros(parameters.yield_us as u64) }
+    /// Ranks that are threads have no MPI to keep moving, and sleep once they have stalled.
+    pub fn new(parameters: &Parameters, is_contended: bool, has_mpi: bool) -> Self {
+        let spin = Duration::from_micros(if is_contended { 0 } else { parameters.spin_us as u64 });
+        let yielding = Duration::from_micros(parameters.yield_us as u64);
+        Self {
+            is_contended,
+            spin,
+            until_sleep: spin + if has_mpi { yielding } else { yielding.min(STALL) },
+        }
     }
 
     #[inline]
@@ -85,20 +96,25 @@ impl Backoff {
 
     #[cold]
     fn by_the_clock(&mut self, patience: &Patience, wires: &mut Wires, open_ended: bool) -> Pause {
-        let pause =
-            patience.pause_after(self.idle_since.get_or_insert_with(Instant::now).elapsed());
-        if pause == Pause::Spin {
-            self.idle_sweeps = 0;
-            return pause;
-        }
-        self.idle_sweeps = SWEEPS_PER_CLOCK_READ;
-        wires.network.progress();
-        if pause != Pause::Yield {
-            (0..POLLS_PER_SLEEP).for_each(|_| wires.network.progress());
+        let waited = self.idle_since.get_or_insert_with(Instant::now).elapsed();
+        let pause = patience.pause_after(waited);
+        let polls = match pause {
+            Pause::Spin => 1,
+            // There the library's poll may yield too.
+            Pause::Yield if patience.is_contended => 1,
+            _ => POLLS_PER_PAUSE,
+        };
+        (0..polls).for_each(|_| wires.network.progress());
+        self.idle_sweeps = if pause == Pause::Spin { 0 } else { SWEEPS_PER_CLOCK_READ };
+        if matches!(pause, Pause::Sleep(_)) || waited >= STALL {
             wires.shm.iter_mut().for_each(|shm| shm.note_stall());
             wires.network.stalled(Stall { activity: wires.activity, open_ended });
         }
-        if wires.network.needs_polling() { Pause::Yield } else { pause }
+        if matches!(pause, Pause::Sleep(_)) && wires.network.needs_polling() {
+            Pause::Yield
+        } else {
+            pause
+        }
     }
 }
 
@@ -122,7 +138,7 @@ mod tests {
         let mut parameters = Parameters::default();
         (parameters.spin_us, parameters.yield_us) = (10, 630);
         let after = |us, contended| {
-            Patience::new(&parameters, contended).pause_after(Duration::from_micros(us))
+            Patience::new(&parameters, contended, true).pause_after(Duration::from_micros(us))
         };
         assert_eq!(
             [after(9, false), after(10, false), after(0, true)],
@@ -130,5 +146,14 @@ mod tests {
         );
         assert_eq!(after(640, false), Pause::Sleep(Duration::from_micros(10)));
         assert_eq!(after(9_000_000, false), Pause::Sleep(LONGEST_SLEEP));
+    }
+
+    #[test]
+    fn by_default_only_a_rank_without_mpi_sleeps() {
+        let pause = |has_mpi| {
+            Patience::new(&Parameters::default(), false, has_mpi)
+                .pause_after(Duration::from_secs(1 << 30))
+        };
+        assert_eq!([pause(true), pause(false)], [Pause::Yield, Pause::Sleep(LONGEST_SLEEP)]);
     }
 }

@@ -13,9 +13,10 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::conjunction::{Carrier, Conjunction};
+use super::conjunction::Conjunction;
 use super::{Job, Progress, Resources};
-use crate::tag::Context;
+use crate::group::Group;
+use crate::tag::{Context, Tag};
 use crate::{Error, Result};
 
 /// The state of every context id on this rank.
@@ -57,88 +58,127 @@ impl Contexts {
     }
 }
 
-/// Where an agreement leaves its context, which it holds for the new communicator.
-pub type Outcome = Arc<OnceLock<Result<Context>>>;
-
-/// The job that finds a context for a group.
+/// One member's part in finding a context. Its caller does the communicating.
 pub struct Agreement {
-    carrier: Carrier,
     is_first_member: bool,
     seniority: Seniority,
     stage: Stage,
-    outcome: Outcome,
 }
 
+#[derive(Clone, Copy)]
 enum Stage {
     Start,
     /// The masks, followed by the random number.
-    Masks(Conjunction),
+    Masks,
     Claim(Context),
     Vote {
         context: Context,
         claimed: bool,
-        votes: Conjunction,
     },
 }
 
+/// What an agreement needs next.
+pub enum Need {
+    /// The bitwise and of these bits and the other members'.
+    And(Vec<u8>),
+    /// Another try, once some other agreement has moved.
+    Patience,
+    /// Nothing. It holds the context for the new communicator.
+    Nothing(Result<Context>),
+}
+
 impl Agreement {
-    pub fn new(carrier: Carrier, is_first_member: bool, outcome: Outcome) -> Self {
-        Self { carrier, is_first_member, seniority: (0, 0), stage: Stage::Start, outcome }
+    pub fn new(is_first_member: bool) -> Self {
+        Self { is_first_member, seniority: (0, 0), stage: Stage::Start }
     }
 
-    fn finish(&self, outcome: Result<Context>) -> Progress {
-        self.outcome.get_or_init(|| outcome);
-        Progress::Done
+    /// Goes on with the `answer` to the last [`Need::And`].
+    pub fn advance(&mut self, answer: &[u8], contexts: &mut Contexts) -> Need {
+        loop {
+            match self.stage {
+                Stage::Start => {
+                    // Not the thread's generator, which a program may have seeded alike on all ranks.
+                    let random = if self.is_first_member {
+                        RandomState::new().hash_one(())
+                    } else {
+                        u64::MAX
+                    };
+                    self.stage = Stage::Masks;
+                    return Need::And([contexts.free_mask(), random.to_ne_bytes().into()].concat());
+                }
+                Stage::Masks => {
+                    let (mask, random) = answer.split_last_chunk().expect("a random number");
+                    self.seniority.1 = u64::from_ne_bytes(*random);
+                    // Agreements that run together start their search far apart.
+                    let (count, start) =
+                        (contexts.users.len(), self.seniority.1 as usize % contexts.users.len());
+                    match (start..count)
+                        .chain(0..start)
+                        .find(|id| mask[id / 8] >> (id % 8) & 1 != 0)
+                    {
+                        Some(context) => self.stage = Stage::Claim(context),
+                        None => return Need::Nothing(Err(Error::ContextsExhausted(count))),
+                    }
+                }
+                Stage::Claim(context) => {
+                    let Some(claimed) = contexts.claim(context, self.seniority) else {
+                        return Need::Patience;
+                    };
+                    self.stage = Stage::Vote { context, claimed };
+                    return Need::And(vec![claimed.into()]);
+                }
+                Stage::Vote { context, claimed } => {
+                    if claimed {
+                        contexts.claims.remove(&context);
+                    }
+                    if answer == [1] {
+                        contexts.hold(context);
+                        return Need::Nothing(Ok(context));
+                    }
+                    self.seniority.0 += 1;
+                    self.stage = Stage::Start;
+                }
+            }
+        }
     }
 }
 
-impl Job for Agreement {
+/// Where an [`AgreementJob`] leaves its context.
+pub type Outcome = Arc<OnceLock<Result<Context>>>;
+
+/// An agreement among some ranks of a communicator, by a tag of that one.
+pub struct AgreementJob {
+    agreement: Agreement,
+    group: Arc<Group>,
+    tag: Tag,
+    round: Option<Conjunction>,
+    outcome: Outcome,
+}
+
+impl AgreementJob {
+    pub fn new(group: Arc<Group>, tag: Tag, outcome: Outcome) -> Self {
+        Self { agreement: Agreement::new(group.rank == 0), group, tag, round: None, outcome }
+    }
+}
+
+impl Job for AgreementJob {
     fn poll(&mut self, Resources { wires, contexts, .. }: &mut Resources) -> Progress {
-        if let Stage::Masks(round) | Stage::Vote { votes: round, .. } = &mut self.stage {
-            match round.step(wires) {
-                Progress::Done => {}
-                unfinished => return unfinished,
+        match self.round.as_mut().map_or(Progress::Done, |round| round.step(wires)) {
+            Progress::Done => {}
+            unfinished => return unfinished,
+        }
+        let answer = self.round.take().map(|round| round.bits).unwrap_or_default();
+        match self.agreement.advance(&answer, contexts) {
+            Need::And(bits) => {
+                self.round = Some(Conjunction::start(bits, &self.group, self.tag, wires));
+                Progress::Moved
+            }
+            Need::Patience => Progress::Idle,
+            Need::Nothing(outcome) => {
+                self.outcome.get_or_init(|| outcome);
+                Progress::Done
             }
         }
-        self.stage = match &self.stage {
-            Stage::Start => {
-                // Not the thread's generator, which a program may have seeded alike on all ranks.
-                let random =
-                    if self.is_first_member { RandomState::new().hash_one(()) } else { u64::MAX };
-                let bits = [contexts.free_mask(), random.to_ne_bytes().into()].concat();
-                Stage::Masks(Conjunction::start(bits, &self.carrier, wires))
-            }
-            Stage::Masks(masks) => {
-                let (mask, random) = masks.bits.split_last_chunk().expect("a random number");
-                self.seniority.1 = u64::from_ne_bytes(*random);
-                // Agreements that run together start their search far apart.
-                let (count, start) =
-                    (contexts.users.len(), self.seniority.1 as usize % contexts.users.len());
-                match (start..count).chain(0..start).find(|id| mask[id / 8] >> (id % 8) & 1 != 0) {
-                    Some(context) => Stage::Claim(context),
-                    None => return self.finish(Err(Error::ContextsExhausted(count))),
-                }
-            }
-            &Stage::Claim(context) => {
-                let Some(claimed) = contexts.claim(context, self.seniority) else {
-                    return Progress::Idle;
-                };
-                let votes = Conjunction::start(vec![claimed.into()], &self.carrier, wires);
-                Stage::Vote { context, claimed, votes }
-            }
-            &Stage::Vote { context, claimed, ref votes } => {
-                if claimed {
-                    contexts.claims.remove(&context);
-                }
-                if votes.bits == [1] {
-                    contexts.hold(context);
-                    return self.finish(Ok(context));
-                }
-                self.seniority.0 += 1;
-                Stage::Start
-            }
-        };
-        Progress::Moved
     }
 }
 

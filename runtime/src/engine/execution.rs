@@ -9,7 +9,7 @@ use collsel_algorithms::schedule::{Cursor, Span};
 
 use super::plan::{Instruction, Phase, Plan, Route, Transfer};
 use super::{Operands, Progress, Wires};
-use crate::network::Ticket;
+use crate::network::{Room, Ticket};
 use crate::op::Reduction;
 use crate::shm::{
     Fetching, Lending, Offering, Receiving, Sending, copy_local, read_out, stream_out,
@@ -228,6 +228,7 @@ impl Frame {
     ) -> Progress {
         let tag = self.tag.lane(transfer.lane);
         let (data, bytes) = (self.address(&transfer.data, pass), transfer.data.bytes);
+        let room = Room { bytes, takes_less: transfer.takes_less };
         // SAFETY: see the module's doc. The transports pass on only fragments that lie within the
         // transfer, and cut them between elements.
         unsafe {
@@ -244,20 +245,19 @@ impl Frame {
                 }
                 Route::Receive { peer } if transfer.bypasses_cache => {
                     let copy = |at, fragment, bytes| stream_out(fragment, data.add(at), bytes);
-                    let progress =
-                        wires.shm().receive(peer, tag, bytes, &mut state.receiving, copy);
+                    let progress = wires.shm().receive(peer, tag, room, &mut state.receiving, copy);
                     wires.shm().count_streamed(progress)
                 }
                 Route::Receive { peer } => {
                     let copy = |at, fragment, bytes| read_out(fragment, data.add(at), bytes);
-                    wires.shm().receive(peer, tag, bytes, &mut state.receiving, copy)
+                    wires.shm().receive(peer, tag, room, &mut state.receiving, copy)
                 }
                 Route::ReceiveReduce { peer, incoming, ref with } => {
                     let reduce = |at, fragment, bytes| {
                         let own = self.address(with, pass).add(at);
                         self.reduction.apply_on(incoming, fragment, own, data.add(at), bytes);
                     };
-                    wires.shm().receive(peer, tag, bytes, &mut state.receiving, reduce)
+                    wires.shm().receive(peer, tag, room, &mut state.receiving, reduce)
                 }
                 Route::Offer { peer, mode } => {
                     let shm = wires.shm();
@@ -280,7 +280,7 @@ impl Frame {
                     wires.follow(&mut state.ticket, |net| Some(net.send(rank, tag, data, bytes)))
                 }
                 Route::NetworkReceive { rank } => {
-                    wires.follow(&mut state.ticket, |net| Some(net.receive(rank, tag, data, bytes)))
+                    wires.follow(&mut state.ticket, |net| Some(net.receive(rank, tag, data, room)))
                 }
             }
         }

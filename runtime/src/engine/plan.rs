@@ -46,6 +46,8 @@ pub struct Transfer {
     pub queues: bool,
     /// Whether a plain receive or a local copy writes `data` past the cache.
     pub bypasses_cache: bool,
+    /// Whether a plain receive may get less than `data` holds.
+    pub takes_less: bool,
 }
 
 /// How a message travels. A peer is an index in this node; a rank is the runtime's.
@@ -128,6 +130,16 @@ impl Plan {
             strands,
             events: schedule.events,
             scratch_bytes: lowering.scratch_bytes,
+        }
+    }
+
+    /// Lets messages be shorter than their receives, unless another piece would have to follow.
+    pub fn take_less(&mut self, max_message_bytes: usize) {
+        let phases = self.strands.iter_mut().flatten();
+        for instruction in phases.flat_map(|phase| &mut phase.instructions) {
+            if let Instruction::Start(transfer) = instruction {
+                transfer.takes_less = transfer.data.bytes < max_message_bytes;
+            }
         }
     }
 }
@@ -288,7 +300,8 @@ impl Lowering<'_> {
         if matches!(route, Route::Receive { .. } | Route::Local { .. }) {
             self.round.written_bytes += data.bytes;
         }
-        let mut transfer = Transfer { route, lane, data, queues: false, bypasses_cache: false };
+        let mut transfer =
+            Transfer { route, lane, data, queues: false, bypasses_cache: false, takes_less: false };
         transfer.queues =
             transfer.streams().filter(|&stream| !self.round.streams.insert(stream)).count() > 0;
         self.count_packets(&transfer);

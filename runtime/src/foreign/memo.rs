@@ -31,13 +31,14 @@ pub struct Memo([(Cell<Signature>, Cell<Verdict>); ENTRIES]);
 unsafe impl Send for Memo {}
 
 impl Signature {
-    /// `None` if blocks vary.
+    /// `None` if blocks vary, or a count is beyond an `int`.
     #[inline(always)]
     pub fn of(call: &ForeignCall) -> Option<Self> {
+        let short = |count| i32::try_from(count).ok().map(|count| u64::from(count as u32));
         let describe = |data: Option<Data>| match data.map(|data| data.blocks) {
             None => Some([0; 3]),
-            Some(Blocks::One(count, kind)) => Some([1, (count as u32).into(), kind.0 as u64]),
-            Some(Blocks::Each(count, kind)) => Some([2, (count as u32).into(), kind.0 as u64]),
+            Some(Blocks::One(count, kind)) => Some([1, short(count)?, kind.0 as u64]),
+            Some(Blocks::Each(count, kind)) => Some([2, short(count)?, kind.0 as u64]),
             Some(_) => None,
         };
         if call.collective.varies() {

@@ -6,7 +6,6 @@
 
 #![doc(hidden)]
 
-mod launcher;
 mod memo;
 mod run;
 mod staging;
@@ -16,9 +15,11 @@ use std::ffi::{c_int, c_void};
 use collsel_algorithms::Collective;
 use mpi::ffi::{MPI_Datatype, MPI_Op};
 
-pub use crate::network::mpi::{IN_PLACE, check_family};
+pub use crate::network::mpi::{
+    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bitwise_and, bytes_and, handles, library,
+    ranks_within, typed_like,
+};
 use crate::op::{Builtin, Reduction, Scalar};
-pub use launcher::{is_first_on_node, is_first_rank, is_launched};
 pub(crate) use run::Retained;
 
 /// The arguments of one of MPI's collectives.
@@ -49,17 +50,55 @@ pub struct Data {
 #[derive(Clone, Copy, Debug)]
 pub enum Blocks {
     /// One block of this count.
-    One(c_int, MPI_Datatype),
+    One(Count, MPI_Datatype),
     /// A block of this count for each rank.
-    Each(c_int, MPI_Datatype),
+    Each(Count, MPI_Datatype),
     /// Blocks of these counts, back to back.
-    Packed(*const c_int, MPI_Datatype),
+    Packed(Array, MPI_Datatype),
     /// This rank's block of those.
-    OwnOf(*const c_int, MPI_Datatype),
+    OwnOf(Array, MPI_Datatype),
     /// Blocks of these counts, at these displacements in items.
-    Placed(*const c_int, *const c_int, MPI_Datatype),
+    Placed(Array, Array, MPI_Datatype),
     /// Blocks of these counts and types, at these displacements in bytes.
-    Mixed(*const c_int, *const c_int, *const MPI_Datatype),
+    Mixed(Array, Array, *const MPI_Datatype),
+}
+
+/// `MPI_Count`, which is as wide as `MPI_Aint`.
+pub type Count = i64;
+
+/// Counts or displacements.
+#[derive(Clone, Copy, Debug)]
+pub enum Array {
+    /// Those of an ordinary call.
+    Ints(*const c_int),
+    /// Those of a large-count call.
+    Counts(*const Count),
+}
+
+impl From<*const c_int> for Array {
+    fn from(start: *const c_int) -> Self {
+        Self::Ints(start)
+    }
+}
+
+impl From<*const Count> for Array {
+    fn from(start: *const Count) -> Self {
+        Self::Counts(start)
+    }
+}
+
+impl Array {
+    /// As [`element`].
+    #[inline]
+    unsafe fn get(self, rank: usize) -> Option<Count> {
+        // SAFETY: the same contract.
+        unsafe {
+            match self {
+                Self::Ints(array) => element(array, rank).map(Count::from),
+                Self::Counts(array) => element(array, rank),
+            }
+        }
+    }
 }
 
 /// Why a call went to the MPI library. Every rank of a correct call has the same reason.
@@ -67,7 +106,7 @@ pub enum Blocks {
 pub enum Reason {
     /// The profile chose `native`.
     Chosen,
-    /// It reduces by a user's operation, or a type that collsel has no kernel for.
+    /// It reduces by a user's operation, or a type that collsel or MPI has no such kernel for.
     Reduction,
     /// An argument is one that the library reports as an error.
     Invalid,
@@ -101,8 +140,20 @@ impl ForeignCall {
         else {
             return None;
         };
-        let scalar = Scalar::of(datatype)?;
-        Some((Reduction::builtin(scalar, Builtin::of(op)?)?, scalar.bytes()))
+        let builtin = Builtin::of(op)?;
+        let scalar = Scalar::reduced_by(datatype, builtin)?;
+        Some((Reduction::builtin(scalar, builtin)?, scalar.bytes()))
+    }
+
+    /// Whether the root is a rank, and `rank` gives `MPI_IN_PLACE` only where it may.
+    fn is_well_formed(&self, rank: usize, size: usize) -> bool {
+        use Collective::*;
+        let needed = match (self.collective, rank == self.root as usize) {
+            (Barrier, _) => return true,
+            (Reduce | Gather | Gatherv, false) | (Scatter | Scatterv, true) => self.input,
+            _ => self.output,
+        };
+        needed.is_some() && (self.root as usize) < size
     }
 
     /// Whether its blocks are even, and of types that MPI predefines.
@@ -126,7 +177,7 @@ impl Data {
     unsafe fn own_part(self, rank: usize) -> Option<Self> {
         let Blocks::OwnOf(counts, datatype) = self.blocks else { return Some(self) };
         // SAFETY: the caller vouches that an array has an element for each rank.
-        let count = unsafe { element(counts, rank)? };
+        let count = unsafe { counts.get(rank)? };
         Some(Self { blocks: Blocks::One(count, datatype), ..self })
     }
 }

@@ -6,10 +6,11 @@ use std::time::Instant;
 use collsel_algorithms::Collective;
 
 use super::memo::{Memo, Signature, Verdict};
-use super::staging::{Staged, overlap};
+use super::staging::{Setting, Staged, is_missing, overlap};
 use super::{Data, ForeignCall, Reason};
 use crate::call::{Description, Erased};
 use crate::engine::Operands;
+use crate::network::mpi::Leniency;
 use crate::op::Reduction;
 use crate::{Communicator, Result};
 
@@ -52,8 +53,11 @@ impl Communicator {
                 };
                 let (input, output) = (start(call.input), start(call.output));
                 let operands = Operands { input, output, reduction };
+                let is_odd = overlap([input, output], bytes)
+                    || is_missing(input, bytes[0])
+                    || is_missing(output, bytes[1]);
                 // SAFETY: the plan was made for a call with the same signature.
-                if !overlap([input, output], bytes) && unsafe { self.rerun(slot, &operands) } {
+                if !is_odd && unsafe { self.rerun(slot, &operands) } {
                     return Ok(());
                 }
             }
@@ -89,20 +93,36 @@ impl Communicator {
 
     /// Describes the call's input and output in `buffers`, unless an argument is invalid.
     unsafe fn stage(&self, call: &ForeignCall, buffers: &mut [Staged; 2]) -> Option<()> {
-        for (staged, data) in buffers.iter_mut().zip([call.input, call.output]) {
-            if let Some(data) = data {
-                // SAFETY: the caller vouches for the datatypes and arrays.
-                unsafe { staged.describe(data.own_part(self.rank())?, self.size())? };
+        let (rank, ranks) = (self.rank(), self.size());
+        let admission = self.runtime().admission.expect("a runtime over MPI");
+        let [reading, writing] = [false, true].map(|is_output| Setting {
+            ranks,
+            admission,
+            leniency: Leniency::of(call.collective, is_output),
+        });
+        let [input, output] = buffers;
+        call.is_well_formed(rank, ranks).then_some(())?;
+        // MPI forbids three things that libraries let pass and programs do: blocks of the output
+        // that overlap, an input inside the output, and room for more than is sent.
+        // SAFETY: the caller vouches for the datatypes and arrays.
+        unsafe {
+            if let Some(data) = call.output {
+                output.describe(data.own_part(rank)?, writing)?;
+                if output.has_overlapping_blocks() {
+                    output.detach(data, writing)?;
+                }
+            }
+            if let Some(data) = call.input {
+                input.describe(data, reading)?;
+                if input.overlaps(output) {
+                    input.detach(data, reading)?;
+                }
+                if takes_less(call, output) {
+                    output.limit_block(rank, input.block_bytes(rank));
+                }
             }
         }
-        // MPI forbids an input inside the output, but libraries let it pass and programs do it.
-        if let Some(input) = call.input
-            && buffers[0].overlaps(&buffers[1])
-        {
-            // SAFETY: it was just described so.
-            unsafe { buffers[0].detach(input.own_part(self.rank())?, self.size())? };
-        }
-        ((call.root as usize) < self.size()).then_some(())
+        Some(())
     }
 
     unsafe fn run_staged(
@@ -163,6 +183,7 @@ impl Communicator {
                 rank: self.rank(),
                 size: self.size(),
                 unit_bytes: 1,
+                unit: "bytes",
                 element_bytes,
                 input: call.input.map(|_| input.bytes()),
                 output: call.output.map(|_| output.bytes()),
@@ -170,6 +191,13 @@ impl Communicator {
             },
             operands: Operands { input: input.start(), output: output.start(), reduction },
             is_foreign: true,
+            takes_less: takes_less(call, output),
         }
     }
+}
+
+/// Whether a block may arrive shorter than its room. No other rank knows that room, so no choice
+/// depends on it. A packed copy would lose what lies in the rest.
+fn takes_less(call: &ForeignCall, output: &Staged) -> bool {
+    call.collective.has_private_counts() && output.is_plain()
 }

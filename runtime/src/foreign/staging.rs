@@ -1,14 +1,15 @@
 //! A caller's typed buffer, as the bytes that schedules move.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use mpi::ffi::MPI_Datatype;
 
-use super::{Blocks, Data, element};
+use super::{Blocks, Count, Data, element};
 use crate::buffer::back_to_back;
-use crate::network::mpi::Datatype;
+use crate::call::overlapping;
+use crate::network::mpi::{Admission, Datatype, Leniency};
 
 /// A buffer that is used where it is if its types are plain, and through a packed copy otherwise.
 #[derive(Default)]
@@ -36,39 +37,70 @@ struct Piece {
     datatype: Datatype,
 }
 
+/// What the description of a buffer depends on, besides the buffer.
+#[derive(Clone, Copy)]
+pub struct Setting {
+    pub ranks: usize,
+    pub admission: Admission,
+    pub leniency: Leniency,
+}
+
 impl Staged {
-    /// Makes a cleared buffer stand for `data`. `None` if a count is negative or a datatype is null.
+    /// Makes a cleared buffer stand for `data`. `None` if the library would refuse a count, a
+    /// datatype or the address.
     ///
     /// # Safety
-    /// The datatypes are committed, and the arrays have an element for each of `ranks`.
-    pub unsafe fn describe(&mut self, Data { address, blocks }: Data, ranks: usize) -> Option<()> {
+    /// The library could take or refuse the datatypes, and the arrays have an element for each rank.
+    pub unsafe fn describe(
+        &mut self,
+        Data { address, blocks }: Data,
+        setting: Setting,
+    ) -> Option<()> {
         self.address = address;
         // SAFETY: the same contract.
         unsafe {
             match blocks {
-                Blocks::One(count, datatype) => self.cover(Piece::new(count, datatype)?),
+                Blocks::One(count, datatype) => self.cover(Piece::new(count, datatype, setting)?),
                 Blocks::Each(count, datatype) => {
-                    let one = Piece::new(count, datatype)?;
-                    self.cover(Piece { count: one.count * ranks, ..one });
+                    let one = Piece::new(count, datatype, setting)?;
+                    self.cover(Piece { count: one.count * setting.ranks, ..one });
                 }
                 _ => {
-                    Piece::list(blocks, ranks, &mut self.pieces)?;
+                    Piece::list(blocks, setting, &mut self.pieces)?;
                     self.place();
                 }
             }
         }
-        Some(())
+        (!self.is_plain() || !is_missing(self.start(), self.bytes)).then_some(())
     }
 
     /// Has a plain buffer go through a packed copy after all.
     ///
     /// # Safety
     /// It was described as `data`.
-    pub unsafe fn detach(&mut self, data: Data, ranks: usize) -> Option<()> {
+    pub unsafe fn detach(&mut self, data: Data, setting: Setting) -> Option<()> {
         self.clear();
         self.is_detached = true;
         // SAFETY: the same contract.
-        unsafe { self.describe(data, ranks) }
+        unsafe { self.describe(data, setting) }
+    }
+
+    /// Whether some of its blocks share a byte.
+    pub fn has_overlapping_blocks(&self) -> bool {
+        overlapping(&self.ranges).is_some()
+    }
+
+    /// Shortens the block of `rank`, or the only one, to at most `bytes`.
+    pub fn limit_block(&mut self, rank: usize, bytes: usize) {
+        match self.ranges.get_mut(rank) {
+            Some(block) => block.end = block.end.min(block.start + bytes),
+            None => self.bytes = self.bytes.min(bytes),
+        }
+    }
+
+    /// The length of the block of `rank`, or of the only one.
+    pub fn block_bytes(&self, rank: usize) -> usize {
+        self.ranges.get(rank).map_or(self.bytes, Range::len)
     }
 
     /// Whether two plain buffers reach into each other.
@@ -164,37 +196,56 @@ pub fn overlap([a, b]: [*mut u8; 2], [a_bytes, b_bytes]: [usize; 2]) -> bool {
     a.addr().wrapping_sub(b.addr()) < b_bytes || b.addr().wrapping_sub(a.addr()) < a_bytes
 }
 
+/// Whether a plain buffer has data but no address.
+#[inline(always)]
+pub fn is_missing(start: *mut u8, bytes: usize) -> bool {
+    start.is_null() && bytes > 0
+}
+
 /// The safety of these is that of [`Staged::describe`].
 impl Piece {
     #[inline]
-    unsafe fn new(count: c_int, handle: MPI_Datatype) -> Option<Self> {
-        let datatype = match count {
-            // The type of no items is never looked at, and may be anything.
-            0 => Datatype::bytes(),
-            // SAFETY: see above.
-            _ => unsafe { Datatype::new(handle)? },
-        };
-        Some(Self { displacement: 0, count: count.try_into().ok()?, datatype })
+    unsafe fn new(count: Count, handle: MPI_Datatype, setting: Setting) -> Option<Self> {
+        let count = count.try_into().ok()?;
+        // SAFETY: see above.
+        let datatype = unsafe { setting.admission.admit(handle, count, setting.leniency)? };
+        let datatype = if count == 0 { Datatype::bytes() } else { datatype };
+        Some(Self { displacement: 0, count, datatype })
     }
 
     /// Adds one piece for each rank to `pieces`.
-    unsafe fn list(blocks: Blocks, ranks: usize, pieces: &mut Vec<Self>) -> Option<()> {
-        let mut end = 0;
-        for rank in 0..ranks {
+    unsafe fn list(blocks: Blocks, setting: Setting, pieces: &mut Vec<Self>) -> Option<()> {
+        // The library is asked again only when the type changes.
+        let (mut end, mut last) = (0, None);
+        let mut new = |count: Count, handle| {
+            let piece = match last {
+                Some((known, piece)) if known == handle && count > 0 => {
+                    Self { count: count as usize, ..piece }
+                }
+                Some((known, _)) if known == handle && count == 0 => {
+                    Self { displacement: 0, count: 0, datatype: Datatype::bytes() }
+                }
+                // SAFETY: see above.
+                _ => unsafe { Self::new(count, handle, setting)? },
+            };
+            last = if count > 0 { Some((handle, piece)) } else { last };
+            Some(piece)
+        };
+        for rank in 0..setting.ranks {
             // SAFETY: see above.
             let piece = unsafe {
                 match blocks {
                     Blocks::Packed(counts, handle) => {
-                        Self { displacement: end, ..Self::new(element(counts, rank)?, handle)? }
+                        Self { displacement: end, ..new(counts.get(rank)?, handle)? }
                     }
                     Blocks::Placed(counts, displacements, handle) => {
-                        let piece = Self::new(element(counts, rank)?, handle)?;
-                        let items = element(displacements, rank)? as isize;
-                        Self { displacement: items * piece.datatype.extent, ..piece }
+                        let piece = new(counts.get(rank)?, handle)?;
+                        let items = displacements.get(rank)? as isize;
+                        Self { displacement: items.wrapping_mul(piece.datatype.extent), ..piece }
                     }
                     Blocks::Mixed(counts, displacements, handles) => Self {
-                        displacement: element(displacements, rank)? as isize,
-                        ..Self::new(element(counts, rank)?, element(handles, rank)?)?
+                        displacement: displacements.get(rank)? as isize,
+                        ..new(counts.get(rank)?, element(handles, rank)?)?
                     },
                     _ => return None,
                 }

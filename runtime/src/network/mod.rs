@@ -39,11 +39,11 @@ pub trait Network: Send {
     /// `data` stays valid for `bytes` until the transfer is done.
     unsafe fn send(&mut self, to: Rank, tag: Tag, data: *const u8, bytes: usize) -> Ticket;
 
-    /// Starts a receive of exactly `bytes`.
+    /// Starts a receive.
     ///
     /// # Safety
-    /// `into` stays valid for `bytes` until the transfer is done.
-    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, bytes: usize) -> Ticket;
+    /// `into` stays valid for the room's bytes until the transfer is done.
+    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket;
 
     /// Whether there is an MPI library to take [`Network::native`] calls.
     fn has_native(&self) -> bool;
@@ -80,6 +80,14 @@ pub trait Network: Send {
 
     /// Gives back the library's resources. No other call follows.
     fn close(&mut self) {}
+}
+
+/// The length that a receive expects.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub bytes: usize,
+    /// Whether a shorter message will do.
+    pub takes_less: bool,
 }
 
 /// What tells a long wait from a deadlock.

@@ -113,7 +113,11 @@ fn offer(comm: MPI_Comm, describe: impl FnOnce(i32) -> ForeignCall) -> bool {
     // describe no more than those.
     let outcome = unsafe {
         tuned.run_foreign(call, |reason| {
-            assert!(reason != Reason::Invalid, "collsel: {}: a count is negative", call.collective);
+            assert!(
+                reason != Reason::Invalid,
+                "collsel: {}: a count is negative, or MPI refuses a datatype",
+                call.collective
+            );
             is_taken = false;
         })
     };
@@ -149,12 +153,12 @@ impl<D: mpi::traits::Datatype> Borrowed<D> {
     }
 
     fn whole(&self) -> Option<Data> {
-        self.with(|datatype| Blocks::One(self.count, datatype))
+        self.with(|datatype| Blocks::One(self.count.into(), datatype))
     }
 
     /// As a block for each of `ranks`. Like rsmpi, this leaves out what is left over.
     fn shared(&self, ranks: i32) -> Option<Data> {
-        self.with(|datatype| Blocks::Each(self.count / ranks, datatype))
+        self.with(|datatype| Blocks::Each((self.count / ranks).into(), datatype))
     }
 
     /// As the result of reducing `input`. Like rsmpi, this allows it to be longer.
@@ -165,7 +169,7 @@ impl<D: mpi::traits::Datatype> Borrowed<D> {
             room >= count,
             "collsel: the receive buffer has {room} items, but the send buffer has {count}"
         );
-        self.with(|datatype| Blocks::One(count, datatype))
+        self.with(|datatype| Blocks::One(count.into(), datatype))
     }
 
     /// As the blocks of `partition`, among `ranks`.
@@ -182,7 +186,9 @@ impl<D: mpi::traits::Datatype> Borrowed<D> {
             displacements.iter().zip(counts).all(is_inside),
             "collsel: a block lies outside its buffer"
         );
-        self.with(|datatype| Blocks::Placed(counts.as_ptr(), displacements.as_ptr(), datatype))
+        self.with(|datatype| {
+            Blocks::Placed(counts.as_ptr().into(), displacements.as_ptr().into(), datatype)
+        })
     }
 }
 

@@ -12,12 +12,15 @@ pub use polls::{Poller, Polls};
 
 use crate::Machine;
 use crate::engine::{Backoff, Engine, Patience, Pause};
+use crate::network::mpi::Admission;
 
 /// The engine, and everything that was settled at set-up.
 pub struct Runtime {
     pub lock: Lock,
     pub polls: Polls,
     pub patience: Patience,
+    /// Present over MPI.
+    pub admission: Option<Admission>,
     /// Whether some rank declared nonblocking calls or threads, so that no call may block in MPI.
     pub nonblocking: bool,
     pub threads: bool,
@@ -33,7 +36,7 @@ impl Runtime {
     pub fn engine(&self) -> Guard<'_> {
         self.lock.acquire().unwrap_or_else(|error| {
             // Unwinding would free buffers that the owning thread may be using.
-            eprintln!("collsel: {error}");
+            collsel_system::say(error);
             std::process::abort()
         })
     }
@@ -49,7 +52,7 @@ impl Runtime {
         }
         engine.resources.wires.network.progress();
         drop(engine);
-        if !moved && self.machine.oversubscribed {
+        if !moved && self.patience.is_contended {
             std::thread::yield_now();
         }
         false

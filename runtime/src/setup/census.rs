@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Machine;
 use super::hardware::Hardware;
+use crate::Options;
 use crate::shm::Member;
 use crate::trace::Trace;
-use crate::{Options, mpi_library};
 
 /// What a rank says about itself.
 #[derive(Serialize, Deserialize)]
@@ -37,7 +37,7 @@ pub struct Census {
 
 impl Census {
     /// Reads the environment and the profile, which no other rank does. An error is a message.
-    pub fn take(reports: &[Report], options: &Options) -> Result<Self, String> {
+    pub fn take(reports: &[Report], mpi: String, options: &Options) -> Result<Self, String> {
         if reports.iter().any(|report| report.lacks_threads) {
             return Err(
                 "`Options::threads` needs MPI initialised with `Threading::Serialized` or above"
@@ -55,12 +55,8 @@ impl Census {
         let distinct = |field: fn(&Hardware) -> &str| {
             Vec::from_iter(BTreeSet::from_iter(hardware().map(field))).join(" + ")
         };
-        let device = Device {
-            cpu: distinct(|it| &it.cpu),
-            network: distinct(|it| &it.network),
-            mpi: mpi_library(),
-            class,
-        };
+        let device =
+            Device { cpu: distinct(|it| &it.cpu), network: distinct(|it| &it.network), mpi, class };
 
         let lossy = |text: std::ffi::OsString| text.to_string_lossy().into_owned();
         let environment = std::env::vars_os().map(|(name, value)| (lossy(name), lossy(value)));

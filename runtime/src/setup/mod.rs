@@ -11,6 +11,7 @@ use std::io;
 
 use collsel_algorithms::Layout;
 use collsel_profiles::{Device, Parameters, Stack};
+use collsel_system::{memory, say};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,7 @@ pub use hardware::detect_device;
 use crate::engine::{Contexts, Engine, Patience, Wires};
 use crate::group::Group;
 use crate::network::Network;
+use crate::network::mpi::Admission;
 use crate::runtime::{Callers, Lock, Polls, Runtime};
 use crate::shm::{Geometry, Handshake, Member, SharedMemory};
 use crate::tag::Tag;
@@ -33,7 +35,7 @@ use hardware::Hardware;
 pub struct Machine {
     /// The fingerprint that profiles are matched against.
     pub device: Device,
-    /// What the ranks are bound to: `core`, `hwthread`, `l3`, `numa`, `package` or `none`. If they
+    /// What the ranks are bound to: `core`, `l3`, `numa`, `package` or `none`. If they
     /// differ, the kinds are joined by `" + "`.
     pub binding: String,
     /// Whether some ranks have to share a hardware thread.
@@ -50,7 +52,13 @@ pub struct Machine {
 
 /// What the caller knows about the network that the network cannot say itself.
 pub struct Host {
+    /// The MPI library's name and version.
+    pub mpi: String,
     pub allows_threads: bool,
+    /// Whether the user has told the library not to spin.
+    pub yields: bool,
+    /// Present over MPI.
+    pub admission: Option<Admission>,
     /// A layout to use instead of the machine's.
     pub layout: Option<Layout>,
 }
@@ -72,7 +80,8 @@ pub fn establish(
     };
     let reports: Vec<Report> =
         network.gather(encode(&report)).iter().map(|bytes| decode(bytes)).collect();
-    let verdict = if rank == 0 { encode(&Census::take(&reports, options)) } else { Vec::new() };
+    let verdict =
+        if rank == 0 { encode(&Census::take(&reports, host.mpi, options)) } else { Vec::new() };
     let census: Census =
         decode::<Result<_, String>>(&network.broadcast(verdict)).map_err(|message| {
             network.close();
@@ -85,8 +94,18 @@ pub fn establish(
     let parameters = stack.parameters(layout.shape());
     let group = Group { layout, members: (0..network.size()).collect(), rank };
     let neighbours = group.neighbours().iter().map(|&rank| members[rank]).collect();
+    let wants_single_copy = stack.asks_for_single_copy(group.layout.shape());
     let shm = (parameters.shared_memory && group.layout.shape().ranks_per_node > 1)
-        .then(|| share_memory(&mut *network, &handshake, neighbours, &parameters, &mut machine))
+        .then(|| {
+            share_memory(
+                &mut *network,
+                &handshake,
+                neighbours,
+                &parameters,
+                wants_single_copy,
+                &mut machine,
+            )
+        })
         .flatten();
     let lacks_memory = group.layout.shape().ranks_per_node > 1 && !machine.shared_memory;
     let stack = if lacks_memory { stack.without_shared_memory() } else { stack };
@@ -95,18 +114,21 @@ pub fn establish(
             .warnings()
             .iter()
             .chain(&machine.warnings)
-            .for_each(|warning| eprintln!("collsel: warning: {warning}"));
+            .for_each(|warning| say(format_args!("warning: {warning}")));
     }
 
     let mut contexts = Contexts::new(Tag::contexts(network.tag_upper_bound()));
     contexts.hold(0);
     let trace = stack.trace_path().map(Trace::new);
     let (traces, threads) = (trace.is_some(), options.callers == Callers::Concurrent);
+    let patience =
+        Patience::new(&parameters, machine.oversubscribed || host.yields, network.has_native());
     let wires = Wires::new(network, shm, &parameters);
     let runtime = Runtime {
         lock: Lock::new(Engine::new(wires, contexts, trace), options.callers),
         polls: Polls::default(),
-        patience: Patience::new(&parameters, machine.oversubscribed),
+        patience,
+        admission: host.admission,
         nonblocking,
         threads,
         traces,
@@ -123,12 +145,17 @@ fn share_memory(
     handshake: &Handshake,
     members: Vec<Member>,
     parameters: &Parameters,
+    wants_single_copy: bool,
     machine: &mut Machine,
 ) -> Option<SharedMemory> {
     let rank = network.rank();
     let index = members.iter().position(|member| member.rank == rank).expect("its own node");
     let (geometry, alone) = (Geometry::new(members.len(), parameters), members.len() == 1);
-    let sent = if index == 0 && !alone { handshake.distribute(&members, geometry) } else { Ok(()) };
+    let sent = match index {
+        _ if alone => Ok(()),
+        0 => check_room(geometry).and_then(|()| handshake.distribute(&members, geometry)),
+        _ => check_room(geometry),
+    };
     let attached = agree(network, sent).and_then(|()| {
         agree(network, (!alone).then(|| handshake.attach(&members, index, geometry)).transpose())
     });
@@ -145,12 +172,25 @@ fn share_memory(
     let access = others.try_for_each(Member::prove_access);
     match agree(network, access) {
         Ok(()) => machine.single_copy = true,
+        Err(_) if !wants_single_copy => {}
         Err(why) => machine.warnings.push(format!(
             "ranks cannot reach each other's memory ({why}), so large messages will go through \
              packets; single copy needs ptrace permission and one PID namespace for each node"
         )),
     }
     Some(SharedMemory::new(segment?, members, index, parameters, machine.single_copy))
+}
+
+/// Fails if the node's segment would take over half of what a control group has left. The program
+/// has yet to allocate its own data, and passing the limit kills a process.
+fn check_room(geometry: Geometry) -> io::Result<()> {
+    let bytes = geometry.segment_bytes() as u64;
+    match memory::limits().iter().map(|limit| limit.free_bytes).min() {
+        Some(free_bytes) if bytes > free_bytes / 2 => Err(io::Error::other(format!(
+            "it takes {bytes} bytes, and the control group's memory limit leaves {free_bytes}"
+        ))),
+        _ => Ok(()),
+    }
 }
 
 /// Collective: this rank's value if all succeeded, and otherwise the first failure.

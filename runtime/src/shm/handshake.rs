@@ -9,12 +9,11 @@ use std::io;
 use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use rustix::fs::{MemfdFlags, ftruncate, memfd_create};
 use serde::{Deserialize, Serialize};
 
 use super::letterbox::Letterbox;
 use super::line::Word;
-use super::segment::{Flag, Geometry, Segment};
+use super::segment::{Flag, Geometry, Segment, anonymous_file};
 use super::single_copy::{Way, kernel_copy};
 
 /// What a rank tells the others about itself.
@@ -48,8 +47,7 @@ impl Handshake {
 
     /// On the node's first rank: makes the segment and sends it to all of `members`.
     pub fn distribute(&self, members: &[Member], geometry: Geometry) -> io::Result<()> {
-        let file = memfd_create("collsel", MemfdFlags::CLOEXEC)?;
-        ftruncate(&file, geometry.segment_bytes() as u64)?;
+        let file = anonymous_file("collsel", geometry.segment_bytes())?;
         let segment = Segment::map(file.as_fd(), geometry, 0)?;
         segment.flag(0, Flag::Identity).store(self.member.secret, Ordering::Release);
         members.iter().try_for_each(|member| Letterbox::send(&file, member.letterbox))

@@ -7,10 +7,10 @@
 //! ```
 
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 
 use collsel_profiles::Parameters;
-use rustix::fs::{FallocateFlags, fallocate};
+use rustix::fs::{FallocateFlags, MemfdFlags, fallocate, ftruncate, memfd_create};
 use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
 
 use super::line::{LINE_BYTES, Line, WORD_BYTES};
@@ -92,6 +92,14 @@ impl Geometry {
 #[inline]
 pub fn lines_for(bytes: usize) -> u32 {
     (WORD_BYTES + bytes).div_ceil(LINE_BYTES) as u32
+}
+
+/// A file with no name and no memory yet. `label` shows in the list of a process's mappings.
+pub fn anonymous_file(label: &str, bytes: usize) -> io::Result<OwnedFd> {
+    collsel_system::memory::check_file_size(bytes as u64)?;
+    let file = memfd_create(label, MemfdFlags::CLOEXEC)?;
+    ftruncate(&file, bytes as u64)?;
+    Ok(file)
 }
 
 /// This process's mapping of the segment.

@@ -7,6 +7,7 @@
 use super::message::{Control, Header, Kind};
 use super::segment::MIN_INLINE_BYTES;
 use super::{Progress, SharedMemory};
+use crate::network::Room;
 use crate::tag::Tag;
 
 /// The largest element that can be reduced straight out of any fragment.
@@ -162,7 +163,7 @@ impl SharedMemory {
         &mut self,
         peer: usize,
         tag: Tag,
-        bytes: usize,
+        Room { bytes, takes_less }: Room,
         state: &mut Receiving,
         consume: impl Fn(usize, *const u8, usize),
     ) -> Progress {
@@ -177,7 +178,12 @@ impl SharedMemory {
                 return None;
             }
             state.received_bytes += header.bytes();
-            if state.received_bytes > bytes || header.is_last() != (state.received_bytes == bytes) {
+            let fits = match header.is_last() {
+                true if takes_less => state.received_bytes <= bytes,
+                true => state.received_bytes == bytes,
+                false => state.received_bytes < bytes,
+            };
+            if !fits {
                 return None;
             }
             consume(offset, message.data, header.bytes());

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::world::World;
 use crate::engine::{Operands, mismatch};
-use crate::network::{Network, Stall, Ticket};
+use crate::network::{Network, Room, Stall, Ticket};
 use crate::tag::Tag;
 
 /// One rank's end.
@@ -137,9 +137,9 @@ impl Network for Mailbox {
         unsafe { self.start(true, to, tag, data, bytes) }
     }
 
-    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, bytes: usize) -> Ticket {
+    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket {
         // SAFETY: the same contract.
-        unsafe { self.start(false, from, tag, into, bytes) }
+        unsafe { self.start(false, from, tag, into, room.bytes) }
     }
 
     fn has_native(&self) -> bool {

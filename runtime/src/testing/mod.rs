@@ -83,7 +83,8 @@ pub fn run_with<R: Send>(
 fn join(world: &Arc<World>, layout: &Layout, rank: Rank, options: &Options) -> Communicator {
     let node = layout.node_ranks(layout.node_of(rank))[0];
     let network = Mailbox { world: world.clone(), rank, node, rounds: 0 };
-    let host = Host { allows_threads: true, layout: Some(layout.clone()) };
+    let (mpi, layout) = (crate::mpi_library(), Some(layout.clone()));
+    let host = Host { mpi, allows_threads: true, yields: false, admission: None, layout };
     Communicator::over(Box::new(network), host, options).unwrap_or_else(|error| panic!("{error}"))
 }
 

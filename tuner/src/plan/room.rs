@@ -1,8 +1,6 @@
 //! Which cells' buffers fit a rank's memory.
 
 use std::ffi::c_int;
-use std::fs::read_to_string;
-use std::path::Path;
 
 use collsel::{Communicator, InPlace, op};
 
@@ -32,9 +30,8 @@ impl Room {
     pub fn here(ranks_per_node: usize) -> Self {
         let system = rustix::system::sysinfo();
         let physical_bytes = system.totalram as usize * system.mem_unit as usize;
-        let groups = read_to_string("/proc/self/cgroup").unwrap_or_default();
-        let limit_bytes = group_limit_bytes(Path::new("/sys/fs/cgroup"), &groups);
-        Self { bytes: physical_bytes.min(limit_bytes.unwrap_or(usize::MAX)) / 2 / ranks_per_node }
+        let limits = collsel_system::memory::limits().into_iter().map(|it| it.bytes as usize);
+        Self { bytes: limits.fold(physical_bytes, usize::min) / 2 / ranks_per_node }
     }
 
     pub fn holds(self, cell: Cell, ranks: usize) -> bool {
@@ -42,14 +39,6 @@ impl Room {
         // Alltoallw's displacements are `int`s that count bytes.
         cell.bytes.saturating_mul(blocks) <= (self.bytes / BUFFERS).min(c_int::MAX as usize)
     }
-}
-
-/// The least `memory.max` of a process's control group and of those above it.
-fn group_limit_bytes(root: &Path, groups: &str) -> Option<usize> {
-    let own = Path::new(groups.lines().find_map(|line| line.strip_prefix("0::/"))?);
-    let limit =
-        |group| read_to_string(root.join(group).join("memory.max")).ok()?.trim().parse().ok();
-    own.ancestors().filter_map(limit).min()
 }
 
 #[cfg(test)]
@@ -71,15 +60,5 @@ mod tests {
             holds(512 << 20, 64, Alltoall, 2 << 20) && !holds(512 << 20, 64, Alltoall, 3 << 20)
         );
         assert!(holds(1 << 40, 256, Alltoall, 7 << 20) && !holds(1 << 40, 256, Alltoall, 8 << 20));
-    }
-
-    #[test]
-    fn a_jobs_limit_binds_its_steps() {
-        let root = tempfile::tempdir().unwrap();
-        std::fs::create_dir_all(root.path().join("job/step")).unwrap();
-        std::fs::write(root.path().join("job/memory.max"), "4096\n").unwrap();
-        std::fs::write(root.path().join("job/step/memory.max"), "max\n").unwrap();
-        assert_eq!(group_limit_bytes(root.path(), "1:cpu:/\n0::/job/step\n"), Some(4096));
-        assert_eq!(group_limit_bytes(root.path(), "0::/\n"), None);
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Mutex;
 
 use mpi::ffi::{self, MPI_Datatype};
 
-use super::{int, returned};
+use super::envelope::is_in_order;
+use super::{handles, int, returned};
 use crate::op::Scalar;
 
 /// A datatype's measures.
@@ -20,26 +21,14 @@ pub struct Datatype {
     pub is_plain: bool,
 }
 
-unsafe extern "C" {
-    safe static COLLSEL_COMBINER_NAMED: c_int;
-    safe static COLLSEL_COMBINER_DUP: c_int;
-    safe static COLLSEL_COMBINER_CONTIGUOUS: c_int;
-}
-
 impl Datatype {
-    /// `None` for the null handle.
-    ///
-    /// # Safety
-    /// Any other `handle` is a committed datatype, and stays so while the result is used.
+    /// `None` unless it is one of those that collsel can reduce.
     #[inline]
-    pub unsafe fn new(handle: MPI_Datatype) -> Option<Self> {
-        match Scalar::of(handle) {
-            Some(scalar) => Some(Self::plain(handle, scalar.bytes())),
-            // SAFETY: the same contract.
-            None => unsafe { Self::query(handle) },
-        }
+    pub fn predefined(handle: MPI_Datatype) -> Option<Self> {
+        Scalar::of(handle).map(|scalar| Self::plain(handle, scalar.bytes()))
     }
 
+    /// Single bytes.
     pub fn bytes() -> Self {
         Self::plain(Scalar::U8.handle(), 1)
     }
@@ -49,18 +38,18 @@ impl Datatype {
         Self { handle, size, extent: size as isize, is_plain: true }
     }
 
-    /// [`Self::new`], by asking the library.
-    pub(super) unsafe fn query(handle: MPI_Datatype) -> Option<Self> {
+    /// Asks the library.
+    ///
+    /// # Safety
+    /// `handle` is a committed datatype, and stays so while the result is used.
+    pub(super) unsafe fn query(handle: MPI_Datatype) -> Self {
         let (mut start, mut extent) = (0, 0);
-        // SAFETY: the handle is live if it is not null, and each call writes what it is asked for.
+        // SAFETY: the handle is live, and each call writes what it is asked for.
         unsafe {
-            if handle == ffi::RSMPI_DATATYPE_NULL {
-                return None;
-            }
             let size = returned(|size| checked!(PMPI_Type_size_x(handle, size)));
             checked!(PMPI_Type_get_extent_x(handle, &mut start, &mut extent));
             let is_plain = start == 0 && extent == size && is_in_order(handle);
-            Some(Self { handle, size: size as usize, extent: extent as isize, is_plain })
+            Self { handle, size: size as usize, extent: extent as isize, is_plain }
         }
     }
 
@@ -87,9 +76,9 @@ impl Datatype {
             let items = items.wrapping_byte_offset(first as isize * self.extent);
             let packed = packed.wrapping_add(first * self.size).cast();
             let (count, bytes, mut position) = (int(count), int(count * self.size), 0);
-            // SAFETY: this part lies within both places, and the static is a constant.
+            // SAFETY: this part lies within both places.
             unsafe {
-                let comm = ffi::RSMPI_COMM_SELF;
+                let comm = handles().comm_self;
                 if unpack {
                     checked!(PMPI_Unpack(
                         packed,
@@ -146,11 +135,11 @@ impl Datatype {
             checked!(PMPI_Type_commit(&mut flat));
             let mut comm = {
                 let _turn = SPLITTING.lock();
-                returned(|new| checked!(PMPI_Comm_split(ffi::RSMPI_COMM_SELF, 0, 0, new)))
+                returned(|new| checked!(PMPI_Comm_split(handles().comm_self, 0, 0, new)))
             };
             let (typed, packed) = ((items, int(count), self.handle), (packed.cast(), 1, flat));
             let (from, to) = if unpack { (packed, typed) } else { (typed, packed) };
-            let status = ffi::RSMPI_STATUS_IGNORE;
+            let status = handles().status_ignore;
             checked!(PMPI_Sendrecv(
                 from.0, from.1, from.2, 0, 0, to.0, to.1, to.2, 0, 0, comm, status
             ));
@@ -181,33 +170,5 @@ impl Datatype {
             }
             checked!(PMPI_Type_free(&mut moved));
         }
-    }
-}
-
-/// Whether a type is a predefined one, or a run of one. Other types may have no gaps and still
-/// list their parts in another order than memory.
-unsafe fn is_in_order(handle: MPI_Datatype) -> bool {
-    // SAFETY: the caller's handle is live. Both combiners have at most one integer and one type,
-    // and MPI gives a new handle for a part that is not predefined.
-    unsafe {
-        let envelope = |handle| {
-            let mut integers = 0;
-            let combiner = returned(|it| {
-                checked!(PMPI_Type_get_envelope(handle, &mut integers, &mut 0, &mut 0, it))
-            });
-            (combiner, integers)
-        };
-        let (combiner, integers) = envelope(handle);
-        if combiner != COLLSEL_COMBINER_DUP && combiner != COLLSEL_COMBINER_CONTIGUOUS {
-            return combiner == COLLSEL_COMBINER_NAMED;
-        }
-        let mut part = returned(|part| {
-            checked!(PMPI_Type_get_contents(handle, integers, 0, 1, &mut 0, &mut 0, part))
-        });
-        let in_order = is_in_order(part);
-        if envelope(part).0 != COLLSEL_COMBINER_NAMED {
-            checked!(PMPI_Type_free(&mut part));
-        }
-        in_order
     }
 }

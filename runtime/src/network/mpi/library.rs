@@ -2,14 +2,48 @@
 
 use std::ffi::CStr;
 
-use mpi::ffi;
+use collsel_system::is_switched_on;
+use collsel_system::loader::Object;
 
-use super::returned;
+use super::symbols::{COLLSEL_THREAD_SERIALIZED, bind_linked, bind_loaded};
+use super::{library, returned};
 use crate::{Error, Result};
 
 /// The name and version of the loaded MPI library, such as `Open MPI 4.1.4`. This does not start
 /// MPI.
+#[inline]
 pub fn mpi_library() -> String {
+    bind_linked();
+    name()
+}
+
+/// Makes all later calls go to the library that holds `address`, if it has the ABI that this was
+/// built for; says whether they will.
+pub fn bind(address: usize) -> bool {
+    // MPICH's library for the standard ABI has neither of these, nor have wrappers with their own.
+    let mark = if cfg!(open_mpi) { c"ompi_mpi_comm_world" } else { c"MPIR_Dup_fn" };
+    let object = Object::at(address).filter(|object| object.definition(mark).is_some());
+    object.is_some_and(bind_loaded) && has_this_abi(&name())
+}
+
+/// Open MPI has kept one ABI from release 3 to 5.
+#[cfg(open_mpi)]
+fn has_this_abi(name: &str) -> bool {
+    unsafe extern "C" {
+        safe static COLLSEL_OPEN_MPI_MAJOR: std::ffi::c_int;
+    }
+    let major = name.rsplit(' ').next().and_then(|version| version.split('.').next()?.parse().ok());
+    let abi = |major| if matches!(major, 3..=5) { 3 } else { major };
+    major.map(abi) == Some(abi(COLLSEL_OPEN_MPI_MAJOR))
+}
+
+#[cfg(not(open_mpi))]
+fn has_this_abi(name: &str) -> bool {
+    !name.contains("Open MPI")
+}
+
+/// [`mpi_library`], for a library that is bound.
+pub fn name() -> String {
     // MPICH's limit, which is the larger: the loaded library may not be the one of the headers.
     let mut text = vec![0_u8; 8192 + 1];
     // SAFETY: MPI allows this call at any time, and the buffer is long enough for any library.
@@ -17,9 +51,20 @@ pub fn mpi_library() -> String {
     shorten(&CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy())
 }
 
+/// Whether the running library gives up the core while it waits.
+pub fn was_told_to_yield() -> bool {
+    // Open MPI's `mpi_yield_when_idle`, wherever it was set. To ask through MPI_T would load every
+    // component of the library.
+    // SAFETY: the variable is a C `bool`, which only `MPI_Init` writes.
+    let flag =
+        library().find(c"ompi_mpi_yield_when_idle").map(|it| unsafe { it.cast::<u8>().read() });
+    let variables = ["MPIR_CVAR_ENABLE_HEAVY_YIELD", "I_MPI_WAIT_MODE", "I_MPI_THREAD_YIELD"];
+    flag.map_or_else(|| variables.into_iter().any(is_switched_on), |flag| flag != 0)
+}
+
 /// Refuses a loaded MPI library of the other family, whose handles would mean something else.
 pub fn check_family() -> Result<()> {
-    let loaded = mpi_library();
+    let loaded = name();
     if loaded.contains("Open MPI") != cfg!(open_mpi) {
         let built = if cfg!(open_mpi) { "Open MPI" } else { "the MPICH family" };
         return Err(Error::Mpi(format!(
@@ -41,8 +86,8 @@ pub fn is_running() -> bool {
 
 /// Whether any thread may call MPI, one at a time.
 pub fn allows_threads() -> bool {
-    // SAFETY: MPI is running, the call writes the level, and the constant is never written.
-    unsafe { returned(|level| checked!(PMPI_Query_thread(level))) >= ffi::RSMPI_THREAD_SERIALIZED }
+    // SAFETY: MPI is running, the call writes the level.
+    unsafe { returned(|level| checked!(PMPI_Query_thread(level))) >= COLLSEL_THREAD_SERIALIZED }
 }
 
 /// Keeps the name and the version of a library's description of itself.

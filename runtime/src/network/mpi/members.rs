@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use collsel_algorithms::Rank;
-use mpi::ffi::{self, MPI_Comm, MPI_Request};
+use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
 
 use super::{IN_PLACE, int, returned};
 use crate::op::{Builtin, Scalar};
@@ -35,25 +35,21 @@ pub unsafe fn ranks_within(comm: MPI_Comm, outer: MPI_Comm) -> Option<Vec<Rank>>
     }
 }
 
-/// A nonblocking allreduce with bitwise and, in place.
-pub struct BitwiseAnd(MPI_Request);
+/// Collective: the bitwise and of every rank's `bits`.
+///
+/// It blocks, like the call that the program is making. A nonblocking one could meet those that
+/// the library starts by itself for a pending `MPI_Comm_idup`.
+///
+/// # Safety
+/// `comm` is live.
+pub unsafe fn bitwise_and(comm: MPI_Comm, bits: &mut [u8]) {
+    let (data, count) = (bits.as_mut_ptr().cast(), int(bits.len()));
+    let (kind, op) = bytes_and();
+    // SAFETY: the same contract, and the buffer has this count.
+    unsafe { checked!(PMPI_Allreduce(IN_PLACE, data, count, kind, op, comm)) };
+}
 
-impl BitwiseAnd {
-    /// # Safety
-    /// `comm` is live, and `bits` are left alone until [`Self::test`] is true.
-    pub unsafe fn start(comm: MPI_Comm, bits: &mut [u8]) -> Self {
-        let (data, count) = (bits.as_mut_ptr().cast(), int(bits.len()));
-        let (kind, op) = (Scalar::U8.handle(), Builtin::BitAnd.handle());
-        // SAFETY: the same contract.
-        Self(unsafe {
-            returned(|new| checked!(PMPI_Iallreduce(IN_PLACE, data, count, kind, op, comm, new)))
-        })
-    }
-
-    pub fn test(&mut self) -> bool {
-        // SAFETY: the request is live or null, and the static is a constant.
-        unsafe {
-            returned(|done| checked!(PMPI_Test(&mut self.0, done, ffi::RSMPI_STATUS_IGNORE))) != 0
-        }
-    }
+/// The type and the operation of [`bitwise_and`].
+pub fn bytes_and() -> (MPI_Datatype, MPI_Op) {
+    (Scalar::U8.handle(), Builtin::BitAnd.handle())
 }

@@ -1,5 +1,5 @@
-//! Every call to the MPI library. Calls use the `PMPI_` names, so that a library that takes over
-//! the `MPI_` ones can run on top of this one, and every return code is checked.
+//! Every call to the MPI library. Calls use the `PMPI_` names, so that a profiler sees only the
+//! program's, and every return code is checked.
 
 use std::ffi::{CStr, c_int, c_void};
 use std::mem::MaybeUninit;
@@ -9,20 +9,25 @@ use mpi::ffi;
 /// Makes a call, and panics with the library's message if it fails.
 macro_rules! checked {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::network::mpi::check(stringify!($function), ::mpi::ffi::$function($($argument),*))
+        $crate::network::mpi::check(stringify!($function), $crate::mpi_call!($function($($argument),*)))
     };
 }
 
+mod admission;
 mod datatype;
+mod envelope;
 mod library;
 mod members;
 mod native;
+mod symbols;
 mod transport;
 mod types;
 
+pub use admission::{Admission, Leniency};
 pub use datatype::Datatype;
-pub use library::{check_family, mpi_library};
-pub use members::{BitwiseAnd, ranks_within};
+pub use library::{bind, mpi_library};
+pub use members::{bitwise_and, bytes_and, ranks_within};
+pub use symbols::{COLLSEL_THREAD_MULTIPLE, bind_linked, handles, library, typed_like};
 pub use transport::Mpi;
 
 /// `MPI_IN_PLACE`.
@@ -40,7 +45,7 @@ fn check(function: &str, code: c_int) {
 fn fail(function: &str, code: c_int) -> ! {
     let mut text = [0_u8; ffi::MPI_MAX_ERROR_STRING as usize + 1];
     // SAFETY: the buffer has the length that MPI asks for. If this fails too, it stays empty.
-    unsafe { ffi::PMPI_Error_string(code, text.as_mut_ptr().cast(), &mut 0) };
+    unsafe { crate::mpi_call!(PMPI_Error_string(code, text.as_mut_ptr().cast(), &mut 0)) };
     let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
     panic!("collsel: {function} failed with code {code}: {text}");
 }

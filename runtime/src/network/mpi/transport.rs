@@ -3,13 +3,16 @@
 use std::ffi::c_int;
 
 use collsel_algorithms::{Collective, Problem, Rank};
+use collsel_system::say;
 use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request, MPI_Status};
 
 use super::native::{self, Kept};
-use super::{int, library, returned};
+use super::symbols::COLLSEL_COMM_TYPE_SHARED;
+use super::{Admission, handles, int, library, returned};
 use crate::engine::{Operands, mismatch};
-use crate::network::{Network, Ticket, largest_buffer_bytes};
+use crate::network::{Network, Room, Ticket, largest_buffer_bytes};
 use crate::op::{Builtin, Scalar};
+use crate::setup::Host;
 use crate::tag::Tag;
 use crate::{Error, Result};
 
@@ -34,7 +37,7 @@ unsafe impl Send for Mpi {}
 struct Transfer {
     request: MPI_Request,
     bytes: usize,
-    /// The sender, if this is a receive.
+    /// The sender, if this is a receive of exactly `bytes`.
     from: Option<Rank>,
     kept: Kept,
 }
@@ -55,7 +58,7 @@ impl Mpi {
                 return Err(Error::Mpi("collsel does not serve inter-communicators".into()));
             }
             let comm = returned(|new| checked!(PMPI_Comm_dup(comm, new)));
-            checked!(PMPI_Comm_set_errhandler(comm, ffi::RSMPI_ERRORS_RETURN));
+            checked!(PMPI_Comm_set_errhandler(comm, handles().errors_return));
             let rank = returned(|rank| checked!(PMPI_Comm_rank(comm, rank)));
             let size = returned(|size| checked!(PMPI_Comm_size(comm, size)));
             Ok(Self {
@@ -71,9 +74,15 @@ impl Mpi {
         }
     }
 
-    /// Whether the library lets any thread call it.
-    pub fn allows_threads(&self) -> bool {
-        library::allows_threads()
+    /// What set-up needs to know of the library.
+    pub fn host(&self) -> Host {
+        Host {
+            mpi: library::name(),
+            allows_threads: library::allows_threads(),
+            yields: library::was_told_to_yield(),
+            admission: Some(Admission::new(self.comm)),
+            layout: None,
+        }
     }
 
     fn track(
@@ -98,7 +107,7 @@ impl Mpi {
 unsafe fn first_rank_of_node(comm: MPI_Comm, rank: c_int) -> usize {
     // SAFETY: the caller's communicator is live, and the new one is until it is freed.
     unsafe {
-        let (shared, info) = (ffi::RSMPI_COMM_TYPE_SHARED, ffi::RSMPI_INFO_NULL);
+        let (shared, info) = (COLLSEL_COMM_TYPE_SHARED, handles().info_null);
         let mut node =
             returned(|new| checked!(PMPI_Comm_split_type(comm, shared, rank, info, new)));
         let mut first = rank;
@@ -125,7 +134,7 @@ impl Network for Mpi {
         let (mut bound, mut found) = (std::ptr::null::<c_int>(), 0);
         // SAFETY: the value of this attribute is a pointer to an int that MPI keeps.
         unsafe {
-            let (world, key) = (ffi::RSMPI_COMM_WORLD, ffi::MPI_TAG_UB as c_int);
+            let (world, key) = (handles().comm_world, ffi::MPI_TAG_UB as c_int);
             checked!(PMPI_Comm_get_attr(world, key, (&raw mut bound).cast(), &mut found));
             assert!(found != 0, "collsel: the MPI library does not give MPI_TAG_UB");
             *bound as usize
@@ -192,15 +201,15 @@ impl Network for Mpi {
         self.track(request, bytes, None, Kept::default())
     }
 
-    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, bytes: usize) -> Ticket {
-        let (count, source, tag) = (int(bytes), int(from), tag.0 as c_int);
+    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket {
+        let (count, source, tag) = (int(room.bytes), int(from), tag.0 as c_int);
         // SAFETY: the caller keeps the buffer valid.
         let request = unsafe {
             returned(|new| {
                 checked!(PMPI_Irecv(into.cast(), count, self.byte, source, tag, self.comm, new))
             })
         };
-        self.track(request, bytes, Some(from), Kept::default())
+        self.track(request, room.bytes, (!room.takes_less).then_some(from), Kept::default())
     }
 
     fn has_native(&self) -> bool {
@@ -217,9 +226,9 @@ impl Network for Mpi {
         if bytes == 0 && problem.collective != Collective::Barrier {
             return None;
         }
-        // SAFETY: the static is a constant, the call has data, and the caller vouches for the rest.
+        // SAFETY: the call has data, and the caller vouches for the rest.
         unsafe {
-            let mut request = ffi::RSMPI_REQUEST_NULL;
+            let mut request = handles().request_null;
             let kept = native::call(
                 (self.comm, self.rank),
                 problem,
@@ -256,8 +265,8 @@ impl Network for Mpi {
         // A probe that finds a message may return without driving the library, so this one is for
         // a message that is never sent: one from this rank to itself.
         let (own, comm) = (int(self.rank), self.comm);
-        // SAFETY: the communicator is live, and the static is a constant.
-        unsafe { checked!(PMPI_Iprobe(own, 0, comm, &mut 0, ffi::RSMPI_STATUS_IGNORE)) };
+        // SAFETY: the communicator is live.
+        unsafe { checked!(PMPI_Iprobe(own, 0, comm, &mut 0, handles().status_ignore)) };
     }
 
     fn needs_polling(&self) -> bool {
@@ -265,10 +274,10 @@ impl Network for Mpi {
     }
 
     fn abort(&mut self) {
-        eprintln!("collsel: rank {} has failed, which ends the job", self.rank);
+        say(format_args!("rank {} has failed, which ends the job", self.rank));
         if library::is_running() {
-            // SAFETY: the static is a constant. The call does not return if it succeeds.
-            unsafe { ffi::PMPI_Abort(ffi::RSMPI_COMM_WORLD, 1) };
+            // SAFETY: MPI is running. The call does not return if it succeeds.
+            unsafe { crate::mpi_call!(PMPI_Abort(handles().comm_world, 1)) };
         }
         std::process::abort();
     }

@@ -2,54 +2,63 @@
 
 use std::sync::LazyLock;
 
-use mpi::ffi::{self, MPI_Datatype, MPI_Op};
+use mpi::ffi::{MPI_Datatype, MPI_Op};
 
-use super::Datatype;
+use super::symbols::Predefined;
+use super::{handles, returned};
 use crate::op::{Builtin, Scalar};
 
-/// An entry of the table in predefined.c, which ends with kind 0.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Predefined {
-    handle: MPI_Datatype,
-    kind: u8,
-}
+/// In the order of the handles in predefined.c.
+const SCALARS: [Scalar; 12] = {
+    use Scalar::*;
+    [I8, I16, I32, I64, U8, U16, U32, U64, F32, F64, C32, C64]
+};
+const BUILTINS: [Builtin; 10] = {
+    use Builtin::*;
+    [Sum, Max, Min, Product, LogicalAnd, LogicalOr, LogicalXor, BitAnd, BitOr, BitXor]
+};
 
-unsafe extern "C" {
-    static COLLSEL_TYPES: Predefined;
-}
-
-struct Scalars(Vec<(MPI_Datatype, Scalar)>);
+struct Known(Vec<(Predefined, Scalar)>);
 
 // SAFETY: the handles are constants, and are only compared.
-unsafe impl Send for Scalars {}
+unsafe impl Send for Known {}
 // SAFETY: as above.
-unsafe impl Sync for Scalars {}
+unsafe impl Sync for Known {}
 
 /// The sizes of Fortran's types are the library's to say, so this needs MPI to be running.
-static SCALARS: LazyLock<Scalars> = LazyLock::new(|| {
-    use Scalar::*;
-    let scalar = |Predefined { handle, kind }| {
-        let of_kind: &[Scalar] = match kind {
-            b's' => &[I8, I16, I32, I64],
-            b'u' => &[U8, U16, U32, U64],
-            b'f' => &[F32, F64],
-            _ => &[C32, C64],
+static KNOWN: LazyLock<Known> = LazyLock::new(|| {
+    let scalar = |entry: &Predefined| {
+        let of_form = match entry.form {
+            b's' => &SCALARS[..4],
+            b'u' => &SCALARS[4..8],
+            b'f' => &SCALARS[8..10],
+            _ => &SCALARS[10..],
         };
-        // SAFETY: the handle is predefined.
-        let size = unsafe { Datatype::query(handle)? }.size;
-        Some((handle, *of_kind.iter().find(|scalar| scalar.bytes() == size)?))
+        // SAFETY: the handle is predefined, and the call writes the size.
+        let size = unsafe { returned(|size| checked!(PMPI_Type_size_x(entry.handle, size))) };
+        Some((*entry, *of_form.iter().find(|scalar| scalar.bytes() == size as usize)?))
     };
-    // SAFETY: the table is constant, and is read only up to its last entry.
-    let table = (0..).map(|index| unsafe { *(&raw const COLLSEL_TYPES).add(index) });
-    Scalars(table.take_while(|entry| entry.kind != 0).filter_map(scalar).collect())
+    let present = handles().types.iter().filter(|it| it.handle != handles().datatype_null);
+    Known(present.filter_map(scalar).collect())
 });
 
 impl Scalar {
     /// The type that `handle` names. C's `bool` is a byte that holds 0 or 1.
     #[inline]
     pub(crate) fn of(handle: MPI_Datatype) -> Option<Self> {
-        SCALARS.0.iter().find(|(known, _)| *known == handle).map(|&(_, scalar)| scalar)
+        known(handle).map(|&(_, scalar)| scalar)
+    }
+
+    /// The same, if MPI defines `operation` for it. Libraries refuse the other pairs, or give them
+    /// meanings of their own.
+    pub(crate) fn reduced_by(handle: MPI_Datatype, operation: Builtin) -> Option<Self> {
+        use Builtin::*;
+        let classes: &[u8] = match operation {
+            Sum | Max | Min | Product => b"CN",
+            LogicalAnd | LogicalOr | LogicalXor => b"CL",
+            BitAnd | BitOr | BitXor => b"CNB",
+        };
+        known(handle).filter(|(entry, _)| classes.contains(&entry.class)).map(|&(_, scalar)| scalar)
     }
 
     #[inline]
@@ -65,51 +74,23 @@ impl Scalar {
 
     #[inline]
     pub(crate) fn handle(self) -> MPI_Datatype {
-        // SAFETY: these statics are constants.
-        unsafe {
-            match self {
-                Self::I8 => ffi::RSMPI_INT8_T,
-                Self::I16 => ffi::RSMPI_INT16_T,
-                Self::I32 => ffi::RSMPI_INT32_T,
-                Self::I64 => ffi::RSMPI_INT64_T,
-                Self::U8 => ffi::RSMPI_UINT8_T,
-                Self::U16 => ffi::RSMPI_UINT16_T,
-                Self::U32 => ffi::RSMPI_UINT32_T,
-                Self::U64 => ffi::RSMPI_UINT64_T,
-                Self::F32 => ffi::RSMPI_FLOAT,
-                Self::F64 => ffi::RSMPI_DOUBLE,
-                Self::C32 => ffi::RSMPI_FLOAT_COMPLEX,
-                Self::C64 => ffi::RSMPI_DOUBLE_COMPLEX,
-            }
-        }
+        handles().scalars[SCALARS.iter().position(|&it| it == self).expect("all are listed")]
     }
 }
 
 impl Builtin {
     #[inline]
     pub(crate) fn of(handle: MPI_Op) -> Option<Self> {
-        use Builtin::*;
-        let all =
-            [Sum, Max, Min, Product, LogicalAnd, LogicalOr, LogicalXor, BitAnd, BitOr, BitXor];
-        all.into_iter().find(|operation| operation.handle() == handle)
+        handles().operations.iter().position(|&it| it == handle).map(|index| BUILTINS[index])
     }
 
     #[inline]
     pub(crate) fn handle(self) -> MPI_Op {
-        // SAFETY: these statics are constants.
-        unsafe {
-            match self {
-                Self::Sum => ffi::RSMPI_SUM,
-                Self::Product => ffi::RSMPI_PROD,
-                Self::Min => ffi::RSMPI_MIN,
-                Self::Max => ffi::RSMPI_MAX,
-                Self::LogicalAnd => ffi::RSMPI_LAND,
-                Self::LogicalOr => ffi::RSMPI_LOR,
-                Self::LogicalXor => ffi::RSMPI_LXOR,
-                Self::BitAnd => ffi::RSMPI_BAND,
-                Self::BitOr => ffi::RSMPI_BOR,
-                Self::BitXor => ffi::RSMPI_BXOR,
-            }
-        }
+        handles().operations[BUILTINS.iter().position(|&it| it == self).expect("all are listed")]
     }
+}
+
+#[inline]
+fn known(handle: MPI_Datatype) -> Option<&'static (Predefined, Scalar)> {
+    KNOWN.0.iter().find(|(entry, _)| entry.handle == handle)
 }

@@ -9,28 +9,11 @@
 use std::ffi::{CStr, c_int};
 
 use collsel::mpi::ffi::{self, MPI_Comm};
-
-use crate::job::Job;
+use collsel::mpi_call;
 
 const MARK: &[u8] = b" [collsel: freed]";
 /// With the final zero.
 const NAME_BYTES: usize = ffi::MPI_MAX_OBJECT_NAME as usize;
-
-/// # Safety
-/// As the MPI standard says.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn MPI_Comm_free(comm: *mut MPI_Comm) -> c_int {
-    // SAFETY: the argument is the program's.
-    unsafe { free(comm, ffi::PMPI_Comm_free) }
-}
-
-/// # Safety
-/// As the MPI standard says.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn MPI_Comm_disconnect(comm: *mut MPI_Comm) -> c_int {
-    // SAFETY: the argument is the program's.
-    unsafe { free(comm, ffi::PMPI_Comm_disconnect) }
-}
 
 /// Whether the program has freed `comm`.
 ///
@@ -41,27 +24,17 @@ pub unsafe fn is_freed(comm: MPI_Comm) -> bool {
     unsafe { name(comm) }.ends_with(MARK)
 }
 
-/// Marks a communicator, and has the `library` free it.
-unsafe fn free(
-    place: *mut MPI_Comm,
-    library: unsafe extern "C" fn(*mut MPI_Comm) -> c_int,
-) -> c_int {
-    // SAFETY: the argument is the program's. With a job, its handles are of our family, and one
-    // that the library does not free is still live.
+/// Marks the communicator at `place`, and has the `library` free it.
+///
+/// # Safety
+/// It is one that the program may free.
+pub unsafe fn free(place: *mut MPI_Comm, library: impl FnOnce() -> c_int) -> c_int {
+    // SAFETY: the same contract. One that the library does not free is still live.
     unsafe {
-        let Some(Job { communicators: Ok(all), .. }) = Job::current() else {
-            return library(place);
-        };
-        // None of these can be freed, and Open MPI 5 has no room to give them longer names.
-        let predefined = [ffi::RSMPI_COMM_NULL, ffi::RSMPI_COMM_WORLD, ffi::RSMPI_COMM_SELF];
-        let Some(&comm) = place.as_ref().filter(|comm| !predefined.contains(comm)) else {
-            return library(place);
-        };
-        // Here all ranks do so at the same call, whatever the order and time of their callbacks.
-        all.forget(comm);
+        let comm = *place;
         let own = name(comm);
         rename(comm, &[&own[..own.len().min(NAME_BYTES - 1 - MARK.len())], MARK].concat());
-        let code = library(place);
+        let code = library();
         if code != 0 && *place == comm {
             rename(comm, &own);
         }
@@ -72,12 +45,12 @@ unsafe fn free(
 unsafe fn name(comm: MPI_Comm) -> Vec<u8> {
     let mut text = [0_u8; NAME_BYTES + 1];
     // SAFETY: the caller vouches for `comm`, and the buffer has the length that MPI asks for.
-    unsafe { ffi::PMPI_Comm_get_name(comm, text.as_mut_ptr().cast(), &mut 0) };
+    unsafe { mpi_call!(PMPI_Comm_get_name(comm, text.as_mut_ptr().cast(), &mut 0)) };
     CStr::from_bytes_until_nul(&text).unwrap_or_default().to_bytes().into()
 }
 
 unsafe fn rename(comm: MPI_Comm, name: &[u8]) {
     let text = [name, b"\0"].concat();
     // SAFETY: the caller vouches for `comm`, and the text ends with a zero.
-    unsafe { ffi::PMPI_Comm_set_name(comm, text.as_ptr().cast()) };
+    unsafe { mpi_call!(PMPI_Comm_set_name(comm, text.as_ptr().cast())) };
 }

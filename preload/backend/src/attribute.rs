@@ -2,7 +2,8 @@
 
 use std::ffi::{c_int, c_void};
 
-use collsel::mpi::ffi::{self, MPI_Comm};
+use collsel::mpi::ffi::MPI_Comm;
+use collsel::mpi_call;
 
 /// The key of an attribute that duplicates do not inherit.
 #[derive(Clone, Copy)]
@@ -15,7 +16,9 @@ impl Attribute {
     pub fn new(deleted: Deleted) -> Self {
         let (mut key, state) = (0, std::ptr::null_mut());
         // SAFETY: MPI is running, and its errors are still fatal.
-        unsafe { ffi::PMPI_Comm_create_keyval(Some(never_copy), Some(deleted), &mut key, state) };
+        unsafe {
+            mpi_call!(PMPI_Comm_create_keyval(Some(never_copy), Some(deleted), &mut key, state))
+        };
         Self(key)
     }
 
@@ -25,7 +28,7 @@ impl Attribute {
     /// `comm` is live.
     pub unsafe fn watch(self, comm: MPI_Comm) {
         // SAFETY: the same contract.
-        let code = unsafe { ffi::PMPI_Comm_set_attr(comm, self.0, std::ptr::null_mut()) };
+        let code = unsafe { mpi_call!(PMPI_Comm_set_attr(comm, self.0, std::ptr::null_mut())) };
         assert_eq!(code, 0, "collsel: cannot set an attribute on a communicator");
     }
 }

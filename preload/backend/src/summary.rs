@@ -7,10 +7,12 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use collsel::algorithms::Collective;
+use collsel::foreign::handles;
+use collsel_system::say;
 
-use crate::job::Passed;
-use crate::lifecycle::on_any_rank;
+use crate::communicators::on_any_rank;
 use crate::locked;
+use crate::passed::Passed;
 
 /// Rank 0's calls and their time, by collective and by who made them.
 type Calls = BTreeMap<(Collective, Option<Passed>), (u64, Duration)>;
@@ -21,17 +23,19 @@ pub struct Summary {
     calls: Option<Mutex<Calls>>,
     saw_a_call: AtomicBool,
     speaks: bool,
+    is_disabled: bool,
     began: Instant,
 }
 
 impl Summary {
-    pub fn new(wants_table: bool, speaks: bool) -> Self {
+    pub fn new(wants_table: bool, speaks: bool, is_disabled: bool) -> Self {
         let calls = (wants_table && speaks).then(Mutex::default);
         Self {
             profile: "none".into(),
             calls,
             saw_a_call: false.into(),
             speaks,
+            is_disabled,
             began: Instant::now(),
         }
     }
@@ -46,6 +50,7 @@ impl Summary {
     pub fn record(&self, collective: Collective, passed: Option<Passed>, time: Duration) {
         if let Some(calls) = &self.calls {
             let mut calls = locked(calls);
+            let passed = if self.is_disabled { Some(Passed::Disabled) } else { passed };
             let total = calls.entry((collective, passed)).or_default();
             *total = (total.0 + 1, total.1 + time);
         }
@@ -53,18 +58,16 @@ impl Summary {
 
     /// Collective over the world.
     pub fn report(&self, passed_over_rules: bool) {
-        let [saw_a_call] = on_any_rank([self.saw_a_call.load(Relaxed)]);
+        // SAFETY: the world is live.
+        let [saw_a_call] =
+            unsafe { on_any_rank(handles().comm_world, [self.saw_a_call.load(Relaxed)]) };
         if !saw_a_call && self.speaks {
-            eprintln!(
-                "collsel: nothing was intercepted: the program made no blocking collective call"
-            );
+            say("nothing was intercepted: the program made no blocking collective call");
         } else if let Some(calls) = &self.calls {
-            eprint!("{}", self.table(&locked(calls)));
+            say(self.table(&locked(calls)).trim_end());
             if passed_over_rules {
-                eprintln!(
-                    "collsel: some calls passed over a rule that was unfit or capped, and took the \
-                     next layer's; `collsel explain` shows why"
-                );
+                say("some calls passed over a rule that was unfit or capped, and took the \
+                     next layer's; `collsel explain` shows why");
             }
         }
     }
@@ -73,7 +76,7 @@ impl Summary {
         let (run, total) =
             (self.began.elapsed(), calls.values().map(|(_, time)| time).sum::<Duration>());
         let mut text = format!(
-            "collsel: profile: {}\ncollsel: rank 0 spent {total:.3?} of {run:.3?} in blocking collectives\n\
+            "profile: {}\ncollsel: rank 0 spent {total:.3?} of {run:.3?} in blocking collectives\n\
              {:<21}{:>10}{:>12}  made by\n",
             self.profile, "collective", "calls", "time_ms"
         );
