@@ -12,7 +12,12 @@ const VCLUSTER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../scripts/vcluster
 /// A job that is yet to run.
 pub struct Job {
     command: Command,
-    has_ranks: bool,
+    /// The launcher's arguments for each call of `ranks`.
+    groups: Vec<Vec<String>>,
+    /// The variables of `env`.
+    for_ranks: Vec<String>,
+    /// Whether the launcher passes on only the variables that `-x` names.
+    needs_names: bool,
 }
 
 /// What a job left.
@@ -47,28 +52,29 @@ impl Job {
     pub fn on_cluster(nodes: usize, slots: usize) -> Option<Self> {
         let allowed = Command::new(VCLUSTER).arg("--check").output().expect("the cluster script");
         skip_unless(allowed.status.success(), &String::from_utf8_lossy(&allowed.stderr))?;
-        Some(Self::under(&[
-            VCLUSTER,
-            &nodes.to_string(),
-            &slots.to_string(),
-            "10gbit",
-            &launcher(),
-        ]))
+        let job =
+            Self::under(&[VCLUSTER, &nodes.to_string(), &slots.to_string(), "10gbit", &launcher()]);
+        Some(Self { needs_names: collsel::mpi_library().contains("Open MPI"), ..job })
     }
 
     /// Adds `count` ranks that run `program`.
     #[must_use]
     pub fn ranks(mut self, count: usize, program: &[&str]) -> Self {
-        if std::mem::replace(&mut self.has_ranks, true) {
-            self.command.arg(":");
-        }
-        self.command.args(["-n", &count.to_string()]).args(program);
+        let count = count.to_string();
+        self.groups.push(["-n", &count].iter().chain(program).map(|&word| word.into()).collect());
         self
     }
 
-    /// Sets a variable for the launcher, which passes it on to the ranks of this machine.
+    /// Sets a variable for the launcher, and has it passed on to every rank.
     #[must_use]
     pub fn env(mut self, name: &str, value: impl AsRef<Path>) -> Self {
+        self.for_ranks.push(name.into());
+        self.launcher_env(name, value)
+    }
+
+    /// Sets a variable as the user's shell would. On a cluster, the launcher may keep it to itself.
+    #[must_use]
+    pub fn launcher_env(mut self, name: &str, value: impl AsRef<Path>) -> Self {
         self.command.env(name, value.as_ref());
         self
     }
@@ -76,6 +82,14 @@ impl Job {
     /// Runs the job, and fails if it hangs. Jobs run one at a time, since ranks spin.
     pub fn run(mut self) -> Finished {
         static TURN: Mutex<()> = Mutex::new(());
+        for (index, group) in self.groups.iter().enumerate() {
+            self.command.args((index > 0).then_some(":"));
+            // `-x` holds for one group only.
+            if self.needs_names {
+                self.command.args(self.for_ranks.iter().flat_map(|name| ["-x", name]));
+            }
+            self.command.args(group);
+        }
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let output = self.command.output().expect("`timeout` starts");
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
@@ -111,7 +125,7 @@ impl Job {
         for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("COLLSEL_")) {
             command.env_remove(name);
         }
-        Self { command, has_ranks: false }
+        Self { command, groups: Vec::new(), for_ranks: Vec::new(), needs_names: false }
     }
 }
 

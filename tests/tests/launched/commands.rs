@@ -132,6 +132,20 @@ fn verify_passes_on_one_node() {
 }
 
 #[test]
+fn ranks_of_a_cluster_get_only_the_variables_that_their_launcher_passes_on() {
+    let Some(job) = Job::on_cluster(2, 1) else { return };
+    let show = ["sh", "-c", r#"echo "${PASSED-unset} ${KEPT-unset}""#];
+    let job = job.ranks(1, &show).ranks(1, &show).env("PASSED", "a b").launcher_env("KEPT", "c");
+    // MPICH's launcher passes everything on, unless it is told not to.
+    let is_open_mpi = collsel::mpi_library().contains("Open MPI");
+    assert_eq!(job.succeed().stdout, if is_open_mpi { "a b unset\n" } else { "a b c\n" }.repeat(2));
+
+    let job = Job::on_cluster(2, 1).unwrap().launcher_env("KEPT", "c");
+    let job = job.launcher_env("HYDRA_ENV", "none").ranks(2, &show);
+    assert_eq!(job.succeed().stdout, "unset unset\n".repeat(2));
+}
+
+#[test]
 fn a_cluster_is_detected_and_verified() {
     let Some(job) = Job::on_cluster(2, 2) else { return };
     let info = job.ranks(3, &[&collsel(), "info"]).succeed().stdout;
