@@ -1,3 +1,4 @@
+#define _GNU_SOURCE
 #include "call.h"
 
 #include <err.h>
@@ -6,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "library.h"
 #include "team.h"
 
 enum { PAGE_BYTES = 4096, LINE_ELEMENTS = 64 / sizeof(double) };
@@ -49,20 +51,26 @@ static int exchange_as_allreduce(const void *input, void *output, int count, MPI
 }
 
 /* Every contestant is reached through this table; being volatile, it hides them from the optimiser. */
-static const volatile struct {
+typedef struct {
   __typeof__(MPI_Barrier) *barrier;
   __typeof__(MPI_Allreduce) *allreduce, *reduce_scatter_block;
   __typeof__(MPI_Bcast) *bcast;
   __typeof__(MPI_Reduce) *reduce;
   __typeof__(MPI_Allgather) *allgather, *alltoall;
   __typeof__(MPI_Gather) *gather, *scatter;
-} FUNCTIONS[CONTESTANTS] = {
+} Functions;
+
+static volatile Functions FUNCTIONS[CONTESTANTS] = {
     [TUNED] = {MPI_Barrier, MPI_Allreduce, MPI_Reduce_scatter_block, MPI_Bcast, MPI_Reduce,
                MPI_Allgather, MPI_Alltoall, MPI_Gather, MPI_Scatter},
-    [NATIVE] = {PMPI_Barrier, PMPI_Allreduce, PMPI_Reduce_scatter_block, PMPI_Bcast, PMPI_Reduce,
-                PMPI_Allgather, PMPI_Alltoall, PMPI_Gather, PMPI_Scatter},
     [EXCHANGE] = {.barrier = exchange_as_barrier, .allreduce = exchange_as_allreduce},
 };
+
+__attribute__((constructor)) static void find_native_functions(void) {
+  FUNCTIONS[NATIVE] = (Functions){LIBRARY(Barrier),   LIBRARY(Allreduce), LIBRARY(Reduce_scatter_block),
+                                  LIBRARY(Bcast),     LIBRARY(Reduce),    LIBRARY(Allgather),
+                                  LIBRARY(Alltoall),  LIBRARY(Gather),    LIBRARY(Scatter)};
+}
 
 const char *collective_name(Collective collective) { return SHAPES[collective].name; }
 

@@ -1,4 +1,4 @@
-/* Times MPI_X against PMPI_X in one launch, and prints a row of CSV for each cell. Under
+/* Times MPI_X against the library's own in one launch, and prints a row of CSV for each cell. Under
  * `collsel run` that is collsel against the MPI library. Alone, it is the library against itself:
  * a control, which should give 1.00.
  *
@@ -6,10 +6,12 @@
  *   mpirun -n 2 --bind-to core collsel run --profile tuned -- ./collectives
  *
  * A sample is the slowest rank's time for one call, and a time is the median of the samples. */
+#define _GNU_SOURCE
 #include <mpi.h>
 #include <stdio.h>
 
 #include "call.h"
+#include "library.h"
 #include "options.h"
 #include "team.h"
 
@@ -51,7 +53,7 @@ static void race(Call *call, Samples *samples, const Options *options) {
 
 static double slowest_median_us(Samples *samples, Contestant contestant) {
   int64_t *times_ns = samples->times_ns[contestant];
-  PMPI_Allreduce(MPI_IN_PLACE, times_ns, samples->count, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+  LIBRARY(Allreduce)(MPI_IN_PLACE, times_ns, samples->count, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
   return median_ns(times_ns, samples->count) / 1e3;
 }
 

@@ -12,6 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "library.h"
+
 /* The least, the first and the greatest time from agreeing on a start to the start. */
 enum { MIN_LEAD_NS = 1000, FIRST_LEAD_NS = 10000, MAX_LEAD_NS = 5000000 };
 enum { PATIENT_POLLS = 1 << 16, HOP_BATCHES = 15, HOP_TRIPS = 16 };
@@ -37,6 +39,7 @@ Team team;
 /* One for each rank, in shared memory; null if there are several hosts. */
 static Desk *desks;
 static uint64_t votes, probes;
+static __typeof__(MPI_Allreduce) *allreduce;
 
 static void map_desks(void) {
   char name[64];
@@ -47,25 +50,26 @@ static void map_desks(void) {
     file = shm_open(name, O_RDWR | O_CREAT | O_EXCL, 0600);
     if (file < 0 || ftruncate(file, bytes) != 0) err(1, "cannot make shared memory %s", name);
   }
-  PMPI_Bcast(name, sizeof name, MPI_CHAR, 0, MPI_COMM_WORLD);
+  LIBRARY(Bcast)(name, sizeof name, MPI_CHAR, 0, MPI_COMM_WORLD);
   if (team.rank != 0) file = shm_open(name, O_RDWR, 0);
   desks = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (desks == MAP_FAILED) err(1, "cannot map shared memory %s", name);
   close(file);
-  PMPI_Barrier(MPI_COMM_WORLD);
+  LIBRARY(Barrier)(MPI_COMM_WORLD);
   if (team.rank == 0) shm_unlink(name);
 }
 
 static int usable_cores(void) {
   cpu_set_t own, all;
   if (sched_getaffinity(0, sizeof own, &own) != 0) err(1, "cannot read this rank's binding");
-  PMPI_Allreduce(&own, &all, sizeof own, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
+  allreduce(&own, &all, sizeof own, MPI_BYTE, MPI_BOR, MPI_COMM_WORLD);
   return CPU_COUNT(&all);
 }
 
 void team_join(void) {
   MPI_Comm host;
   int neighbours;
+  allreduce = LIBRARY(Allreduce);
   PMPI_Comm_rank(MPI_COMM_WORLD, &team.rank);
   PMPI_Comm_size(MPI_COMM_WORLD, &team.ranks);
   PMPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
@@ -103,7 +107,7 @@ static Vote agree(Vote vote) {
 
 int64_t team_max(int64_t value) {
   if (desks) return agree((Vote){.value = value}).value;
-  PMPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+  allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
   return value;
 }
 

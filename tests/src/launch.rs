@@ -130,7 +130,11 @@ impl Job {
 }
 
 /// Says that the current test is skipped, past the test runner's capture, unless it is `possible`.
+///
+/// # Panics
+/// Instead, if `COLLSEL_TEST_ALL` is set, as `.ci/run` does.
 pub fn skip_unless(possible: bool, why: &str) -> Option<()> {
+    assert!(possible || std::env::var_os("COLLSEL_TEST_ALL").is_none(), "cannot run: {why}");
     if !possible {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
         writeln!(std::io::stderr(), "SKIPPED {test}: {}", why.trim()).expect("standard error");
