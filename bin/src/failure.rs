@@ -46,6 +46,12 @@ impl From<collsel_profiles::Error> for Failure {
     }
 }
 
+impl From<collsel_profiles::OutputError> for Failure {
+    fn from(error: collsel_profiles::OutputError) -> Self {
+        collsel_tuner::Error::from(error).into()
+    }
+}
+
 impl From<collsel_tuner::Error> for Failure {
     fn from(error: collsel_tuner::Error) -> Self {
         if error.is_bad_input() { Self::bad_input(error) } else { Self::work(error) }

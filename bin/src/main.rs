@@ -7,6 +7,7 @@ mod job;
 mod output;
 mod progress;
 mod rules;
+mod simgrid;
 mod table;
 
 use std::process::ExitCode;

@@ -1,7 +1,7 @@
-//! Reading a file up to the limit, and replacing one in one step.
+//! Reading a file up to the limit.
 
 use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::Path;
 
 use collsel_algorithms::Bytes;
@@ -28,19 +28,4 @@ pub(crate) fn check_length(bytes: usize, kind: &str) -> Result<(), Error> {
 pub(crate) fn is_yaml(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["yaml", "yml"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-/// Writes a new file and renames it, so that a job never reads half of one.
-pub(crate) fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // The rename would put a file in the place of a device or a pipe.
-    if path.exists() && !path.is_file() {
-        return Err(io::Error::other("it is not a regular file; name one"));
-    }
-    let folder = path.parent().unwrap_or(Path::new("."));
-    // Unlike with `tempfile_in`, the umask decides who may read it, as for any other file.
-    let file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    file.as_file().write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
 }

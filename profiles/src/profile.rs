@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use collsel_algorithms::{Bytes, Collective, Name, Shape};
 
 use crate::document::Document;
-use crate::{Error, Match, Settings, file, write};
+use crate::{Error, Match, OutputKind, Settings, read, write};
 
 /// The content of one profile file. docs/profiles.md describes the format.
 ///
@@ -86,6 +86,9 @@ impl Profile {
     /// The name of the profile in a folder that `collsel tune` wrote.
     pub const FILE_NAME: &str = "profile.yaml";
 
+    /// The files that a profile may replace: other profiles, even with faults.
+    pub const OUTPUT: OutputKind = OutputKind::new("a profile", read::resembles_profile);
+
     /// The file that `path` means: [`FILE_NAME`](Self::FILE_NAME) in a folder, or else itself.
     pub fn file(path: &Path) -> PathBuf {
         if path.is_dir() { path.join(Self::FILE_NAME) } else { path.into() }
@@ -106,15 +109,14 @@ impl Profile {
         write::Yaml(self).to_string()
     }
 
-    /// Replaces the file in one step, and only with a profile that reads back.
+    /// [Replaces](OutputKind::replace) the file, and only with a profile that reads back.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, text) = (path.as_ref(), self.to_yaml());
-        let refuse = |cause: &str| Error::new(format!("cannot write the profile: {cause}"));
-        let saved = match Self::parse(&text, "") {
-            Ok(_) => file::replace(path, &text).map_err(|error| refuse(&error.to_string())),
-            Err(error) => Err(refuse(error.message())),
-        };
-        saved.map_err(|error| error.within(path.display()))
+        Self::parse(&text, "").map_err(|error| {
+            let message = format!("cannot write the profile: {}", error.message());
+            Error::new(message).within(path.display())
+        })?;
+        Self::OUTPUT.replace(path, text).map_err(Error::new)
     }
 
     /// The measured layout that stands in for `shape`, if one is near enough.

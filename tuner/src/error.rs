@@ -22,6 +22,9 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
+    /// An output was refused, or could not be written.
+    #[error(transparent)]
+    Output(#[from] collsel_profiles::OutputError),
     /// The runtime refused a call.
     #[error(transparent)]
     Runtime(#[from] collsel::Error),
@@ -33,6 +36,7 @@ impl Error {
         match self {
             Self::BadInput(_) => true,
             Self::Failed(_) | Self::Write { .. } => false,
+            Self::Output(error) => error.is_refusal(),
             Self::Runtime(error) => error.is_bad_input(),
         }
     }

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use collsel_profiles::Profile;
-use collsel_profiles::vendor::{self, Assumption, Library, Target, Version};
+use collsel_profiles::vendor::{self, Assumption, Export, Library, Target, Version};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -37,11 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    if let Ok(output) = args.output.canonicalize()
-        && Profile::file(&args.profile).canonicalize().is_ok_and(|profile| profile == output)
-    {
-        return Err(Failure::bad_input("-o names the profile itself; choose another file"));
-    }
+    Export::OUTPUT.check(&args.output)?;
     let target = Target {
         library: args.to,
         version: args.mpi_version,

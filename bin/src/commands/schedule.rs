@@ -1,14 +1,13 @@
 //! `collsel schedule`.
 
-use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::PathBuf;
 
 use collsel_algorithms::cost::Model;
 use collsel_algorithms::{Algorithm, Bytes, Case, Collective, Layout, Operation, Rank};
 use collsel_algorithms::{Schedule, Situation, simgrid_traces};
 
 use crate::failure::{Failure, Outcome};
-use crate::output;
+use crate::{output, simgrid};
 
 const MAX_RANKS: usize = 1 << 20;
 /// Where blocks vary, every rank has a list of them.
@@ -65,9 +64,7 @@ pub fn run(args: Args) -> Outcome {
     let schedules = plan(&algorithm, layout, case, &ranks, args.simgrid.is_some())?;
     if let Some(folder) = &args.simgrid {
         let traces = simgrid_traces(&Model::default(), layout, &schedules);
-        return save(folder, &traces).map_err(|error| {
-            Failure::work(format!("cannot write traces into {folder:?}: {error}"))
-        });
+        return simgrid::save(folder, &traces);
     }
     output::print(format!("{case}, by {algorithm} on {layout}\n"))?;
     ranks.iter().zip(&schedules).try_for_each(|(&rank, schedule)| {
@@ -149,18 +146,4 @@ fn plan(
         Ok(schedule)
     };
     ranks.iter().map(plan_one).collect()
-}
-
-/// Writes the traces and their list. Its paths are absolute, so `smpirun` may start anywhere.
-fn save(folder: &Path, traces: &[String]) -> std::io::Result<()> {
-    let folder = path::absolute(folder)?;
-    fs::create_dir_all(&folder)?;
-    let mut list = Vec::new();
-    for (rank, trace) in traces.iter().enumerate() {
-        let path = folder.join(format!("rank-{rank}.txt"));
-        fs::write(&path, trace)?;
-        list.extend(path.as_os_str().as_encoded_bytes());
-        list.push(b'\n');
-    }
-    fs::write(folder.join("list.txt"), list)
 }

@@ -1,6 +1,7 @@
 //! The commands that need no launcher, run as a user would run them.
 
 mod explain;
+mod outputs;
 mod schedule;
 
 use std::process::{Command, Stdio};
@@ -148,7 +149,7 @@ fn fit_and_report_spare_their_input_and_fail_on_a_bad_output() {
     folder.write("a.csv", &format!("{header}\nbcast,4,1,8,native,2\nbcast,4,1,8,chain,1\n"));
     for command in ["fit", "report"] {
         let run = |file| folder.run(&format!("{command} a.csv -o {file}")).status;
-        assert_eq!(["a.csv", "gone/out", "out"].map(run), [2, 1, 0], "{command}");
+        assert_eq!(["a.csv", "gone/out", command].map(run), [2, 1, 0], "{command}");
     }
 }
 

@@ -4,18 +4,39 @@ mod rules;
 
 use std::collections::{BTreeMap, HashMap};
 
-use collsel_algorithms::{Collective, Shape};
+use collsel_algorithms::{Collective, Shape, suggest};
 
 use crate::error::quote;
 use crate::node::{Node, Value, unknown_key};
 use crate::values::{Count, Switch};
-use crate::{Error, Finding, LayoutRules, Match, Measured, Profile, Settings};
+use crate::{Error, Finding, LayoutRules, Match, Measured, Profile, Settings, yaml};
 
 /// The line of each rule, by layout, collective and size.
 pub(crate) type RuleLines = BTreeMap<(Option<Shape>, Collective, usize), usize>;
 
 /// MPI counts ranks in a C `int`.
 const MAX_RANKS: usize = i32::MAX as usize;
+
+const TOP_KEYS: &[&str] =
+    &["version", "device", "match", "measured", "parameters", "rules", "layouts"];
+
+/// Whether text is meant as a profile, sound or not: it has a version or several keys, and most of
+/// its top-level keys are a profile's.
+pub(crate) fn resembles_profile(text: &str) -> bool {
+    let keys: Vec<_> = match yaml::parse(text) {
+        Ok(Node { value: Value::Map(entries), .. }) => entries.into_iter().map(|it| it.0).collect(),
+        _ => (text.split(['\n', '\r']))
+            .filter(|line| line.starts_with(char::is_alphanumeric))
+            .map(|line| yaml::normalize(line.split(':').next().unwrap_or_default()))
+            .collect(),
+    };
+    // A misspelling keeps the first letter, which tells `services` from `device`.
+    let meant = |key: &String| {
+        suggest(key, TOP_KEYS.iter().copied().filter(|known| key.starts_with(&known[..1])))
+    };
+    let known: Vec<_> = keys.iter().filter_map(meant).collect();
+    2 * known.len() > keys.len() && (known.len() > 1 || known == ["version"])
+}
 
 #[derive(Default)]
 pub(crate) struct Reader {
@@ -26,8 +47,6 @@ pub(crate) struct Reader {
 impl Reader {
     /// Whatever of the profile is sound.
     pub fn profile(&mut self, root: &Node) -> Profile {
-        const KEYS: &[&str] =
-            &["version", "device", "match", "measured", "parameters", "rules", "layouts"];
         let mut profile = Profile::default();
         if self.keep(check_version(root)).is_none() {
             return profile;
@@ -44,7 +63,7 @@ impl Reader {
                     reader.rules(None, collective, node, &mut profile.rules)
                 }),
                 "layouts" => profile.layouts = reader.layouts(node.list(key)?),
-                _ => return Err(unknown_key(key, KEYS)),
+                _ => return Err(unknown_key(key, TOP_KEYS)),
             }
             Ok(())
         });

@@ -220,10 +220,11 @@ fn a_profile_is_saved_like_any_file_and_only_over_a_regular_one() {
 
     UnixListener::bind(folder.path("socket")).unwrap();
     for (name, cause) in [
-        ("socket", "it is not a regular file; name one"),
+        ("socket", "it is not a regular file"),
         ("gone/p.yaml", "No such file or directory (os error 2)"),
     ] {
-        assert_eq!(save(name), Err(format!("{name}: cannot write the profile: {cause}")));
+        let remedy = "name a file that you can write to";
+        assert_eq!(save(name), Err(format!("{name}: cannot write a profile: {cause}; {remedy}")));
     }
 }
 

@@ -4,6 +4,7 @@ mod format;
 mod layers;
 mod lint;
 mod matching;
+mod output;
 mod reference;
 mod schema;
 mod vendor;

@@ -45,25 +45,12 @@ impl Fitted {
     /// Contestants are compared only within a launch. Those that an incidents.csv beside a file
     /// shows to be wrong or to hang are left out.
     pub fn save(paths: &[PathBuf], output: &Path, command: String) -> Result<Self> {
-        keep_inputs(paths, output)?;
+        Profile::OUTPUT.check(output)?;
         let mut fitted = fit(&read_samples(paths)?, paths)?;
         fitted.profile.measured = Measured { command: Some(command), ..Measured::default() };
         fitted.profile.save(output).map_err(|error| Error::Failed(error.to_string()))?;
         Ok(fitted)
     }
-}
-
-/// Refuses an `output` that would replace one of `inputs`.
-pub(crate) fn keep_inputs<'a>(
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-    output: &Path,
-) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        let input = output.display();
-        return Err(Error::BadInput(format!("-o names the input {input}; choose another file")));
-    }
-    Ok(())
 }
 
 /// Reads measurement files, which must hold a sample between them.

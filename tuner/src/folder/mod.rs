@@ -12,7 +12,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use collsel_algorithms::{Collective, Shape};
-use collsel_profiles::{Device, LayoutRules, Match, Measured, Parameter, Profile, Settings};
+use collsel_profiles::{
+    Device, LayoutRules, Match, Measured, Occupant, Parameter, Profile, Settings,
+};
 
 pub(crate) use earlier::Earlier;
 pub(crate) use incidents::INCIDENTS;
@@ -23,6 +25,7 @@ pub(crate) use watch::Watch;
 use crate::records::Records;
 use crate::{Error, Finding, Result, Samples, Stage, Visit, report};
 use measurements::{Measurements, Origin};
+use watch::RUNNING;
 
 const MEASUREMENTS: &str = "measurements.csv";
 const REPORT: &str = "report.html";
@@ -50,7 +53,9 @@ impl Folder {
             .map_err(|error| refuse(path, &format!("cannot write into this folder: {error}")))?;
 
         let file = path.join(Profile::FILE_NAME);
-        let (is_used, name) = (file.exists(), name(device));
+        let (is_used, name) = (Profile::OUTPUT.check(&file)? == Occupant::Earlier, name(device));
+        report::OUTPUT.check(&path.join(REPORT))?;
+        Watch::OUTPUT.check(&path.join(RUNNING))?;
         let mut profile = Profile { device: name.clone(), ..Profile::default() };
         if is_used {
             profile = Profile::load(&file).map_err(collsel::Error::from)?;
@@ -193,8 +198,7 @@ impl Folder {
             let profile = self.profile_path();
             Error::Failed(format!("wrote {}, but no report: {error}", profile.display()))
         })?;
-        std::fs::write(&path, report::html(&records, profile))
-            .map_err(|source| Error::Write { path, source })
+        Ok(report::OUTPUT.replace(&path, report::html(&records, profile))?)
     }
 
     pub fn profile_path(&self) -> PathBuf {

@@ -93,6 +93,20 @@ fn an_unusable_folder_is_refused_and_left_alone() {
 }
 
 #[test]
+fn a_file_of_another_kind_under_one_of_the_folders_names_is_spared() {
+    for name in [Profile::FILE_NAME, MEASUREMENTS, REPORT, RUNNING] {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join(name);
+        fs::write(&file, "my notes").unwrap();
+        let error = open(folder.path(), "Some CPU").err().unwrap();
+        assert!(error.is_bad_input() && error.to_string().contains(name), "{error}");
+        assert_eq!(fs::read_to_string(&file).unwrap(), "my notes");
+        fs::write(&file, "").unwrap();
+        save(folder.path(), "4x2", Bcast, &[(8, "binomial")], 8 << 20);
+    }
+}
+
+#[test]
 fn rules_for_export_and_for_the_runtime_never_share_a_profile() {
     for (name, is_for_export) in [("binomial", false), ("native", false), ("openmpi.chain", true)] {
         let folder = tempfile::tempdir().unwrap();

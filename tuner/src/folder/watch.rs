@@ -12,12 +12,13 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use collsel_algorithms::Shape;
+use collsel_profiles::OutputKind;
 
 use super::incidents::{Cause, INCIDENTS, Incident};
 use crate::{Cell, Contestant};
 
 /// One line of tab-separated fields, which is empty between candidates.
-const RUNNING: &str = "running";
+pub(super) const RUNNING: &str = "running";
 
 /// The watchdog shares rank 0's core, so it wakes seldom.
 const MAX_NAP: Duration = Duration::from_secs(1);
@@ -45,6 +46,10 @@ struct Shared {
 }
 
 impl Watch {
+    /// Lines are written over each other, so the file ends as the longest of them did.
+    pub(super) const OUTPUT: OutputKind =
+        OutputKind::new("tune's note of the running candidate", |text| text.ends_with("\tdied\n"));
+
     /// Records the candidate that an earlier job died with, if any.
     pub(super) fn recover(folder: &Path) -> io::Result<()> {
         let path = folder.join(RUNNING);

@@ -12,11 +12,13 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use collsel_profiles::Profile;
+use collsel_profiles::{OutputKind, Profile};
 
-use crate::fit::{Fitted, fit, keep_inputs, read_samples};
+use crate::Result;
+use crate::fit::{Fitted, fit, read_samples};
 use crate::records::Records;
-use crate::{Error, Result};
+
+pub(crate) const OUTPUT: OutputKind = OutputKind::new("a report of collsel's", page::is_report);
 
 /// Writes the report on some measurement files and a profile, and returns the warnings.
 ///
@@ -26,15 +28,14 @@ pub fn report(
     profile: Option<&Path>,
     output: &Path,
 ) -> Result<Vec<String>> {
+    OUTPUT.check(output)?;
     let profile = profile.map(Profile::file);
-    keep_inputs(measurements.iter().chain(&profile), output)?;
     let profile = profile.map(Profile::load).transpose().map_err(collsel::Error::from)?;
     let records = read_samples(measurements)?;
     let given = |profile| Ok(Fitted { profile, warnings: records.warnings.clone() });
     let Fitted { profile, warnings } =
         profile.map_or_else(|| fit(&records, measurements), given)?;
-    std::fs::write(output, html(&records, &profile))
-        .map_err(|source| Error::Write { path: output.into(), source })?;
+    OUTPUT.replace(output, html(&records, &profile))?;
     Ok(warnings)
 }
 

@@ -17,11 +17,20 @@ const STYLE: &str = include_str!("page.css");
 /// The most launches or devices that are named.
 const MAX_LISTED: usize = 20;
 
+/// How every report's title begins.
+const TITLE: &str = "collsel report";
+
+/// Whether text is a page with a report's title.
+pub(super) fn is_report(text: &str) -> bool {
+    let title = text.split_once("<title>").map_or("", |(_, title)| title);
+    text.trim_start().starts_with('<') && title.trim_start().starts_with(TITLE)
+}
+
 pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Markup {
     let (panels, surplus) = panels.split_at(panels.len().min(MAX_PANELS));
     let devices: IndexSet<_> =
         records.launches.iter().filter_map(|it| it.device.as_deref()).collect();
-    let title = html! { "collsel report" @if !profile.device.is_empty() { ": " (profile.device) } };
+    let title = html! { (TITLE) @if !profile.device.is_empty() { ": " (profile.device) } };
     html! {
         (DOCTYPE)
         html lang="en" {
