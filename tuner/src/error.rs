@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 /// The result of anything in this crate.
@@ -14,13 +15,13 @@ pub enum Error {
     /// The work itself failed.
     #[error("{0}")]
     Failed(String),
-    /// A file could not be written in the course of the work.
-    #[error("{}: {source}", path.display())]
+    /// A file of a tuning run could not be written.
+    #[error("{}: {source}{}", path.display(), remedy(source))]
     Write {
         /// The file.
         path: PathBuf,
         /// The cause.
-        source: std::io::Error,
+        source: io::Error,
     },
     /// An output was refused, or could not be written.
     #[error(transparent)]
@@ -39,5 +40,12 @@ impl Error {
             Self::Output(error) => error.is_refusal(),
             Self::Runtime(error) => error.is_bad_input(),
         }
+    }
+}
+
+fn remedy(error: &io::Error) -> &'static str {
+    match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "; free some space, and add --resume",
+        _ => "",
     }
 }

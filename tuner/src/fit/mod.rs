@@ -68,7 +68,8 @@ pub(crate) fn read_samples(paths: &[PathBuf]) -> Result<Records> {
 
 /// The profile for `records`, which were read from `paths`.
 pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
-    let incidents = culprits(records, paths)?;
+    let mut warnings = records.warnings.clone();
+    let incidents = culprits(records, paths, &mut warnings)?;
     let is_struck = |shape, collective, name: usize| {
         let is_it = |it: &Incident| (it.shape, it.cell.collective) == (shape, collective);
         incidents.iter().any(|it| is_it(it) && it.algorithm == records.names[name])
@@ -93,10 +94,7 @@ pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
         records.launches.iter().flat_map(|it| it.device.as_deref()).collect();
     let devices = Vec::from_iter(devices);
     let device = devices.first().map_or("fitted", |device| device).into();
-    let mut fitted = Fitted {
-        profile: Profile { device, ..Profile::default() },
-        warnings: records.warnings.clone(),
-    };
+    let mut fitted = Fitted { profile: Profile { device, ..Profile::default() }, warnings };
     fitted.warnings.extend(incidents.iter().map(|it| format!("{it}, so no rule uses it")));
     if devices.len() > 1 {
         fitted.warnings.push(format!("the samples come from several devices: {devices:?}"));
@@ -131,10 +129,14 @@ pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
 }
 
 /// The wrong results and the hangs in the launches of `records`.
-fn culprits(records: &Records, paths: &[PathBuf]) -> Result<Vec<Incident>> {
+fn culprits(
+    records: &Records,
+    paths: &[PathBuf],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Incident>> {
     let mut incidents = Vec::new();
     for folder in paths.iter().filter_map(|path| path.parent()).collect::<BTreeSet<&Path>>() {
-        incidents.extend(Incident::read_all(&folder.join(INCIDENTS))?);
+        incidents.extend(Incident::read_all(&folder.join(INCIDENTS), warnings)?);
     }
     let is_recorded = |launch: &str| records.launches.iter().any(|it| it.name == launch);
     incidents.retain(|incident| incident.cause != Cause::Died && is_recorded(&incident.launch));

@@ -28,21 +28,24 @@ pub(crate) struct Earlier {
     pub culprits: Vec<Incident>,
     /// The name for the launch that goes on; `None` if there is nothing to go on with.
     pub next_launch: Option<String>,
+    /// The damaged lines that were left out.
+    pub warnings: Vec<String>,
 }
 
 impl Earlier {
     /// Refuses a run that was not made on `device`.
     pub fn read(folder: &Path, device: &str) -> Result<Self> {
-        let (path, incidents) =
-            (folder.join(MEASUREMENTS), Incident::read_all(&folder.join(INCIDENTS))?);
+        let (path, mut warnings) = (folder.join(MEASUREMENTS), Vec::new());
+        let incidents = Incident::read_all(&folder.join(INCIDENTS), &mut warnings)?;
         let records =
             has_rows(&path).then(|| Records::read(std::slice::from_ref(&path))).transpose()?;
+        warnings.extend(records.iter().flat_map(|records| records.warnings.clone()));
         let launches = records.iter().flat_map(|records| &records.launches);
         let names = launches.clone().map(|launch| &launch.name);
         let names: Vec<&String> = names.chain(incidents.iter().map(|it| &it.launch)).collect();
         // Names begin with the time.
         let Some(run) = names.iter().map(|name| run_of(name)).max() else {
-            return Ok(Self::default());
+            return Ok(Self { warnings, ..Self::default() });
         };
         let own = launches.filter(|launch| run_of(&launch.name) == run);
         if let Some(other) = own.flat_map(|launch| &launch.device).find(|&other| other != device) {
@@ -55,7 +58,7 @@ impl Earlier {
         let number = |name: &&String| name.strip_prefix(run)?.strip_prefix(RESUMED)?.parse().ok();
         let number: u32 = names.iter().filter_map(number).max().unwrap_or(0);
         let next_launch = Some(format!("{run}{RESUMED}{}", number.saturating_add(1)));
-        let mut earlier = Self { next_launch, ..Self::default() };
+        let mut earlier = Self { next_launch, warnings, ..Self::default() };
         records.iter().for_each(|records| earlier.replay(records, run));
         let own: Vec<_> = incidents.iter().filter(|it| run_of(&it.launch) == run).collect();
         earlier.culprits =

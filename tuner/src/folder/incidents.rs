@@ -1,12 +1,14 @@
 //! incidents.csv: the candidates that gave a wrong result, hung, or were running when a job died.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 
 use collsel_algorithms::{Name, Shape};
+use collsel_profiles::OutputKind;
 
-use crate::records::{Format, Table};
+use super::journal::{self, Rows};
+use crate::records::{Format, Journal, Table};
 use crate::{Cell, Result};
 
 pub(crate) const INCIDENTS: &str = "incidents.csv";
@@ -20,7 +22,7 @@ const FORMAT: Format = Format {
     what: "the incidents",
     columns: &COLUMNS,
     required: COLUMNS.len(),
-    journal: None,
+    journal: Some(Journal { marks: [LAUNCH, CAUSE], sample: None }),
     max_bytes: 1 << 20,
 };
 
@@ -51,9 +53,14 @@ pub enum Cause {
 }
 
 impl Cause {
+    const ALL: [Self; 3] = [Self::Wrong, Self::Hung, Self::Died];
+
     fn named(name: &str) -> Option<Self> {
-        let mut all = [Self::Wrong, Self::Hung, Self::Died].into_iter();
-        all.find(|cause| cause.name().eq_ignore_ascii_case(name))
+        Self::ALL.into_iter().find(|cause| cause.name().eq_ignore_ascii_case(name))
+    }
+
+    fn is_cut_short(text: &str) -> bool {
+        Self::ALL.iter().any(|cause| cause.name() != text && cause.name().starts_with(text))
     }
 
     fn name(self) -> &'static str {
@@ -66,13 +73,22 @@ impl Cause {
 }
 
 impl Incident {
+    pub(super) const OUTPUT: OutputKind = OutputKind::new("a list of incidents", |text| {
+        let mut lines = text.split(['\n', '\r']).map(str::to_ascii_lowercase);
+        lines.any(|line| ["collective", "launch", "cause"].iter().all(|it| line.contains(it)))
+    });
+
     /// The incidents in a file; none if there is no such file, or someone has emptied it.
-    pub(crate) fn read_all(path: &Path) -> Result<Vec<Self>> {
+    pub(crate) fn read_all(path: &Path, warnings: &mut Vec<String>) -> Result<Vec<Self>> {
         if is_blank(path) {
             return Ok(Vec::new());
         }
         let (mut table, mut incidents) = (Table::open(path, &FORMAT)?, Vec::new());
         while table.advance()? {
+            if Cause::is_cut_short(table.text(CAUSE)?) {
+                table.leave_out("the row is incomplete")?;
+                continue;
+            }
             incidents.push(Self {
                 shape: table.shape()?,
                 cell: table.cell()?,
@@ -81,23 +97,21 @@ impl Incident {
                 cause: table.value(CAUSE, "wrong, hung or died", Cause::named)?,
             });
         }
+        warnings.extend(table.warnings());
         Ok(incidents)
     }
 
     /// Adds a row. People edit the file, so its last line may lack its end, and its columns may
     /// have moved; the row then gets a header of its own.
     pub(super) fn append_to(&self, path: &Path) -> io::Result<()> {
-        let mut file = File::options().append(true).create(true).open(path)?;
-        let before = std::fs::read(path)?;
-        if before.last().is_some_and(|&byte| byte != b'\n') {
-            writeln!(file)?;
+        let file = File::options().read(true).append(true).create(true).open(path)?;
+        journal::mend_last_line(&file, COLUMNS.len())?;
+        let mut rows = Rows::from_writer(Vec::new());
+        if !std::fs::read(path)?.starts_with(format!("{}\n", COLUMNS.join(",")).as_bytes()) {
+            rows.write_record(COLUMNS)?;
         }
-        let mut writer = csv::Writer::from_writer(file);
-        if !before.starts_with(format!("{}\n", COLUMNS.join(",")).as_bytes()) {
-            writer.write_record(COLUMNS)?;
-        }
-        writer.write_record(self.fields())?;
-        writer.flush()
+        rows.write_record(self.fields())?;
+        journal::append(&file, rows)
     }
 
     pub(super) fn fields(&self) -> [String; COLUMNS.len()] {

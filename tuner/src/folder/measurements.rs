@@ -1,23 +1,20 @@
 //! measurements.csv: one row for each sample, written as it is taken.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::unix::fs::FileExt;
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use collsel_algorithms::Shape;
 use rustix::fs::{FlockOperation, flock};
 use rustix::io::Errno;
 
+use super::journal::{self, MAX_ROW_BYTES, Rows};
 use crate::records::COLUMNS;
 use crate::{Samples, Stage, Visit};
 
-/// No row that a run writes is longer.
-const MAX_ROW_BYTES: u64 = 4096;
-
 /// The file that a run adds its samples to.
 pub(super) struct Measurements {
-    writer: csv::Writer<File>,
+    file: File,
     visits: usize,
 }
 
@@ -39,12 +36,14 @@ impl Measurements {
         let (expected, mut header) = (COLUMNS.join(","), String::new());
         BufReader::new((&file).take(MAX_ROW_BYTES)).read_line(&mut header)?;
         if header.is_empty() {
-            writeln!(&file, "{expected}")?;
+            let mut rows = Rows::from_writer(Vec::new());
+            rows.write_record(COLUMNS)?;
+            journal::append(&file, rows)?;
         } else if header.trim_start_matches('\u{feff}').trim_end() != expected {
             return Err(io::Error::other("it has other columns than tune writes"));
         }
-        mend_last_line(&file)?;
-        Ok(Self { writer: csv::Writer::from_writer(file), visits: 0 })
+        journal::mend_last_line(&file, COLUMNS.len())?;
+        Ok(Self { file, visits: 0 })
     }
 
     pub fn add(
@@ -59,10 +58,11 @@ impl Measurements {
             [shape.nodes, shape.ranks_per_node, visit.cell.bytes, self.visits]
                 .map(|number| number.to_string());
         let hop_ns = samples.hop_ns.map_or_else(String::new, |hop_ns| format!("{hop_ns:.0}"));
+        let mut rows = Rows::from_writer(Vec::new());
         for (contestant, times_us) in visit.contestants.iter().zip(&samples.times_us) {
             let algorithm = contestant.to_string();
             for time_us in times_us {
-                self.writer.write_record([
+                rows.write_record([
                     visit.cell.collective.name(),
                     &nodes,
                     &ranks_per_node,
@@ -77,21 +77,6 @@ impl Measurements {
                 ])?;
             }
         }
-        self.writer.flush()
-    }
-}
-
-/// Ends a last line that lacks its end, or removes it if a killed job wrote only a part of it.
-fn mend_last_line(mut file: &File) -> io::Result<()> {
-    let length = file.metadata()?.len();
-    let mut tail = vec![0; length.min(MAX_ROW_BYTES) as usize];
-    let start = length - tail.len() as u64;
-    file.read_exact_at(&mut tail, start)?;
-    let line = tail.rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(line);
-    match reader.byte_records().next() {
-        None => Ok(()),
-        Some(Ok(row)) if row.len() == COLUMNS.len() => writeln!(file),
-        Some(_) => file.set_len(length - line.len() as u64),
+        journal::append(&self.file, rows)
     }
 }

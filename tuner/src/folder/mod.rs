@@ -2,6 +2,7 @@
 
 mod earlier;
 mod incidents;
+mod journal;
 mod measurements;
 mod splice;
 #[cfg(test)]
@@ -55,6 +56,7 @@ impl Folder {
         let file = path.join(Profile::FILE_NAME);
         let (is_used, name) = (Profile::OUTPUT.check(&file)? == Occupant::Earlier, name(device));
         report::OUTPUT.check(&path.join(REPORT))?;
+        Incident::OUTPUT.check(&path.join(INCIDENTS))?;
         Watch::OUTPUT.check(&path.join(RUNNING))?;
         let mut profile = Profile { device: name.clone(), ..Profile::default() };
         if is_used {
@@ -188,17 +190,19 @@ impl Folder {
         Ok(profile)
     }
 
-    /// Replaces the report with one of `profile` and all the folder's samples, if it has any.
-    pub fn report(&self, profile: &Profile) -> Result<()> {
+    /// Replaces the report with one of `profile` and all the folder's samples, if it has any, and
+    /// gives the warnings about them.
+    pub fn report(&self, profile: &Profile) -> Result<Vec<String>> {
         let (samples, path) = (self.path.join(MEASUREMENTS), self.path.join(REPORT));
         if !earlier::has_rows(&samples) {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let records = Records::read(&[samples]).map_err(|error| {
             let profile = self.profile_path();
             Error::Failed(format!("wrote {}, but no report: {error}", profile.display()))
         })?;
-        Ok(report::OUTPUT.replace(&path, report::html(&records, profile))?)
+        report::OUTPUT.replace(&path, report::html(&records, profile))?;
+        Ok(records.warnings)
     }
 
     pub fn profile_path(&self) -> PathBuf {

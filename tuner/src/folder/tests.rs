@@ -94,7 +94,7 @@ fn an_unusable_folder_is_refused_and_left_alone() {
 
 #[test]
 fn a_file_of_another_kind_under_one_of_the_folders_names_is_spared() {
-    for name in [Profile::FILE_NAME, MEASUREMENTS, REPORT, RUNNING] {
+    for name in [Profile::FILE_NAME, MEASUREMENTS, REPORT, RUNNING, INCIDENTS] {
         let folder = tempfile::tempdir().unwrap();
         let file = folder.path().join(name);
         fs::write(&file, "my notes").unwrap();
@@ -209,12 +209,44 @@ fn incidents_survive_an_editor() {
     let edits = [("", 0), ("\n", 0), (header, 0), (whole.trim_end(), 1), (&saved_on_windows, 1)];
     for (edited, kept) in edits.into_iter().chain([(&*moved, 1)]) {
         fs::write(&file, edited).unwrap();
-        assert_eq!(Incident::read_all(&file).unwrap().len(), kept, "{edited:?}");
+        assert_eq!(Incident::read_all(&file, &mut Vec::new()).unwrap().len(), kept, "{edited:?}");
         incident.append_to(&file).unwrap();
-        assert_eq!(Incident::read_all(&file).unwrap(), vec![incident.clone(); kept + 1]);
+        assert_eq!(
+            Incident::read_all(&file, &mut Vec::new()).unwrap(),
+            vec![incident.clone(); kept + 1]
+        );
     }
     fs::write(&file, row).unwrap();
-    assert!(Incident::read_all(&file).unwrap_err().to_string().contains("no column collective"));
+    assert!(
+        Incident::read_all(&file, &mut Vec::new())
+            .unwrap_err()
+            .to_string()
+            .contains("no column collective")
+    );
+}
+
+#[test]
+fn a_torn_incident_costs_only_itself() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, launch) = (folder.path().join(INCIDENTS), "2026-01-01T00:00:00Z+1".into());
+    let (shape, algorithm) = ("4x2".parse().unwrap(), "smp(a=1,b=2)".parse().unwrap());
+    let incident = Incident { shape, cell: CELL, algorithm, launch, cause: Cause::Hung };
+    incident.append_to(&file).unwrap();
+    let whole = fs::read_to_string(&file).unwrap();
+    let row = whole.lines().last().unwrap();
+    let other = row.replace("+1", "+2");
+    for torn in (1..row.len()).map(|length| &row[..length]) {
+        for (rest, kept) in [(String::new(), 1), (format!("{row}\n"), 1), (format!("\n{other}"), 2)]
+        {
+            fs::write(&file, format!("{whole}{torn}{rest}")).unwrap();
+            let mut warnings = Vec::new();
+            assert_eq!(Incident::read_all(&file, &mut warnings).unwrap().len(), kept);
+            assert!(warnings.len() == 1 && warnings[0].contains("csv:3: "), "{warnings:?}");
+        }
+        fs::write(&file, format!("{whole}{torn}")).unwrap();
+        incident.append_to(&file).unwrap();
+        assert_eq!(Incident::read_all(&file, &mut Vec::new()).unwrap(), vec![incident.clone(); 2]);
+    }
 }
 
 #[test]

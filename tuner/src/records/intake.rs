@@ -8,14 +8,14 @@ use indexmap::{Equivalent, IndexMap, IndexSet};
 
 use super::table::{Format, Table};
 use super::values::ALGORITHM;
-use super::{Conditions, Launch, Records, Sample, VisitKey};
+use super::{Conditions, Journal, Launch, Records, Sample, VisitKey};
 use crate::{Result, Stage};
 
 const FORMAT: Format = Format {
     what: "the measurements",
     columns: &super::COLUMNS,
     required: 6,
-    journal: Some([LAUNCH, VISIT]),
+    journal: Some(Journal { marks: [LAUNCH, VISIT], sample: Some(TIME_US) }),
     max_bytes: 4 << 30,
 };
 const TIME_US: usize = 5;
@@ -89,7 +89,7 @@ impl Intake {
             self.rows.push((visit, sample));
             self.check_limits(&table)?;
         }
-        self.warnings.extend(table.warning);
+        self.warnings.extend(table.warnings());
         Ok(())
     }
 

@@ -17,6 +17,8 @@ pub(super) struct Lines {
     pub number: usize,
     /// Whether the file has a line ending after it.
     pub is_ended: bool,
+    /// The next line and whether it is ended, if it has been looked at.
+    peeked: Option<(Vec<u8>, bool)>,
     is_after_return: bool,
     input: BufReader<DecodeReaderBytes<Bounded, Vec<u8>>>,
 }
@@ -38,31 +40,50 @@ impl Lines {
             .bom_override(true)
             .build(Bounded { file: file.take(max_bytes as u64 + 1), max_bytes });
         let input = BufReader::new(decoded);
-        Ok(Self { text: Vec::new(), number: 0, is_ended: true, is_after_return: false, input })
+        Ok(Self {
+            text: Vec::new(),
+            number: 0,
+            is_ended: true,
+            peeked: None,
+            is_after_return: false,
+            input,
+        })
     }
 
     /// Moves to the next line, if there is one.
     pub fn advance(&mut self) -> io::Result<bool> {
+        let buffer = std::mem::take(&mut self.text);
+        (self.text, self.is_ended) = self.peeked.take().map_or_else(|| self.read(buffer), Ok)?;
+        let exists = self.is_ended || !self.text.is_empty();
+        self.text.push(b'\n');
+        self.number += 1;
+        Ok(exists)
+    }
+
+    /// The next line, without its ending; empty if there is none.
+    pub fn peek(&mut self) -> io::Result<&[u8]> {
+        let next = self.peeked.take().map_or_else(|| self.read(Vec::new()), Ok)?;
+        Ok(&self.peeked.insert(next).0)
+    }
+
+    fn read(&mut self, mut text: Vec<u8>) -> io::Result<(Vec<u8>, bool)> {
         if self.is_after_return && self.input.fill_buf()?.starts_with(b"\n") {
             self.input.consume(1);
         }
-        self.text.clear();
+        text.clear();
         let mut ending = None;
-        while ending.is_none() && self.text.len() <= MAX_ROW_BYTES {
+        while ending.is_none() && text.len() <= MAX_ROW_BYTES {
             let chunk = self.input.fill_buf()?;
             if chunk.is_empty() {
                 break;
             }
             let length = chunk.iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
-            self.text.extend_from_slice(&chunk[..length]);
+            text.extend_from_slice(&chunk[..length]);
             ending = chunk.get(length).copied();
             self.input.consume(length + usize::from(ending.is_some()));
         }
-        (self.is_ended, self.is_after_return) = (ending.is_some(), ending == Some(b'\r'));
-        let exists = self.is_ended || !self.text.is_empty();
-        self.text.push(b'\n');
-        self.number += 1;
-        Ok(exists)
+        self.is_after_return = ending == Some(b'\r');
+        Ok((text, ending.is_some()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading CSV: measurements and traces. docs/report.md gives the formats and their limits.
 
+mod damage;
 mod intake;
 mod lines;
 mod table;
@@ -13,6 +14,7 @@ use std::path::PathBuf;
 use collsel_algorithms::{Name, Shape};
 
 use crate::{Cell, Result, Stage};
+pub(crate) use damage::{Journal, begins_a_row, is_cut_short};
 use intake::{Intake, Limits};
 pub(crate) use table::{Format, Table};
 pub(crate) use trace::{TraceRow, read_trace};

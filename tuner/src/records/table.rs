@@ -7,8 +7,12 @@ use std::path::Path;
 use collsel_algorithms::Bytes;
 use csv_core::ReadFieldResult;
 
+use super::damage::{Inspector, Journal, Verdict};
 use super::lines::{Lines, MAX_ROW_BYTES};
 use crate::{Error, Result};
+
+/// The most damaged lines that are left out of one file.
+const MAX_DAMAGED_LINES: usize = 1000;
 
 /// One kind of CSV file. A column is known by its index in `columns`.
 pub(crate) struct Format {
@@ -17,15 +21,13 @@ pub(crate) struct Format {
     pub columns: &'static [&'static str],
     /// How many of the first columns a file must have.
     pub required: usize,
-    /// The columns that mark a file as one that a killed job may have left with half a last row.
-    pub journal: Option<[usize; 2]>,
+    /// Set if a killed job or a full disk may have left such a file with parts of rows.
+    pub journal: Option<Journal>,
     pub max_bytes: usize,
 }
 
 /// A file, and the row that has been reached.
 pub(crate) struct Table<'a> {
-    /// Set if the last row was incomplete, and left out.
-    pub warning: Option<String>,
     path: &'a Path,
     format: &'static Format,
     lines: Lines,
@@ -40,12 +42,15 @@ pub(crate) struct Table<'a> {
     positions: Vec<Option<usize>>,
     /// The fields of that header, up to the last that has a name.
     width: usize,
+    /// Present under a header that is as `tune` writes it.
+    inspector: Option<Inspector>,
+    /// The warning about each line that was left out, and how many repeated rows followed it.
+    left_out: Vec<(String, usize)>,
 }
 
 impl<'a> Table<'a> {
     pub fn open(path: &'a Path, format: &'static Format) -> Result<Self> {
         Ok(Self {
-            warning: None,
             path,
             format,
             lines: Lines::open(path, format.max_bytes).map_err(|e| unreadable(path, format, e))?,
@@ -56,6 +61,8 @@ impl<'a> Table<'a> {
             is_quote_open: false,
             positions: Vec::new(),
             width: 0,
+            inspector: None,
+            left_out: Vec::new(),
         })
     }
 
@@ -68,8 +75,7 @@ impl<'a> Table<'a> {
                 continue;
             }
             if self.is_torn() {
-                let warning = self.fault("the last row is incomplete, and is left out");
-                self.warning = Some(warning.to_string());
+                self.leave_out("the last row is incomplete")?;
             } else if self.is_quote_open {
                 return Err(self.fault("a quote is never closed; add or remove one"));
             } else if self.positions.is_empty() || self.is_header() {
@@ -83,6 +89,25 @@ impl<'a> Table<'a> {
             return Err(Error::BadInput(format!("{path}: no rows; the first must be {header}")));
         }
         Ok(false)
+    }
+
+    /// Notes that the row is not used, and `why`.
+    pub fn leave_out(&mut self, why: &str) -> Result<()> {
+        if self.left_out.len() == MAX_DAMAGED_LINES {
+            let limit = format!("over the limit of {MAX_DAMAGED_LINES} damaged lines");
+            return Err(self.fault(format!("{why}, which is {limit}; remove them")));
+        }
+        self.left_out.push((self.fault(format!("{why}, and is left out")).to_string(), 0));
+        Ok(())
+    }
+
+    /// What has been left out.
+    pub fn warnings(self) -> impl Iterator<Item = String> + use<> {
+        self.left_out.into_iter().map(|(warning, repeats)| match repeats {
+            0 => warning,
+            1 => format!("{warning}; so is the next row, which repeats an earlier one"),
+            _ => format!("{warning}; so are the next {repeats} rows, which repeat earlier ones"),
+        })
     }
 
     /// The row's value in a column, trimmed; empty if the file lacks the column.
@@ -121,10 +146,13 @@ impl<'a> Table<'a> {
         self.is_quote_open = false;
         let (mut row_bytes, mut length) = (0, 0);
         while self.lines.advance().map_err(|error| unreadable(self.path, self.format, error))? {
-            let mut rest = &self.lines.text[..];
             if !self.is_quote_open {
                 (self.line, row_bytes) = (self.lines.number, 0);
+                if self.skips_damage()? {
+                    continue;
+                }
             }
+            let mut rest = &self.lines.text[..];
             row_bytes += rest.len();
             if row_bytes > MAX_ROW_BYTES + 1 {
                 let doubt = if self.is_quote_open { "is a quote left open" } else { "is this CSV" };
@@ -160,6 +188,21 @@ impl<'a> Table<'a> {
         Ok(self.is_quote_open)
     }
 
+    /// Whether a failed write has made the current line, which is then left out.
+    fn skips_damage(&mut self) -> Result<bool> {
+        let is_data = !matches!(self.lines.text.trim_ascii_start(), [] | [b'#', ..]);
+        let Some(inspector) = self.inspector.as_mut().filter(|_| is_data) else { return Ok(false) };
+        let verdict = inspector.judge(&mut self.lines);
+        match verdict.map_err(|error| unreadable(self.path, self.format, error))? {
+            Verdict::Unharmed => return Ok(false),
+            Verdict::Damaged => {
+                self.leave_out("the line is not one whole row, as after a full disk")?
+            }
+            Verdict::Repeated => self.left_out.last_mut().expect("a damaged line").1 += 1,
+        }
+        Ok(true)
+    }
+
     fn field(&self, index: usize) -> &[u8] {
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
         self.bytes[start..self.ends[index]].trim_ascii()
@@ -175,7 +218,7 @@ impl<'a> Table<'a> {
         let is_last_line = !self.lines.is_ended && self.line == self.lines.number;
         is_last_line
             && (self.is_quote_open || self.ends.len() < self.width)
-            && self.format.journal.is_some_and(|columns| columns.iter().all(has))
+            && self.format.journal.is_some_and(|journal| journal.marks.iter().all(has))
     }
 
     fn is_header(&self) -> bool {
@@ -210,6 +253,9 @@ impl<'a> Table<'a> {
             }
             positions.push(position);
         }
+        let is_as_written = names[..width] == *self.format.columns;
+        let journal = self.format.journal.filter(|_| is_as_written);
+        self.inspector = journal.map(|journal| Inspector::new(journal, width));
         (self.positions, self.width) = (positions, width);
         Ok(())
     }

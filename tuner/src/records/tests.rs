@@ -146,6 +146,65 @@ fn a_torn_last_row_is_dropped_only_from_what_tune_wrote() {
     assert!(read(CLEAN.replace("2)\"", "2)").trim_end()).unwrap_err().contains("never closed"));
 }
 
+/// One visit as `tune` writes it. No two samples are equal.
+fn tuned_rows() -> Vec<String> {
+    let names = ["native", "\"smp(a=1,b=2)\"", "ring"].into_iter().flat_map(|name| [name; 3]);
+    let rest = "milan-tcp,2026-01-01T00:00:00.123Z+1,17,racing,40";
+    names.zip(1..).map(|(name, i)| format!("allgather,4,2,1024,{name},{i}.{i}5,{rest}\n")).collect()
+}
+
+#[test]
+fn a_buffer_that_was_written_twice_costs_one_row_wherever_the_disk_filled() {
+    let (header, rows) = (COLUMNS.join(",") + "\n", tuned_rows());
+    let all = rows.concat();
+    let within = |row: usize| rows[..row].concat().len()..rows[..=row].concat().len();
+    let samples = |records: &Records| -> Vec<_> {
+        let series = records.visits().flat_map(|visit| visit.series);
+        series.map(|(name, times)| (records.names[name].clone(), times)).collect()
+    };
+    let clean = samples(&read(format!("{header}{all}")).unwrap());
+    // The buffer begins with a row, or in the middle of one.
+    for (first, torn) in [(0, 4), (3, 7)] {
+        for (start, end) in
+            within(first).step_by(5).flat_map(|i| within(torn).skip(1).map(move |j| (i, j)))
+        {
+            let text = format!("{header}{}{}", &all[..end], &all[start..]);
+            let joined = text.lines().nth(torn + 1).unwrap();
+            // Parts that meet at the same place of their rows may well make a sound row.
+            let fields = Vec::from_iter(joined.split(','));
+            let is_sound = rows.iter().any(|row| {
+                let own = Vec::from_iter(row.trim_end().split(','));
+                let time = own.len() - 6;
+                own.len() == fields.len()
+                    && (0..own.len()).all(|i| i == time || own[i] == fields[i])
+                    && fields[time].parse::<f64>().is_ok()
+            });
+            if !is_sound {
+                let records = read(&text).unwrap_or_else(|error| panic!("{joined}: {error}"));
+                assert_eq!(samples(&records), clean, "{joined}");
+                let [warning] = &records.warnings[..] else { panic!("{joined}") };
+                let (line, repeats) = (torn + 2, torn - first - 1);
+                assert!(warning.contains(&format!("0.csv:{line}: the line is not one whole row")));
+                assert!(warning.contains(&format!("the next {repeats} rows")), "{warning}");
+            }
+        }
+    }
+}
+
+#[test]
+fn whole_rows_of_tunes_are_never_taken_for_damage() {
+    let (header, rows) = (COLUMNS.join(",") + "\n", tuned_rows());
+    let later: Vec<_> = rows.iter().map(|row| row.replace(",17,", ",18,")).collect();
+    let mut pool = [&rows[..], &rows[..], &later[..]].concat();
+    pool.extend([",,,\n", "\"# a, b\",,\n", "# note\n"].map(String::from));
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..200 {
+        random.shuffle(&mut pool);
+        let records = read(format!("{header}{}{PLAIN}", pool.concat())).unwrap();
+        assert_eq!((records.samples.len(), records.warnings), (3 * rows.len() + 1, vec![]));
+    }
+}
+
 #[test]
 fn each_limit_admits_its_number_and_no_more() {
     let exact = Limits { rows: 4, visits: 2, names: 3, launches: 1, label_bytes: 33 };

@@ -96,6 +96,7 @@ impl Director {
             omissions: skipped.collect(),
             incidents: earlier.culprits.clone(),
             finished_before: earlier.next_launch.is_some().then_some(finished),
+            warnings: earlier.warnings.iter().cloned().collect(),
             profile: folder.profile_path(),
             ..Tuned::default()
         };
@@ -155,7 +156,7 @@ impl Director {
             }
         }
         let profile = self.save()?;
-        self.folder.report(&profile)?;
+        self.tuned.warnings.extend(self.folder.report(&profile)?);
         Ok(String::new())
     }
 

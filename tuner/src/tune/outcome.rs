@@ -1,6 +1,6 @@
 //! What a tuning run tells its caller.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use collsel_algorithms::Shape;
@@ -22,6 +22,8 @@ pub struct Tuned {
     /// For a resumed run, the layouts that an earlier launch finished; `None` if there was no run
     /// to go on with.
     pub finished_before: Option<Vec<Shape>>,
+    /// The damaged lines of the folder's files, which were left out.
+    pub warnings: BTreeSet<String>,
     /// For a workload.
     pub prediction: Option<Prediction>,
     /// Whether it was asked to stop before its end.

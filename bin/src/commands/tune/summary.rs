@@ -32,6 +32,7 @@ pub fn print(
         };
         warn_of(cells, &format!("{shape}: {reason}"));
     }
+    tuned.warnings.iter().for_each(output::warn);
     for incident in &tuned.incidents {
         output::warn(format!("{incident}, so no new rule uses it"));
     }
