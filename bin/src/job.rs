@@ -47,10 +47,11 @@ pub fn refuse(error: &clap::Error) -> Outcome {
         error.exit();
     }
     run(|world| {
-        if world.rank() == 0 {
-            error.print().map_err(Failure::work)?;
+        let printed = if world.rank() == 0 { error.print() } else { Ok(()) };
+        match error.use_stderr() {
+            true => Err(Failure::bad_input(error).silent()),
+            false => printed.map_err(Failure::work),
         }
-        if error.use_stderr() { Err(Failure::bad_input(error).silent()) } else { Ok(()) }
     })
 }
 

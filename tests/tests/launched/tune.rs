@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use collsel::profiles::Profile;
-use collsel_tests::launch::{Finished, Job, collsel};
+use collsel_tests::launch::{Finished, Job, collsel, skip_unless};
 
 use crate::rows;
 
@@ -114,4 +114,51 @@ fn a_check_fails_rather_than_time_the_defaults_for_a_profile_that_no_longer_matc
     let (unloaded, named) = (check(folder.path()), check(&folder.path().join("profile.yaml")));
     assert!(unloaded.status == 1 && unloaded.stderr.contains("name its file"), "{unloaded:?}");
     assert!(named.status == 0 && named.stderr.contains("loses nowhere"), "{named:?}");
+}
+
+#[test]
+fn a_disk_that_fills_leaves_whole_rows_and_the_run_goes_on_with_resume() {
+    let allowed = Command::new("unshare").args(["--mount", "true"]).output().unwrap();
+    let Some(()) = skip_unless(allowed.status.success(), "mount namespaces are not allowed") else {
+        return;
+    };
+    // Rank 0 alone sees the small disk, and copies out what the run leaves on it.
+    let script = r#"cd "$0" && mount -t tmpfs -o size=8k none disk && cp *.csv disk || exit
+        "$@" -o disk; status=$?; cp disk/* . 2> /dev/null; exit $status"#;
+    let (folder, collsel) = (tempfile::tempdir().unwrap(), collsel());
+    std::fs::create_dir(folder.path().join("disk")).unwrap();
+    let header = "collective,nodes,ranks_per_node,bytes,algorithm,time_us,device,launch,visit";
+    let first = "bcast,1,2,8,native,1.000,,2020-01-01T00:00:00.000Z,1,racing,";
+    let earlier = format!("{header},stage,hop_ns\n{first}\n");
+    std::fs::write(folder.path().join("measurements.csv"), &earlier).unwrap();
+    let flags = "-c bcast -m 8:1k --budget 5s";
+    let words = [&collsel, "tune"].into_iter().chain(flags.split(' ')).collect::<Vec<_>>();
+    let shell = ["sh", "-c", script, folder.path().to_str().unwrap()];
+    let patient = ["sh", "-c", r#""$@" -o unused; exit 0"#, "sh"];
+    let finished = Job::local()
+        .env("OMPI_MCA_mpi_yield_when_idle", "1")
+        .ranks(1, &[&["unshare", "--mount"][..], &shell, &words].concat())
+        .ranks(1, &[&patient[..], &words].concat())
+        .run();
+    assert!(finished.status == 1 && finished.stderr.contains("free some space"), "{finished:?}");
+    let before = read_to_string(folder.path().join("measurements.csv")).unwrap();
+    assert!(before.ends_with('\n') && before.starts_with(&earlier), "{before}");
+    assert_eq!(rows(&before, &["hop_ns"]).len(), before.lines().count() - 1);
+
+    // The rows that a writer with a buffer leaves on a full disk.
+    let damaged = format!("{before}{}{first}\n", &first[..20]);
+    std::fs::write(folder.path().join("measurements.csv"), damaged).unwrap();
+    let resumed = tune(folder.path(), 2, &[], &format!("{flags} --resume"));
+    let warning = format!("measurements.csv:{}: the line is not", before.lines().count() + 1);
+    assert!(resumed.status == 0 && resumed.stderr.matches(&warning).count() == 1, "{resumed:?}");
+    assert!(read_to_string(folder.path().join("report.html")).unwrap().contains("1x2"));
+}
+
+#[test]
+fn a_full_stderr_does_not_end_a_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let full = ["sh", "-c", r#"exec "$@" 2> /dev/full"#, "sh"];
+    assert_eq!(tune(folder.path(), 2, &full, "-c bcast -m 8:8 --budget 3s").status, 0);
+    assert!(!measured(folder.path(), &["algorithm"]).is_empty());
+    assert_eq!(tune(folder.path(), 2, &full, "--no-such-option").status, 2);
 }
