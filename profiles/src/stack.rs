@@ -123,9 +123,9 @@ impl Stack {
         self.profile.as_ref().map(|document| &document.profile)
     }
 
-    /// The file that `COLLSEL_TRACE` names.
-    pub fn trace_path(&self) -> Option<&Path> {
-        self.facts.trace.as_deref().map(Path::new)
+    /// The value of `COLLSEL_TRACE`, with its placeholders.
+    pub fn trace_name(&self) -> Option<&str> {
+        self.facts.trace.as_deref()
     }
 
     /// The stack as a message for the other ranks.

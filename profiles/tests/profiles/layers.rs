@@ -1,7 +1,5 @@
 //! Which layer has the last word. Nothing here depends on the shipped profiles' rules.
 
-use std::path::Path;
-
 use collsel_algorithms::{Algorithm, Collective, CopyMode, Layout, Operation, Situation};
 use collsel_profiles::{Choice, Device, Error, Layer, Overrides, Profile, Stack};
 
@@ -187,7 +185,7 @@ fn another_rank_gets_the_same_stack_without_the_file() {
     let sent = site(code, &variables);
     let received = Stack::decode(&sent.encode()).unwrap();
     assert_eq!(received.parameters("4x2".parse().unwrap()).single_copy, CopyMode::Put);
-    assert_eq!(received.trace_path(), Some(Path::new("a: b\n#.csv")));
+    assert_eq!(received.trace_name(), Some("a: b\n#.csv"));
     assert_eq!(bcast(&received, "4x2", 5000), bcast(&sent, "4x2", 5000));
     assert_eq!(ordered_allreduce(&received), ordered_allreduce(&sent));
     assert_eq!((received.warnings(), received.describe()), (sent.warnings(), sent.describe()));

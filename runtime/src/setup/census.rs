@@ -63,7 +63,7 @@ impl Census {
         let overrides = options.overrides().map_err(|error| error.to_string())?;
         let stack =
             Stack::assemble(&overrides, environment, &device).map_err(|error| error.to_string())?;
-        stack.trace_path().map(Trace::check).transpose()?;
+        stack.trace_name().map(Trace::check).transpose()?;
 
         let nodes: Vec<_> = reports.iter().map(|report| report.node).collect();
         let named = stack.parameters(Layout::from_nodes(&nodes).shape()).node_groups;

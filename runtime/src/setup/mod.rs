@@ -119,7 +119,7 @@ pub fn establish(
 
     let mut contexts = Contexts::new(Tag::contexts(network.tag_upper_bound()));
     contexts.hold(0);
-    let trace = stack.trace_path().map(Trace::new);
+    let trace = stack.trace_name().map(|name| Trace::new(name, rank));
     let (traces, threads) = (trace.is_some(), options.callers == Callers::Concurrent);
     let patience =
         Patience::new(&parameters, machine.oversubscribed || host.yields, network.has_native());

@@ -10,6 +10,7 @@ mod preload;
 mod runtime;
 mod shared_buffers;
 mod soak;
+mod trace;
 mod tune;
 
 const SCENARIO: &str = env!("CARGO_BIN_EXE_scenario");

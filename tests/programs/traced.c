@@ -1,0 +1,43 @@
+/* Three sums, and then what argv[1] names: how programs end while they are traced. */
+#include <signal.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "check.h"
+
+/* Stays outside MPI until trace.csv has a row that holds `text`. */
+static void await_row(const char *text) {
+  for (char trace[4096] = ""; !strstr(trace, text); usleep(10000)) {
+    FILE *file = fopen("trace.csv", "r");
+    if (file) trace[fread(trace, 1, sizeof trace - 1, file)] = 0, fclose(file);
+  }
+}
+
+/* Copies the status of each thread, with its name and the signals that it blocks. */
+static void list_threads(void) {
+  char command[64];
+  sprintf(command, "cat /proc/%d/task/*/status > threads", getpid());
+  CHECK(system(command) == 0);
+}
+
+int main(int argc, char **argv) {
+  const char *then = argv[1];
+  MPI_Init(&argc, &argv);
+  int is_first = rank_of(MPI_COMM_WORLD) == 0;
+  if (is_first) {
+    FILE *file = fopen("pid", "w");
+    fprintf(file, "%d", getpid()), fclose(file);
+  }
+  if (!strcmp(then, "crash")) _exit(9);
+  if (!strcmp(then, "chdir")) CHECK(chdir("inner") == 0);
+  if (!strcmp(then, "limit")) CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, 16}) == 0);
+  FOR(i, 3) counts_its_ranks(MPI_COMM_WORLD, size_of(MPI_COMM_WORLD));
+  if (!strcmp(then, "kill")) {
+    if (is_first) await_row("allreduce");
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (is_first) await_row("barrier"), kill(getpid(), atoi(argv[2]));
+    for (;;) pause();
+  }
+  if (!strcmp(then, "threads") && is_first) await_row("allreduce"), list_threads();
+  finish();
+}
