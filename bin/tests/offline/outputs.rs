@@ -40,7 +40,8 @@ impl Folder {
         const PRIVATE: [&str; 3] = ["unshare", "--map-root-user", "--mount"];
         if self.script(&PRIVATE, "true").status != 0 {
             let test = std::thread::current().name().unwrap_or_default().to_owned();
-            writeln!(io::stderr(), "SKIPPED {test}: mount namespaces are not allowed").unwrap();
+            writeln!(io::stderr(), "SKIPPED {test}: mount namespaces are not allowed")
+                .expect("standard error");
             return None;
         }
         Some(self.script(&PRIVATE, script))

@@ -178,6 +178,17 @@ fn a_resumed_run_blames_a_newcomer_at_once_and_others_the_second_time() {
 }
 
 #[test]
+fn a_run_that_dies_between_candidates_of_any_lengths_leaves_a_usable_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let timeout = Timeout { limit: Duration::MAX, give_up: |_| unreachable!() };
+    let (watch, _) = open(folder.path(), "Some CPU").unwrap().start(false, timeout).unwrap();
+    for bytes in [1 << 30, 1 << 20, 1 << 10, 8] {
+        drop(watch.begin("4x2".parse().unwrap(), Cell { bytes, ..CELL }, &Contestant::Native));
+        assert_eq!(open(folder.path(), "Some CPU").err().map(|it| it.to_string()), None);
+    }
+}
+
+#[test]
 fn a_resumed_run_survives_any_torn_line_and_refuses_another_device() {
     let folder = tempfile::tempdir().unwrap();
     let (path, file) = (folder.path(), folder.path().join(MEASUREMENTS));

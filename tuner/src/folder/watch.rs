@@ -46,9 +46,13 @@ struct Shared {
 }
 
 impl Watch {
-    /// Lines are written over each other, so the file ends as the longest of them did.
+    /// Lines are written over each other. The latest is whole, but for a first byte that may have
+    /// become the empty line.
     pub(super) const OUTPUT: OutputKind =
-        OutputKind::new("tune's note of the running candidate", |text| text.ends_with("\tdied\n"));
+        OutputKind::new("tune's note of the running candidate", |text| {
+            let latest = text.trim_start().lines().next().unwrap_or_default();
+            latest.split('\t').skip(6).eq(["died"])
+        });
 
     /// Records the candidate that an earlier job died with, if any.
     pub(super) fn recover(folder: &Path) -> io::Result<()> {
