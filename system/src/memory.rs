@@ -30,8 +30,8 @@ pub fn check_file_size(bytes: u64) -> io::Result<()> {
     // SAFETY: the call writes only the record that it is given.
     unsafe { libc::getrlimit64(libc::RLIMIT_FSIZE, &mut limit) };
     if bytes > limit.rlim_cur {
-        let most = limit.rlim_cur;
-        return Err(io::Error::other(format!("it takes {bytes} bytes; `ulimit -f` allows {most}")));
+        let why = format!("it takes {bytes} bytes, and `ulimit -f` allows {}", limit.rlim_cur);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, why));
     }
     Ok(())
 }

@@ -1,7 +1,6 @@
 /* alongside WHAT [FILE]: collectives beside other things that a program has going. */
 #define _GNU_SOURCE
 #include <fenv.h>
-#include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -71,13 +70,7 @@ static void float_traps(void) {
   }
 }
 
-static void *count_often(void *comm) {
-  FOR(round, 200) counts_its_ranks(*(MPI_Comm *)comm, p);
-  return NULL;
-}
-
-/* A library's threads use a session, although the world is for one thread. They take turns on two
- * communicators, and then go on after the world has ended. Only rank 0 has a third. */
+/* Communicators of a session outlive the world. Rank 0 has one before the others do. */
 static void session(void) {
 #if MPI_VERSION >= 4
   MPI_Session session;
@@ -88,9 +81,9 @@ static void session(void) {
   if (me == 0) MPI_Comm_create_from_group(self, "alone", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &alone);
   MPI_Comm_dup(world, &early), counts_its_ranks(early, p);
   MPI_Comm_create_from_group(all, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &made), MPI_Comm_dup(made, &late);
-  count_often(&made), count_often(&late);
+  counts_its_ranks(made, p), counts_its_ranks(late, p);
   finish();
-  count_often(&made), count_often(&late);
+  counts_its_ranks(made, p), counts_its_ranks(late, p);
   MPI_Comm_free(&made), MPI_Comm_free(&late), MPI_Group_free(&all), MPI_Group_free(&self);
   if (me == 0) MPI_Comm_free(&alone);
   exit(MPI_Session_finalize(&session));

@@ -14,7 +14,7 @@ static void note(const char *what, int which, int code) {
   counts_its_ranks(world, size_of(world));
 }
 
-/* The first six use both types on every rank. */
+/* A call with a root has one type, so that all ranks have the same fault. */
 static int move(int call, int n, MPI_Datatype send, MPI_Datatype receive) {
   int counts[] = {n, n}, places[] = {0, 4}, bytes[] = {0, 64};
   MPI_Datatype sends[] = {send, send}, receives[] = {receive, receive};
@@ -37,6 +37,10 @@ int main(int argc, char **argv) {
   world = MPI_COMM_WORLD;
   MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN), MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
   FOR(call, CALLS) FOR(n, 2) FOR(form, 3) FOR(side, 2) {
+#ifdef OPEN_MPI
+    /* It takes an uncommitted type on only some ranks of a scatter, and crashes on one with gaps. */
+    if (form > 0 && (call >= 8 || (form == 2 && side == 1 && (call == 1 || call == 2)))) continue;
+#endif
     MPI_Datatype good, bad = MPI_DATATYPE_NULL;
     MPI_Type_contiguous(2, MPI_INT, &good), MPI_Type_commit(&good);
     if (form > 0) MPI_Type_vector(2, 1, form, MPI_INT, &bad);

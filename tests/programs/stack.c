@@ -1,11 +1,10 @@
-/* Makes each kind of first call on a thread of its own, and has rank 0 print the bytes of stack
- * that each took. With an argument, the threads get only the least stack that the system allows. */
+/* Makes each kind of first call on a thread with the least stack that the system allows. */
 #include <limits.h>
 #include <pthread.h>
 
 #include "check.h"
 
-enum { CALLS = 8, N = 40000, STACK_BYTES = 1 << 20, PAINT = 0xa5 };
+enum { CALLS = 8, N = 40000 };
 
 static MPI_Comm comm;
 static MPI_Datatype strided;
@@ -31,20 +30,13 @@ int main(int argc, char **argv) {
   MPI_Comm_dup(MPI_COMM_WORLD, &comm);
   MPI_Type_vector(N, 1, 2, MPI_INT, &strided), MPI_Type_commit(&strided);
   input = values(0, 2 * N), output = ints(2 * N);
-  unsigned char *stack = aligned_alloc(4096, STACK_BYTES);
   for (call = 0; call < CALLS; call++) {
     pthread_t thread;
     pthread_attr_t attributes;
-    pthread_attr_init(&attributes), memset(stack, PAINT, STACK_BYTES);
-    if (argc > 1) pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
-    else pthread_attr_setstack(&attributes, stack, STACK_BYTES);
+    pthread_attr_init(&attributes), pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN);
     CHECK(pthread_create(&thread, &attributes, make_call, NULL) == 0 && pthread_join(thread, NULL) == 0);
-    int untouched = 0;
-    while (untouched < STACK_BYTES && stack[untouched] == PAINT) untouched++;
-    if (argc == 1 && rank_of(MPI_COMM_WORLD) == 0) printf("%d\n", STACK_BYTES - untouched);
     CHECK(call != 2 || output[N - 1] == 2 * value(0, N - 1));
   }
   MPI_Type_free(&strided);
-  if (argc > 1) finish();
-  else MPI_Finalize();
+  finish();
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use collsel::foreign::{bitwise_and, handles, ranks_within};
+use collsel::foreign::{bitwise_and, handles, ranks_within, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, mpi_call};
 use rustc_hash::FxHashMap;
@@ -126,7 +126,7 @@ impl Communicators {
                     return Ok(&*entry);
                 }
                 let known = locked(&self.others).get(&key(comm)).map(|entry| &raw const **entry);
-                let entry = known.map_or_else(|| self.add(comm), Ok)?;
+                let entry = known.map_or_else(|| with_stack(|| self.add(comm)), Ok)?;
                 found.iter().fold((wanted.0, wanted.1, entry), |newer, place| place.replace(newer));
                 Ok(&*entry)
             })

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use collsel::foreign::{COLLSEL_THREAD_MULTIPLE, handles};
+use collsel::foreign::{COLLSEL_THREAD_MULTIPLE, handles, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, Error, Options, mpi_call};
 use collsel_system::{is_switched_on, say};
@@ -64,7 +64,7 @@ fn start(code: c_int) -> c_int {
     if code == 0 {
         // SAFETY: MPI has just been started.
         unsafe {
-            establish().install();
+            with_stack(|| establish().install());
             // MPI deletes these attributes first thing in `MPI_Finalize`, in any language, and the
             // oldest last: so the program's own callbacks can still make collective calls.
             Attribute::new(finish).watch(handles().comm_self);
@@ -134,12 +134,13 @@ unsafe fn load(options: Options, site: bool, speaks: bool) -> Result<Communicato
 }
 
 unsafe extern "C" fn finish(_: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_void) -> c_int {
-    if let Some(job) = Job::uninstall() {
+    let Some(job) = Job::uninstall() else { return 0 };
+    with_stack(|| {
         let all = job.communicators.as_ref().ok();
         let passed_over = all.map_or(0, Communicators::rules_passed_over);
         job.summary.iter().for_each(|summary| summary.report(passed_over > 0));
         // SAFETY: during `MPI_Finalize`, no other thread uses what derives from the world.
         all.inspect(|all| unsafe { all.close() });
-    }
+    });
     0
 }

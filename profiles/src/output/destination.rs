@@ -6,8 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::fs::{FileTypeExt, MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
-use rustix::io::Errno;
-use rustix::process::{Resource, getrlimit};
+use collsel_system::memory::check_file_size;
 use tempfile::NamedTempFile;
 
 /// As many as Linux follows.
@@ -143,10 +142,3 @@ fn forbids_renaming(error: &io::Error) -> bool {
     matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | NotFound | ResourceBusy)
 }
 
-/// The kernel answers a write past `ulimit -f` with a signal that ends the process.
-fn check_size(start: u64, content: &[u8]) -> io::Result<()> {
-    match getrlimit(Resource::Fsize).current {
-        Some(limit) if start + content.len() as u64 > limit => Err(Errno::FBIG.into()),
-        _ => Ok(()),
-    }
-}

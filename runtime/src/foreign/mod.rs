@@ -190,3 +190,10 @@ unsafe fn element<T: Copy>(array: *const T, rank: usize) -> Option<T> {
     // SAFETY: the same contract.
     (!array.is_null()).then(|| unsafe { *array.add(rank) })
 }
+
+/// Runs `work` on another stack if the thread's own is short. Planning takes more of it than a call
+/// to the library does, and programs size their threads for the library.
+#[inline(never)]
+pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(64 << 10, 256 << 10, work)
+}

@@ -7,7 +7,7 @@ use collsel_algorithms::Collective;
 
 use super::memo::{Memo, Signature, Verdict};
 use super::staging::{Setting, Staged, is_missing, overlap};
-use super::{Data, ForeignCall, Reason};
+use super::{Data, ForeignCall, Reason, with_stack};
 use crate::call::{Description, Erased};
 use crate::engine::Operands;
 use crate::network::mpi::Leniency;
@@ -64,7 +64,9 @@ impl Communicator {
             None => {}
         }
         // SAFETY: the same contract.
-        if let Some(PassedOn { reason, traced_bytes }) = unsafe { self.run_anew(&{ call })? } {
+        if let Some(PassedOn { reason, traced_bytes }) =
+            with_stack(move || unsafe { self.run_anew(&call) })?
+        {
             let started = self.runtime().traces.then(Instant::now);
             library(reason);
             started.inspect(|it| self.trace_native(call.collective, traced_bytes, it.elapsed()));
@@ -106,6 +108,9 @@ impl Communicator {
         // that overlap, an input inside the output, and room for more than is sent.
         // SAFETY: the caller vouches for the datatypes and arrays.
         unsafe {
+            if let Some(data) = call.input {
+                input.describe(data, reading)?;
+            }
             if let Some(data) = call.output {
                 output.describe(data.own_part(rank)?, writing)?;
                 if output.has_overlapping_blocks() {
@@ -113,7 +118,6 @@ impl Communicator {
                 }
             }
             if let Some(data) = call.input {
-                input.describe(data, reading)?;
                 if input.overlaps(output) {
                     input.detach(data, reading)?;
                 }

@@ -34,6 +34,11 @@ fn main() -> Outcome {
             deny(libc::SYS_fallocate, libc::ENOSPC).and_then(|()| buffers(&comm))
         }
         "buffers" | "deny-buffers" => buffers(&comm),
+        "allocate" => {
+            let outcomes =
+                [1 << 20, 24 << 20].map(|len| comm.allocate::<u8>(len).map(|it| it.is_shared()));
+            Ok(println!("{outcomes:?}"))
+        }
         "progress" => progress(&world, &comm),
         "pending" => pending(&comm),
         "threads" => threads(&comm),

@@ -2,7 +2,7 @@
 
 use collsel_tests::launch::Job;
 
-use super::{Bench, library};
+use super::{Bench, library, served};
 
 #[test]
 fn all_collectives_pass_from_c() {
@@ -44,15 +44,15 @@ fn openmp_threads_make_calls() {
 #[test]
 fn linking_against_the_library_works_too() {
     let (bench, library) = (Bench::plain(), library());
-    let program = bench.compile("late_library.c", &[library.to_str().unwrap()]);
-    let job =
-        Job::local().env("COLLSEL_PROFILE", bench.path("profile.yaml")).env("COLLSEL_SUMMARY", "1");
-    let finished = job.ranks(2, &[&program, "libm.so.6", "late"]).succeed();
-    assert!(
-        finished
-            .stderr
-            .lines()
-            .any(|line| line.starts_with("allreduce") && line.ends_with("collsel")),
-        "{finished:?}"
-    );
+    for (source, flag) in [("late_library.c", "-O1"), ("bindings.F90", "-DUSE_MPI_F08")] {
+        let folder = library.parent().unwrap().display();
+        let linking = format!("-Wl,--as-needed,-L{folder},-rpath,{folder},-lcollsel_preload");
+        let job = Job::local()
+            .env("COLLSEL_PROFILE", bench.path("profile.yaml"))
+            .env("COLLSEL_SUMMARY", "1");
+        let finished = job
+            .ranks(2, &[&bench.compile(source, &[flag, &linking]), "libm.so.6", "late"])
+            .succeed();
+        assert!(served(&finished, "allreduce") > 0, "{finished:?}");
+    }
 }

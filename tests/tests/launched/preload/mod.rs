@@ -2,8 +2,12 @@
 
 mod calls;
 mod languages;
+mod legal;
+mod limits;
+mod loading;
 mod rollout;
 mod selection;
+mod site;
 mod surroundings;
 
 use std::collections::BTreeSet;
@@ -118,6 +122,17 @@ fn passed(job: Job) -> Finished {
     let finished = job.run();
     assert!(finished.status == 0 && finished.stdout == "passed\n", "{finished:#?}");
     finished
+}
+
+fn is_open_mpi() -> bool {
+    collsel::mpi_library().contains("Open MPI")
+}
+
+/// How many calls of `collective` collsel made, by a summary.
+fn served(finished: &Finished, collective: &str) -> usize {
+    let is_ours = |line: &&str| line.starts_with(collective) && line.ends_with("  collsel");
+    let line = finished.stderr.lines().find(is_ours);
+    line.map_or(0, |line| line.split_whitespace().nth(1).unwrap().parse().unwrap())
 }
 
 fn may_mount() -> Option<()> {

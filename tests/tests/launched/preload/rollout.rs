@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use collsel_tests::launch::{Job, collsel, skip_unless};
+use collsel_tests::launch::Job;
 
-use super::{Bench, library, may_mount, notices, run};
+use super::{Bench, library, may_mount, notices, passed, run, served};
 
 #[test]
 fn the_summary_gives_the_profile_and_the_reasons() {
@@ -98,46 +98,90 @@ fn a_program_that_only_the_second_node_lacks_is_reported_once() {
 }
 
 #[test]
-fn a_program_of_the_other_family_is_refused_or_left_alone() {
-    let other =
-        if collsel::mpi_library().contains("Open MPI") { "mpicc.mpich" } else { "mpicc.openmpi" };
-    let Some(()) =
-        skip_unless(Command::new(other).arg("-show").output().is_ok(), "only one MPI is installed")
-    else {
-        return;
-    };
+fn a_baseline_is_traced_whatever_the_profile_and_variables_say() {
     let bench = Bench::plain();
-    let program = bench.compile_with(other, "late_library.c", &[]);
-    let refused = Command::new(collsel()).args(["run", "--", &program]).output().unwrap();
-    assert!(
-        refused.status.code() == Some(2)
-            && String::from_utf8_lossy(&refused.stderr).contains("MPICC="),
-        "{refused:?}"
-    );
+    let wrapper =
+        ["env", "COLLSEL_DISABLE=1", "COLLSEL_PROFILE=/missing", "COLLSEL_ALLREDUCE=ring"];
+    passed(bench.add(
+        Job::local(),
+        2,
+        &wrapper,
+        &[&bench.compile("traffic.c", &[]), "sums", "4", "3"],
+    ));
+    let traced = bench.traced(&["collective", "bytes", "algorithm", "calls"]);
+    assert_eq!(Vec::from_iter(traced), ["allreduce 16 native 3", "barrier 0 native 4"]);
+}
 
-    let preload = format!("LD_PRELOAD={}", library().display());
-    let job = Job::local_under(&other.replace("mpicc", "mpirun"));
-    let finished =
-        job.ranks(2, &["env", &preload, "COLLSEL_SITE=1", &program, "libm.so.6", "late"]).succeed();
-    assert!(finished.stdout == "passed\n" && notices(&finished).len() == 1, "{finished:#?}");
+#[test]
+fn a_rank_without_the_library_ends_the_job_with_the_cause() {
+    let bench = Bench::plain();
+    let program = bench.compile("first_call.c", &[]);
+    for (call, switch, lacking) in [
+        ("bcast", "COLLSEL_DISABLE=1", 0),
+        ("bcast", "COLLSEL_DISABLE=1", 1),
+        ("wildcard", "COLLSEL_SITE=1", 1),
+        ("dup", "COLLSEL_SITE=0", 0),
+        ("ibarrier", "COLLSEL_SITE=0", 1),
+    ] {
+        let job =
+            (0..2).fold(Job::local().env("COLLSEL_START_TIMEOUT", "1"), |job, rank| {
+                match rank == lacking {
+                    true => job.ranks(1, &[&program, call]),
+                    false => bench.add(job, 1, &["env", switch], &[&program, call]),
+                }
+            });
+        let finished = job.run();
+        assert!(
+            finished.status != 0
+                && !finished.stderr.contains("FAILED")
+                && matches!(notices(&finished)[..], [one] if one.contains("without the preload library")),
+            "{call}: {finished:#?}"
+        );
+    }
+}
+
+#[test]
+fn a_full_stderr_does_not_end_the_job() {
+    let bench = Bench::plain();
+    let wrapper = [
+        "env",
+        "COLLSEL_SUMMARY=1",
+        "COLLSEL_MISSPELT=1",
+        "sh",
+        "-c",
+        r#"exec "$@" 2> /dev/full"#,
+        "sh",
+    ];
+    passed(bench.add(
+        Job::local(),
+        2,
+        &wrapper,
+        &[&bench.compile("traffic.c", &[]), "sums", "4", "1"],
+    ));
 }
 
 #[test]
 fn a_gpu_runtime_on_one_rank_sends_all_calls_to_mpi() {
     let Some(()) = may_mount() else { return };
     let bench = Bench::plain();
-    let runtime = bench.path("libcuda.so.1");
-    std::fs::rename(bench.compile("no_collectives.c", &["-shared", "-fPIC"]), &runtime).unwrap();
+    let empty = bench.compile("no_collectives.c", &["-shared", "-fPIC"]);
     let (program, profile) = (bench.compile("late_library.c", &[]), bench.path("profile.yaml"));
     // Each rank sees a /dev of its own, which links to the real devices and has a file for a GPU.
     let real = bench.path("dev");
     std::fs::create_dir(&real).unwrap();
-    let with_gpu = r#"mount --rbind /dev "$0" && mount -t tmpfs tmpfs /dev && ln -s "$0"/* /dev && : > /dev/kfd && exec "$@""#;
-    for (when, host_buffers, ours, notices) in
-        [("early", "false", 0, 1), ("late", "false", 1, 1), ("early", "true", 2, 0)]
-    {
+    let with_gpu = r#"mount --rbind /dev "$0" && mount -t tmpfs tmpfs /dev && ln -s "$0"/* /dev &&
+        rm -f /dev/dri && mkdir /dev/dri && : > "/dev/$1" && shift && exec "$@""#;
+    for (device, runtime, when, host_buffers, ours, notices) in [
+        ("kfd", "libcuda.so.1", "early", "false", 0, 1),
+        ("kfd", "libcuda.so.1", "late", "false", 1, 1),
+        ("kfd", "libcuda.so.1", "early", "true", 2, 0),
+        ("dri/renderD131", "libhsa-runtime64.so.1", "late", "false", 1, 1),
+        ("dri/renderD131", "libcudata.so", "early", "false", 2, 0),
+    ] {
+        let runtime = bench.path(runtime);
+        std::fs::copy(&empty, &runtime).unwrap();
         let job = Job::local().env("COLLSEL_HOST_BUFFERS", host_buffers);
-        let wrapper = ["unshare", "--mount", "sh", "-c", with_gpu, &real];
+        let wrapper = ["unshare", "--mount", "sh", "-c", with_gpu, &real, device];
         let finished = run(
             job,
             2,
@@ -145,13 +189,12 @@ fn a_gpu_runtime_on_one_rank_sends_all_calls_to_mpi() {
             &["--summary", "--profile", &profile],
             &[&program, &runtime, when],
         );
-        let line = finished
-            .stderr
-            .lines()
-            .find(|line| line.starts_with("allreduce") && line.ends_with("collsel"));
-        let calls = line.map_or(0, |line| line.split_whitespace().nth(1).unwrap().parse().unwrap());
         assert_eq!(
-            (finished.status, calls, finished.stderr.matches("HOST_BUFFERS").count()),
+            (
+                finished.status,
+                served(&finished, "allreduce"),
+                finished.stderr.matches("HOST_BUFFERS").count()
+            ),
             (0, ours, notices),
             "{finished:#?}"
         );

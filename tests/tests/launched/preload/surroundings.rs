@@ -84,6 +84,16 @@ fn denied_reads_of_another_process_cost_one_warning() {
 }
 
 #[test]
+fn denied_reads_cost_no_warning_unless_something_asks_for_them() {
+    let bench = Bench::plain();
+    let (deny, traffic) = (bench.compile("deny.c", &[]), bench.compile("traffic.c", &[]));
+    let wrapper = [&SPARING[..3], &["UCX_TLS=self,sysv", &deny, "reads"]].concat();
+    let finished =
+        passed(bench.add(Job::local(), 2, &wrapper, &[&traffic, "bcasts", "262144", "2"]));
+    assert!(notices(&finished).is_empty(), "{finished:#?}");
+}
+
+#[test]
 fn a_rank_that_is_killed_in_a_collective_leaves_no_named_memory() {
     let bench = Bench::plain();
     let finished =

@@ -1,0 +1,91 @@
+//! Programs that run on the MPI library alone, and so must under collsel.
+
+use collsel::algorithms::Collective::{self, Alltoallv, Gatherv, Scatterv};
+use collsel_tests::launch::Job;
+
+use super::{Bench, fallback, is_open_mpi, passed};
+
+#[test]
+fn datatypes_of_every_constructor_move_what_mpi_pack_gives() {
+    let bench = Bench::plain();
+    let program = bench.compile("datatypes.c", &[]);
+    assert_eq!(bench.passes(Job::local(), 2, &[&program, "1", "400"]).len(), 7);
+    assert_eq!(bench.passes(Job::local(), 3, &[&program, "2", "100"]).len(), 7);
+}
+
+#[test]
+fn the_ranks_of_a_call_may_come_by_different_names() {
+    let bench = Bench::plain();
+    assert_eq!(bench.passes(Job::local(), 3, &[&bench.compile("large_counts.c", &[])]).len(), 17);
+}
+
+#[test]
+fn invalid_calls_get_the_librarys_errors() {
+    let bench = Bench::plain();
+    let program = bench.compile("refusals.c", &[]);
+    let alone = Job::local().ranks(2, &[&program]).succeed().stdout;
+    assert!(alone.contains("type 110: 0\ntype 111: 3\n") && alone.ends_with("passed\n"), "{alone}");
+    let with_collsel = bench.add(Job::local(), 2, &[], &[&program]).succeed().stdout;
+    for (ours, theirs) in with_collsel.lines().zip(alone.lines()) {
+        assert_eq!(ours, theirs);
+    }
+    assert_eq!(with_collsel, alone);
+}
+
+#[test]
+fn blocks_may_overlap_or_have_room_to_spare() {
+    let direct = |it: Collective| match it {
+        Gatherv | Scatterv | Alltoallv => "linear".into(),
+        _ => fallback(it),
+    };
+    let bench = Bench::new(direct);
+    let program = bench.compile("tolerated.c", &[]);
+    for shared_memory in ["true", "false"] {
+        let job = Job::local().env("COLLSEL_SHARED_MEMORY", shared_memory);
+        assert_eq!(bench.passes(job, 3, &[&program]).len(), 5);
+    }
+}
+
+#[test]
+fn a_message_about_lengths_counts_bytes() {
+    let bench = Bench::plain();
+    let said =
+        passed(bench.add(Job::local(), 2, &[], &[&bench.compile("semantics.c", &[]), "1"])).stderr;
+    assert!(said.contains("the input has 8 bytes, but the other arguments call for 4"), "{said}");
+}
+
+#[test]
+fn pending_calls_windows_files_and_traps_are_left_as_they_are() {
+    let bench = Bench::plain();
+    let (program, file) = (bench.compile("alongside.c", &["-lm"]), bench.path("file"));
+    for (what, ours) in [
+        ("pending", "allreduce"),
+        ("one-sided", "barrier"),
+        ("file", "barrier"),
+        ("traps", "allreduce"),
+    ] {
+        let job = Job::local().env("OMPI_MCA_io", "romio321");
+        assert!(bench.passes(job, 2, &[&program, what, &file]).contains(ours), "{what}");
+    }
+}
+
+#[test]
+fn once_a_rank_has_a_session_new_communicators_go_to_the_library() {
+    // Open MPI has sessions only from release 5.
+    if is_open_mpi() && collsel::mpi_library().as_str() < "Open MPI 5" {
+        return;
+    }
+    let bench = Bench::plain();
+    let program = bench.compile("alongside.c", &["-lm"]);
+    let said =
+        passed(bench.add(Job::local(), 2, &["env", "COLLSEL_SUMMARY=1"], &[&program, "session"]))
+            .stderr;
+    let line = said.lines().find(|line| line.ends_with("of an MPI session"));
+    assert_eq!(line.and_then(|line| line.split_whitespace().nth(1)), Some("3"), "{said}");
+}
+
+#[test]
+fn the_least_stack_that_a_thread_can_have_is_enough() {
+    let bench = Bench::plain();
+    assert_eq!(bench.passes(Job::local(), 2, &[&bench.compile("stack.c", &["-pthread"])]).len(), 5);
+}
