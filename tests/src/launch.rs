@@ -58,7 +58,8 @@ impl Job {
         let allowed = Command::new(VCLUSTER).arg("--check").output().expect("the cluster script");
         skip_unless(allowed.status.success(), &String::from_utf8_lossy(&allowed.stderr))?;
         let mut job = Self::under(&[VCLUSTER, &nodes.to_string(), &slots.to_string(), "10gbit"]);
-        job.command.args(wrapper).arg(launcher());
+        // Over UCX's TCP, MPICH may hang in `MPI_Finalize`. UCX's shared memory spans these nodes.
+        job.command.args(["env", "UCX_TLS=self,sm"]).args(wrapper).arg(launcher());
         Some(Self { needs_names: collsel::mpi_library().contains("Open MPI"), ..job })
     }
 

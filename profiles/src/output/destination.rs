@@ -62,7 +62,7 @@ impl Destination {
             Self::Standard(mut stream) => {
                 let metadata = stream.metadata()?;
                 if metadata.is_file() {
-                    check_size(metadata.len(), content)?;
+                    check_file_size(metadata.len() + content.len() as u64)?;
                 }
                 stream.write_all(content)
             }
@@ -119,7 +119,7 @@ fn rename_over(
     content: &[u8],
     is_synced: bool,
 ) -> io::Result<()> {
-    check_size(0, content)?;
+    check_file_size(content.len() as u64)?;
     let temporary = sibling(path)?;
     let mut file = temporary.as_file();
     if let Some(old) = old {

@@ -7,12 +7,13 @@ use collsel_tests::launch::Job;
 
 use super::{Bench, may_mount, notices, passed};
 
-/// Keeps the MPI library itself from what these tests deny.
+/// Keeps the MPI library itself from what these tests deny. UCX gets no TCP in its place, over which
+/// MPICH may hang in `MPI_Finalize`.
 const SPARING: [&str; 4] = [
     "env",
     "OMPI_MCA_btl_vader_single_copy_mechanism=none",
     "OMPI_MCA_smsc=^cma",
-    "UCX_TLS=self,sysv,tcp",
+    "UCX_TLS=self,sysv",
 ];
 
 impl Bench {
