@@ -44,11 +44,16 @@ fn has_this_abi(name: &str) -> bool {
 
 /// [`mpi_library`], for a library that is bound.
 pub fn name() -> String {
+    shorten(&description())
+}
+
+/// All that the loaded library says of itself.
+pub fn description() -> String {
     // MPICH's limit, which is the larger: the loaded library may not be the one of the headers.
     let mut text = vec![0_u8; 8192 + 1];
     // SAFETY: MPI allows this call at any time, and the buffer is long enough for any library.
     unsafe { checked!(PMPI_Get_library_version(text.as_mut_ptr().cast(), &mut 0)) };
-    shorten(&CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy())
+    CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Whether the running library gives up the core while it waits.

@@ -16,6 +16,7 @@ macro_rules! checked {
 mod admission;
 mod datatype;
 mod envelope;
+mod finalize;
 mod library;
 mod members;
 mod native;

@@ -8,7 +8,7 @@ use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request, MPI_Status};
 
 use super::native::{self, Kept};
 use super::symbols::COLLSEL_COMM_TYPE_SHARED;
-use super::{Admission, handles, int, library, returned};
+use super::{Admission, finalize, handles, int, library, returned};
 use crate::engine::{Operands, mismatch};
 use crate::network::{Network, Room, Ticket, largest_buffer_bytes};
 use crate::op::{Builtin, Scalar};
@@ -103,7 +103,8 @@ impl Mpi {
     }
 }
 
-/// The lowest rank of `comm` that MPI says can share memory with `rank`.
+/// The lowest rank of `comm` that MPI says can share memory with `rank`. If there are other
+/// nodes, it also prepares for the library's end.
 unsafe fn first_rank_of_node(comm: MPI_Comm, rank: c_int) -> usize {
     // SAFETY: the caller's communicator is live, and the new one is until it is freed.
     unsafe {
@@ -112,6 +113,10 @@ unsafe fn first_rank_of_node(comm: MPI_Comm, rank: c_int) -> usize {
             returned(|new| checked!(PMPI_Comm_split_type(comm, shared, rank, info, new)));
         let mut first = rank;
         checked!(PMPI_Bcast((&raw mut first).cast(), 1, Scalar::I32.handle(), 0, node));
+        let size = |comm| returned(|size| checked!(PMPI_Comm_size(comm, size)));
+        if size(node) < size(comm) {
+            finalize::arrange_pause();
+        }
         checked!(PMPI_Comm_free(&mut node));
         first as usize
     }
