@@ -6,10 +6,15 @@
 
 use std::ffi::CStr;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use collsel_system::loader::{self, Address, Object};
 
 use crate::backend::is_mpi_library;
+
+/// How many objects there were when MPI was last seen not to be global. Open MPI becomes so as it
+/// starts, by way of its components.
+static LOADED_WHILE_LOCAL: AtomicUsize = AtomicUsize::new(0);
 
 /// The definition of `name` for a call from the address `caller`, and the addresses of all callers
 /// that have the same. Both stay loaded, so the answer stays true.
@@ -26,13 +31,15 @@ pub fn find(name: &CStr, caller: usize) -> (Option<Address>, Range<usize>) {
     let shim = holder(find as *const () as usize).map_or(0, |object| object.order);
     let (calling, scope) = (holder(caller), holder(caller).and_then(Object::open));
     let local = scope.as_ref().and_then(|it| it.find(name)).filter(|&it| order(it) > shim);
-    // An object that became global only after the caller was bound does not count.
-    let was_bound_earlier = |&local: &Address| {
-        global_holder.zip(calling).is_none_or(|(global, calling)| {
-            order(local) < global.order && calling.order < global.order
-        })
-    };
-    let found = local.filter(was_bound_earlier).or(global);
+    // A library that became global only after the caller was bound does not count.
+    if global.is_none() && local.is_some() {
+        LOADED_WHILE_LOCAL.store(objects.len(), Relaxed);
+    }
+    let global_from =
+        global_holder.map_or(usize::MAX, |it| it.order.max(LOADED_WHILE_LOCAL.load(Relaxed)));
+    let is_earlier =
+        |&local: &Address| order(local).max(calling.map_or(0, |it| it.order)) < global_from;
+    let found = local.filter(is_earlier).or(global);
     let found = found.or_else(|| anywhere(name, &objects[shim + 1..]));
     let defining = found.and_then(|address| holder(address.addr().get())?.open());
     scope.into_iter().chain(defining).for_each(loader::Handle::keep);

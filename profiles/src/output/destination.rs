@@ -141,4 +141,3 @@ fn forbids_renaming(error: &io::Error) -> bool {
     use ErrorKind::*;
     matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem | NotFound | ResourceBusy)
 }
-

@@ -10,7 +10,11 @@ use super::{Bench, is_open_mpi, library, notices, passed, served};
 impl Bench {
     /// Builds plugin.c, and gives its path.
     fn plugin(&self, compiler: &str, name: &str, flags: &[&str]) -> String {
-        build(compiler, &[&[&source("plugin.c"), "-O2", "-shared", "-fPIC"], flags].concat(), self.path(name));
+        build(
+            compiler,
+            &[&[&source("plugin.c"), "-O2", "-shared", "-fPIC"], flags].concat(),
+            self.path(name),
+        );
         self.path(name)
     }
 
