@@ -7,8 +7,18 @@ use collsel_profiles::{Error, Severity};
 use crate::Folder;
 
 fn export(library: Library, assumed: &[Assumption], body: &str) -> Result<Export, Error> {
-    let folder = Folder::new();
     let tree = r#"{"collective=reduce":{"comm_type=intra":{"old":{}},"comm_type=inter":{"MPIR_Bcast_inter":{}}}}"#;
+    export_from(tree, library, assumed, body)
+}
+
+/// The same, from an MPICH that holds `tree`.
+fn export_from(
+    tree: &str,
+    library: Library,
+    assumed: &[Assumption],
+    body: &str,
+) -> Result<Export, Error> {
+    let folder = Folder::new();
     let shared_library = Some(folder.write("libmpi.so", format!("ELF\0{tree}\0")));
     let target = Target { library, version: None, assumed: assumed.into(), shared_library };
     vendor::export(&folder.write("p.yaml", format!("version: 1\n{body}")), &target)
@@ -46,6 +56,46 @@ fn unsafe_rules_are_left_out_until_assumed() {
         numbers(&bold).contains("|1048576 2 4 8192|")
             && bold.text.contains("# Assumes same-datatypes")
     );
+}
+
+#[test]
+fn what_follows_a_ranks_own_datatype_needs_its_assumptions() {
+    use Library::{IntelMpi, Mpich, OpenMpi};
+    let tree = r#"{"collective=allgatherv":{"MPIR_Bcast_inter":{}}}"#;
+    for (library, rule, needed) in [
+        (Mpich, "allgatherv: mpich.ring", "same-datatypes"),
+        (OpenMpi, "allgather: openmpi.linear", "same-datatypes,valid-arguments"),
+        (OpenMpi, "allgather: openmpi.sparbit", "same-datatypes,valid-arguments"),
+        (OpenMpi, "alltoall: openmpi.modified_bruck", "same-datatypes,valid-arguments"),
+        (OpenMpi, "allreduce: openmpi.ring", "commutative-ops,unpadded-types"),
+        (OpenMpi, "allreduce: openmpi.segmented_ring", "commutative-ops,unpadded-types"),
+        (IntelMpi, "scatter: intelmpi.2", "same-datatypes,unpadded-types"),
+        (IntelMpi, "reduce: intelmpi.1", "same-datatypes,commutative-ops,unpadded-types"),
+    ] {
+        let body = format!("measured: {{mpi: Open MPI 5.0.11}}\nrules: {{{rule}}}");
+        let safe = export_from(tree, library, &[], &body).unwrap();
+        assert_eq!(safe.collectives, 0, "{rule}");
+        assert!(safe.left_out[0].message().contains(&format!("--assume {needed} ")), "{safe:?}");
+        let assumed: Vec<_> = needed.split(',').map(|it| it.parse().unwrap()).collect();
+        assert_eq!(export_from(tree, library, &assumed, &body).unwrap().collectives, 1, "{rule}");
+    }
+}
+
+#[test]
+fn no_assumption_takes_an_algorithm_that_crashes_on_large_elements() {
+    let body = "rules: {gather: [intelmpi.3, {from: 1k, algorithm: intelmpi.4}]}";
+    let export = export(Library::IntelMpi, &Assumption::ALL, body).unwrap();
+    assert_eq!(numbers(&export), "export I_MPI_ADJUST_GATHER='3:0-1023;0:1024-2147483647'");
+    assert!(export.left_out[0].message().contains("large elements"), "{export:?}");
+}
+
+#[test]
+fn mpichs_allreduce_ring_gets_only_built_in_operations() {
+    let tree = r#"{"collective=allreduce":{"comm_type=intra":{"old":{}},"comm_type=inter":{"MPIR_Bcast_inter":{}}}}"#;
+    let export = export_from(tree, Library::Mpich, &[], "rules: {allreduce: mpich.ring}").unwrap();
+    let guarded = "{is_op_built_in=yes:{is_commutative=yes:{algorithm=MPIR_Allreduce_intra_ring:{}},\
+        is_commutative=no:{old:{}}},is_op_built_in=no:{old:{}}}";
+    assert!(export.text.replace([' ', '\n', '"'], "").contains(guarded), "{}", export.text);
 }
 
 #[test]
@@ -137,7 +187,7 @@ fn lint_names_the_line_of_each_trap() {
         ("2\n2 0\n2 0", 3, Error, "replaces the rules from line 2"),
         ("1\n6 1\n2 1\n0 5 0 0", 4, Error, "two_proc"),
         ("1\n2 1\n8 1\n0 3 0 0", 3, Warning, "also serves fewer"),
-        ("1\n2 1\n1 1\n0 4 0 0", 4, Warning, "does not commute"),
+        ("1\n11 1\n1 1\n0 5 0 0", 4, Warning, "does not commute"),
         ("rule-file-version-2\n1\n3 1\n1 1\n0 0 0 0 8", 1, Warning, "version 2"),
         (&"1 ".repeat(1 << 20), 1, Error, "larger than 1MiB"),
     ] {
@@ -147,6 +197,15 @@ fn lint_names_the_line_of_each_trap() {
             "{fault}: {found:?}"
         );
     }
+}
+
+#[test]
+fn lint_warns_of_each_assumption_that_a_rule_needs() {
+    let found = lint("1\n2 1\n1 1\n0 4 0 0");
+    let [(4, Severity::Warning, order), (4, Severity::Warning, gap)] = &found[..] else {
+        panic!("{found:?}")
+    };
+    assert!(order.contains("does not commute") && gap.contains("a gap"), "{found:?}");
 }
 
 #[test]
