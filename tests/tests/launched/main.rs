@@ -5,6 +5,7 @@ mod commands;
 mod examples;
 mod export;
 mod for_export;
+mod mixed_types;
 mod outdated;
 mod preload;
 mod runtime;
