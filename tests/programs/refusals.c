@@ -40,6 +40,9 @@ int main(int argc, char **argv) {
 #ifdef OPEN_MPI
     /* It takes an uncommitted type on only some ranks of a scatter, and crashes on one with gaps. */
     if (form > 0 && (call >= 8 || (form == 2 && side == 1 && (call == 1 || call == 2)))) continue;
+#else
+    /* MPICH 4.0 takes no type for an empty bcast, and then aborts. */
+    if (call == 0 && n == 0 && form == 0) continue;
 #endif
     MPI_Datatype good, bad = MPI_DATATYPE_NULL;
     MPI_Type_contiguous(2, MPI_INT, &good), MPI_Type_commit(&good);

@@ -81,7 +81,9 @@ fn once_a_rank_has_a_session_new_communicators_go_to_the_library() {
         passed(bench.add(Job::local(), 2, &["env", "COLLSEL_SUMMARY=1"], &[&program, "session"]))
             .stderr;
     let line = said.lines().find(|line| line.ends_with("of an MPI session"));
-    assert_eq!(line.and_then(|line| line.split_whitespace().nth(1)), Some("3"), "{said}");
+    // MPICH 4.0 ends the world only with the last session, and so counts two more calls.
+    let calls = line.and_then(|line| line.split_whitespace().nth(1));
+    assert!(matches!(calls, Some("3" | "5")), "{said}");
 }
 
 #[test]
