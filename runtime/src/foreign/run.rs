@@ -64,9 +64,8 @@ impl Communicator {
             None => {}
         }
         // SAFETY: the same contract.
-        if let Some(PassedOn { reason, traced_bytes }) =
-            with_stack(move || unsafe { self.run_anew(&call) })?
-        {
+        let passed_on = with_stack(move || unsafe { self.run_anew(&call) })?;
+        if let Some(PassedOn { reason, traced_bytes }) = passed_on {
             let started = self.runtime().traces.then(Instant::now);
             library(reason);
             started.inspect(|it| self.trace_native(call.collective, traced_bytes, it.elapsed()));
