@@ -1,0 +1,199 @@
+/* Times calls as real programs make them, and prints a row of CSV for each cell. Under `collsel run`
+ * that is collsel against the MPI library; alone, it is a control.
+ *
+ *   mpicc -O3 speed.c -o speed && mpirun -n 2 --bind-to core collsel run -- ./speed [HABIT]
+ *
+ * The two sides take turns at loops of a few milliseconds, with no barrier between calls, and each
+ * call's input is rewritten. A time is the median, over loops, of the slowest rank's mean. */
+#define _GNU_SOURCE
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "../library.h"
+
+#define FOR(index, count) for (int index = 0; index < (count); index++)
+
+enum { TUNED, NATIVE, SIDES, LOOPS = 21, MOST_RANKS = 64, MOST_COUNT = (2 << 20) / sizeof(double) };
+static const double LOOP_SECONDS = 0.003;
+
+typedef struct {
+  __typeof__(MPI_Allreduce) *allreduce;
+  __typeof__(MPI_Bcast) *bcast;
+  __typeof__(MPI_Allgather) *allgather;
+  __typeof__(MPI_Allgatherv) *allgatherv;
+  __typeof__(MPI_Gatherv) *gatherv;
+  __typeof__(MPI_Alltoallv) *alltoallv;
+  __typeof__(MPI_Alltoallw) *alltoallw;
+  __typeof__(MPI_Comm_free) *comm_free;
+} Side;
+
+static Side sides[SIDES];
+static MPI_Comm world;
+static int p, me;
+static double *input, *output;
+/* The cell's doubles in a block, and its types. */
+static int count;
+static MPI_Datatype strided, run, columns[MOST_RANKS];
+
+static void rewrite(double *data, int n, int turn) { FOR(i, n) data[i] = turn + me + i; }
+
+/* Between half the cell's count and all of it, new in every turn, and known to every rank. */
+static int varying(int turn, int from, int to) {
+  unsigned long long bits = (turn * 4099ull + from * MOST_RANKS + to + 1) * 0x9e3779b97f4a7c15u;
+  return count - (unsigned)((bits ^ bits >> 29) * 0xbf58476d1ce4e5b9u >> 40) % (count / 2 + 1);
+}
+
+static int back_to_back(const int *counts, int *places) {
+  int total = 0;
+  FOR(r, p) places[r] = total, total += counts[r];
+  return total;
+}
+
+static void varying_allreduce(const Side *side, int turn) {
+  int n = varying(turn, 0, 0);
+  rewrite(input, n, turn), side->allreduce(input, output, n, MPI_DOUBLE, MPI_SUM, world);
+}
+
+static void varying_bcast(const Side *side, int turn) {
+  int n = varying(turn, 0, 0);
+  rewrite(output, me == 0 ? n : 0, turn), side->bcast(output, n, MPI_DOUBLE, 0, world);
+}
+
+static void varying_alltoallv(const Side *side, int turn) {
+  int sent[MOST_RANKS], starts[MOST_RANKS], counts[MOST_RANKS], places[MOST_RANKS];
+  FOR(r, p) sent[r] = varying(turn, me, r), counts[r] = varying(turn, r, me);
+  rewrite(input, back_to_back(sent, starts), turn), back_to_back(counts, places);
+  side->alltoallv(input, sent, starts, MPI_DOUBLE, output, counts, places, MPI_DOUBLE, world);
+}
+
+static void varying_gather(const Side *side, int turn, int has_root) {
+  int counts[MOST_RANKS] = {0}, places[MOST_RANKS];
+  FOR(r, p) counts[r] = varying(turn, r, 0);
+  rewrite(input, counts[me], turn), back_to_back(counts, places);
+  if (has_root) side->gatherv(input, counts[me], MPI_DOUBLE, output, counts, places, MPI_DOUBLE, 0, world);
+  else side->allgatherv(input, counts[me], MPI_DOUBLE, output, counts, places, MPI_DOUBLE, world);
+}
+
+static void varying_allgatherv(const Side *side, int turn) { varying_gather(side, turn, 0); }
+static void varying_gatherv(const Side *side, int turn) { varying_gather(side, turn, 1); }
+
+static void strided_bcast(const Side *side, int turn) {
+  rewrite(output, me == 0 ? 2 * count : 0, turn), side->bcast(output, 1, strided, 0, world);
+}
+
+/* As ScaLAPACK does. */
+static void fresh_type_bcast(const Side *side, int turn) {
+  MPI_Datatype fresh;
+  MPI_Type_vector(count / 4, 4, 8, MPI_DOUBLE, &fresh), MPI_Type_commit(&fresh);
+  rewrite(output, me == 0 ? 2 * count : 0, turn), side->bcast(output, 1, fresh, 0, world);
+  MPI_Type_free(&fresh);
+}
+
+static void run_allgather(const Side *side, int turn) {
+  rewrite(input, count, turn), side->allgather(input, 1, run, output, 1, run, world);
+}
+
+static void subarray_alltoallw(const Side *side, int turn) {
+  int ones[MOST_RANKS], zeros[MOST_RANKS];
+  FOR(r, p) ones[r] = 1, zeros[r] = 0;
+  rewrite(input, p * count, turn), side->alltoallw(input, ones, zeros, columns, output, ones, zeros, columns, world);
+}
+
+static void short_lived(const Side *side, int turn) {
+  MPI_Comm copy;
+  MPI_Comm_dup(world, &copy);
+  rewrite(input, count, turn), side->allreduce(input, output, count, MPI_DOUBLE, MPI_SUM, copy);
+  side->comm_free(&copy);
+}
+
+typedef struct {
+  const char *habit, *name;
+  void (*call)(const Side *, int turn);
+  int sizes;
+} Cell;
+
+static const int SIZES_BYTES[] = {64, 2 << 10, 32 << 10, 256 << 10, 2 << 20};
+static const Cell CELLS[] = {
+    {"counts", "allreduce", varying_allreduce, 5}, {"counts", "bcast", varying_bcast, 5},
+    {"counts", "alltoallv", varying_alltoallv, 5}, {"counts", "allgatherv", varying_allgatherv, 5},
+    {"counts", "gatherv", varying_gatherv, 5},     {"types", "bcast", strided_bcast, 5},
+    {"types", "allgather", run_allgather, 5},      {"types", "alltoallw", subarray_alltoallw, 5},
+    {"fresh_types", "bcast", fresh_type_bcast, 5}, {"communicators", "allreduce", short_lived, 1},
+};
+
+/* Each rank's block of the alltoallw is a nearly square part of a matrix, beside the others'. */
+static void make_types(void) {
+  int rows = 1;
+  while (4 * rows * rows <= count) rows *= 2;
+  MPI_Type_vector(count, 1, 2, MPI_DOUBLE, &strided), MPI_Type_commit(&strided);
+  MPI_Type_contiguous(count, MPI_DOUBLE, &run), MPI_Type_commit(&run);
+  FOR(r, p) {
+    int width = count / rows, sizes[] = {rows, p * width}, part[] = {rows, width}, starts[] = {0, r * width};
+    MPI_Type_create_subarray(2, sizes, part, starts, MPI_ORDER_C, MPI_DOUBLE, &columns[r]), MPI_Type_commit(&columns[r]);
+  }
+}
+
+static void free_types(void) {
+  MPI_Type_free(&strided), MPI_Type_free(&run);
+  FOR(r, p) MPI_Type_free(&columns[r]);
+}
+
+static double slowest(double seconds) {
+  sides[NATIVE].allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, world);
+  return seconds;
+}
+
+static double mean_seconds(const Cell *cell, int side, int first_turn, int calls) {
+  slowest(0);
+  double start = MPI_Wtime();
+  FOR(call, calls) cell->call(&sides[side], first_turn + call);
+  return slowest(MPI_Wtime() - start) / calls;
+}
+
+static void check(const Cell *cell) {
+  size_t bytes = 2 * p * count * sizeof(double);
+  void *first = malloc(bytes);
+  FOR(side, SIDES) {
+    memset(output, 0, bytes), cell->call(&sides[side], 7);
+    if (side == 0) memcpy(first, output, bytes);
+  }
+  if (memcmp(first, output, bytes)) errx(1, "the two sides' %s differ, with %s", cell->name, cell->habit);
+  free(first);
+}
+
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static void measure(const Cell *cell, int bytes) {
+  double us[SIDES][LOOPS];
+  count = bytes / sizeof(double);
+  make_types(), check(cell);
+  int calls = 2;
+  while (calls * mean_seconds(cell, NATIVE, 0, calls) < LOOP_SECONDS) calls *= 2;
+  FOR(loop, LOOPS) FOR(turn, SIDES) {
+    int side = (loop + turn) % SIDES;
+    us[side][loop] = 1e6 * mean_seconds(cell, side, loop * calls, calls);
+  }
+  FOR(side, SIDES) qsort(us[side], LOOPS, sizeof(double), ascending);
+  double tuned = us[TUNED][LOOPS / 2], native = us[NATIVE][LOOPS / 2];
+  if (me == 0) printf("%s,%s,%d,%.3f,%.3f,%.3f\n", cell->habit, cell->name, bytes, tuned, native, native / tuned);
+  free_types();
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  world = MPI_COMM_WORLD, MPI_Comm_size(world, &p), MPI_Comm_rank(world, &me);
+  if (p > MOST_RANKS) errx(2, "it takes at most %d ranks", MOST_RANKS);
+  sides[TUNED] = (Side){MPI_Allreduce, MPI_Bcast,     MPI_Allgather, MPI_Allgatherv,
+                        MPI_Gatherv,   MPI_Alltoallv, MPI_Alltoallw, MPI_Comm_free};
+  sides[NATIVE] = (Side){LIBRARY(Allreduce), LIBRARY(Bcast),     LIBRARY(Allgather), LIBRARY(Allgatherv),
+                         LIBRARY(Gatherv),   LIBRARY(Alltoallv), LIBRARY(Alltoallw), LIBRARY(Comm_free)};
+  input = aligned_alloc(4096, 2 * p * MOST_COUNT * sizeof(double)), output = aligned_alloc(4096, 2 * p * MOST_COUNT * sizeof(double));
+  if (me == 0) puts("habit,collective,bytes,tuned_us,native_us,speedup");
+  FOR(c, (int)(sizeof CELLS / sizeof *CELLS)) {
+    FOR(size, argc < 2 || !strcmp(argv[1], CELLS[c].habit) ? CELLS[c].sizes : 0) measure(&CELLS[c], SIZES_BYTES[size]);
+  }
+  return MPI_Finalize();
+}
