@@ -1,7 +1,7 @@
 //! Notes the chosen MPI's place, libraries and family, and compiles the table of its predefined
 //! handles.
 
-const PREDEFINED: &str = "src/network/mpi/predefined.c";
+const PREDEFINED: &str = "src/pmpi/predefined.c";
 
 fn main() {
     println!("cargo::rustc-check-cfg=cfg(open_mpi)");

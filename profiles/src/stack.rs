@@ -164,6 +164,11 @@ impl Stack {
         parameters
     }
 
+    /// Whether the program or the environment forces some algorithm.
+    pub fn forces_algorithms(&self) -> bool {
+        !(self.code.forced.is_empty() && self.environment.forced.is_empty())
+    }
+
     /// Whether any parameter, rule or forced algorithm has the kernel copy messages, in a job of
     /// this shape.
     pub fn asks_for_single_copy(&self, shape: Shape) -> bool {
@@ -179,7 +184,7 @@ impl Stack {
 
     /// The rules for a communicator of this shape.
     pub fn table(&self, shape: Shape) -> Table {
-        let mut table = Table::empty();
+        let mut table = Table::default();
         for (layer, document) in self.documents(shape) {
             if let Some(layout) = document.profile.nearest(shape) {
                 table.push(layer, document, Some(layout.shape));

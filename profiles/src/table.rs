@@ -10,7 +10,7 @@ use crate::source::RulePlace;
 use crate::{Error, Layer, Source};
 
 /// Every layer's rules for one shape of communicator.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Table {
     columns: [Column; Collective::ALL.len()],
 }
@@ -80,10 +80,6 @@ impl Table {
         }
         let algorithm = Algorithm::fallback(collective);
         Ok(Choice { algorithm, source: source(Layer::Fallback), passed_over })
-    }
-
-    pub(crate) fn empty() -> Self {
-        Self { columns: Default::default() }
     }
 
     pub(crate) fn column(&mut self, collective: Collective) -> &mut Column {

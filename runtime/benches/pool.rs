@@ -5,7 +5,7 @@
 #[path = "../src/cache_lines.rs"]
 mod cache_lines;
 #[allow(unused, reason = "only a part is timed")]
-#[path = "../src/shm"]
+#[path = "../src/transport/shm"]
 mod shm {
     pub mod line;
     pub mod pool;

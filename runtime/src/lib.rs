@@ -26,39 +26,47 @@
 //! - [`rsmpi`] tunes a program that was written for rsmpi.
 //! - [`testing`] runs your code on threads, with no launcher.
 
-mod buffer;
-mod cache_lines;
-pub mod call;
-mod communicator;
-mod counters;
-mod engine;
-mod error;
-pub mod foreign;
-mod group;
-mod network;
-pub mod op;
-mod options;
-mod request;
-pub mod rsmpi;
-mod runtime;
-mod setup;
-mod shared_buffer;
-mod shm;
-mod tag;
-pub mod testing;
-mod trace;
+// Each of these imports only from those after it: see docs/architecture.md.
+mod api;
 
-pub use buffer::{Element, InPlace, Input, Output, packed};
-pub use communicator::Communicator;
+pub mod abi;
+
+mod bootstrap;
+
+mod operation;
+
+mod team;
+
+mod progress;
+
+mod executor;
+
+mod transport;
+
+mod native;
+
+mod pmpi;
+
+pub mod op;
+
+mod cache_lines;
+mod counters;
+mod datatype;
+mod element;
+mod error;
+
+pub use api::buffer::{InPlace, Input, Output, packed};
+pub use api::communicator::Communicator;
+pub use api::request::{Persistent, Request, Scope, wait_all, wait_any};
+pub use api::shared_buffer::SharedBuffer;
+pub use api::{call, rsmpi, testing};
+pub use bootstrap::{Machine, Options, detect_device};
 pub use counters::Counters;
+pub use element::Element;
 pub use error::{Error, Result};
-pub use network::mpi::mpi_library;
-pub use options::Options;
-pub use request::{Persistent, Request, Scope, wait_all, wait_any};
-pub use runtime::Poller;
-pub use setup::{Machine, detect_device};
-pub use shared_buffer::SharedBuffer;
-pub use shm::Probe;
+pub use pmpi::mpi_library;
+pub use progress::Poller;
+pub use transport::shm::Probe;
 pub use {
     bytemuck, collsel_algorithms as algorithms, collsel_profiles as profiles, half, mpi,
     num_complex,

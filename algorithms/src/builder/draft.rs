@@ -29,7 +29,10 @@ impl Draft {
             Step::Copy { .. } | Step::Reduce { .. } | Step::Signal(_) | Step::Await(_) => {}
             _ => self.in_flight = true,
         }
-        extend(&mut self.phases, once(step));
+        match self.phases.last_mut() {
+            Some(last) if last.passes == 1 => last.steps.push(step),
+            _ => self.phases.push(once(step)),
+        }
     }
 
     /// Continues with `next`.
@@ -92,7 +95,10 @@ pub(super) fn new_event(schedule: &mut Schedule) -> Event {
 }
 
 fn once(step: Step) -> Phase {
-    Phase { passes: 1, steps: vec![step] }
+    // Room for a small call's few steps, which then take one allocation.
+    let mut steps = Vec::with_capacity(4);
+    steps.push(step);
+    Phase { passes: 1, steps }
 }
 
 fn extend(phases: &mut Vec<Phase>, next: Phase) {

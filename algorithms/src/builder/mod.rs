@@ -240,11 +240,14 @@ impl<'a> Builder<'a> {
     }
 
     fn post(&mut self, to: impl IntoIterator<Item = usize>, data: Span) {
-        let (to, lane): (Vec<Rank>, _) = (to.into_iter().map(self.rank_of).collect(), self.lane());
-        match to[..] {
-            [] => {}
-            [to] => self.push(Step::Send { to, lane, data }),
-            _ => self.push(Step::Multicast { to, lane, data }),
+        let (mut to, lane) = (to.into_iter().map(self.rank_of), self.lane());
+        match (to.next(), to.next()) {
+            (None, _) => {}
+            (Some(to), None) => self.push(Step::Send { to, lane, data }),
+            (Some(first), Some(second)) => {
+                let to = [first, second].into_iter().chain(to).collect();
+                self.push(Step::Multicast { to, lane, data });
+            }
         }
     }
 

@@ -2,9 +2,9 @@
 
 use std::ffi::{c_int, c_void};
 
+use collsel::abi::Blocks::{self, Each, Mixed, One, OwnOf, Packed, Placed};
+use collsel::abi::{AbiCall, Data, IN_PLACE};
 use collsel::algorithms::Collective::{self, *};
-use collsel::foreign::Blocks::{self, Each, Mixed, One, OwnOf, Packed, Placed};
-use collsel::foreign::{Data, ForeignCall, IN_PLACE};
 use collsel::mpi::ffi::{MPI_Comm, MPI_Datatype as Type, MPI_Op as Op};
 
 use crate::job::Job;
@@ -19,7 +19,7 @@ macro_rules! collectives {
             collective!(stringify!($name), $arguments => $call);
         };
         const _: () = {
-            type Count = collsel::foreign::Count;
+            type Count = collsel::abi::Count;
             collective!(concat!(stringify!($name), "_c"), $arguments => $call);
         };
     )*};
@@ -44,14 +44,14 @@ macro_rules! collective {
     };
 }
 
-collective!("MPI_Barrier", () => ForeignCall::new(Barrier, None, None));
+collective!("MPI_Barrier", () => AbiCall::new(Barrier, None, None));
 
 collectives! {
     MPI_Bcast(data: Buffer, count: Count, kind: Type, root: c_int)
-        => ForeignCall { root, ..ForeignCall::new(Bcast, None, Data::at(data, One(count.into(), kind))) };
+        => AbiCall { root, ..AbiCall::new(Bcast, None, Data::at(data, One(count.into(), kind))) };
 
     MPI_Reduce(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op, root: c_int)
-        => ForeignCall { root, ..reduces(Reduce, from, to, [One(count.into(), kind); 2], op) };
+        => AbiCall { root, ..reduces(Reduce, from, to, [One(count.into(), kind); 2], op) };
 
     MPI_Allreduce(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
         => reduces(Allreduce, from, to, [One(count.into(), kind); 2], op);
@@ -114,11 +114,8 @@ fn moves(
     from: (Buffer, Blocks),
     to: (Buffer, Blocks),
     root: c_int,
-) -> ForeignCall {
-    ForeignCall {
-        root,
-        ..ForeignCall::new(collective, Data::at(from.0, from.1), Data::at(to.0, to.1))
-    }
+) -> AbiCall {
+    AbiCall { root, ..AbiCall::new(collective, Data::at(from.0, from.1), Data::at(to.0, to.1)) }
 }
 
 /// In place, the output holds the whole input.
@@ -129,7 +126,7 @@ fn reduces(
     to: Buffer,
     [input, output]: [Blocks; 2],
     op: Op,
-) -> ForeignCall {
+) -> AbiCall {
     let output = if from == IN_PLACE { input } else { output };
-    ForeignCall { op: Some(op), ..moves(collective, (from, input), (to, output), 0) }
+    AbiCall { op: Some(op), ..moves(collective, (from, input), (to, output), 0) }
 }

@@ -1,10 +1,10 @@
-//! A collsel communicator for each of the program's, made at its first collective.
+//! A collsel communicator for each of the program's, made once that is used enough.
 
 use std::cell::{Cell, UnsafeCell};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use collsel::foreign::{bitwise_and, handles, ranks_within, with_stack};
+use collsel::abi::{AbiCall, bitwise_and, handles, members_of, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, mpi_call};
 use rustc_hash::FxHashMap;
@@ -32,52 +32,85 @@ pub struct Communicators {
     generation: AtomicU64,
     /// Reports those that are freed past the shim.
     attribute: Attribute,
+    /// How many calls a communicator leaves to the library, unless one has blocks of this many bytes.
+    deferral: (usize, usize),
 }
 
 /// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
 struct Entry {
-    /// Only [`Communicators::close`] writes it.
-    tuned: UnsafeCell<Result<Communicator, Passed>>,
+    state: UnsafeCell<State>,
     met_gpu: Cell<bool>,
 }
 
-// SAFETY: see `Entry`. The one exception, `adopt` on the world's, allows it.
+/// All ranks of a communicator have the same kind, since they count the same calls.
+enum State {
+    Served(Communicator),
+    /// It has cost no communication yet. The observer is there only for a trace.
+    Deferred {
+        calls: usize,
+        rank: usize,
+        size: usize,
+        observer: Option<Communicator>,
+    },
+    Passed(Passed),
+}
+
+// SAFETY: see `Entry`. The one exception, adopting by the world's, allows it.
 unsafe impl Sync for Communicators {}
 
 impl Entry {
-    fn new(tuned: Result<Communicator, Passed>) -> Self {
-        Self { tuned: tuned.into(), met_gpu: false.into() }
+    fn new(state: State) -> Self {
+        Self { state: state.into(), met_gpu: false.into() }
     }
 
     #[inline]
-    fn tuned(&self) -> Result<&Communicator, Passed> {
-        // SAFETY: it is written only while no call uses it.
-        unsafe { &*self.tuned.get() }.as_ref().map_err(|why| *why)
+    fn state(&self) -> &State {
+        // SAFETY: it is written only by its own communicator's call, or while no call uses it.
+        unsafe { &*self.state.get() }
+    }
+
+    /// Whether dropping it takes the engine.
+    fn has_communicator(&self) -> bool {
+        matches!(self.state(), State::Served(_) | State::Deferred { observer: Some(_), .. })
     }
 }
 
 impl Communicators {
     /// The callback of `attribute` is to [forget](Self::forget) its communicator.
     pub fn new(world: Communicator, attribute: Attribute) -> Self {
-        let (world, world_key) = (Entry::new(Ok(world)), key(handles().comm_world));
+        let parameters = world.parameters();
+        // Those are promises about every call.
+        let is_bound = parameters.reproducible || world.stack().forces_algorithms();
+        let deferral =
+            (if is_bound { 0 } else { parameters.deferred_calls }, parameters.packet_bytes);
+        let (world, world_key) = (Entry::new(State::Served(world)), key(handles().comm_world));
         let (others, freed) = Default::default();
-        Self { world, world_key, others, freed, generation: 1.into(), attribute }
+        Self { world, world_key, others, freed, generation: 1.into(), attribute, deferral }
     }
 
-    /// Collective over `comm`: what serves it, or why the MPI library has to.
+    /// Collective over `comm`: what serves `call` on it, or why the MPI library has to.
     ///
     /// # Safety
     /// `comm` is live or null, and stays so while the result is used.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn serving(
         &self,
         comm: MPI_Comm,
+        call: AbiCall,
         watches_gpus: bool,
     ) -> Result<&Communicator, Passed> {
         // SAFETY: the same contract.
         let entry =
             if key(comm) == self.world_key { &self.world } else { unsafe { self.entry(comm)? } };
-        let tuned = entry.tuned()?;
+        if let State::Deferred { .. } = entry.state() {
+            // SAFETY: the same contract.
+            unsafe { self.count_call(entry, comm, &{ call }) };
+        }
+        let tuned = match entry.state() {
+            State::Served(tuned) => tuned,
+            State::Deferred { observer, .. } => return observer.as_ref().ok_or(Passed::Deferred),
+            State::Passed(why) => return Err(*why),
+        };
         if watches_gpus && (entry.met_gpu.get() || gpu::has_appeared(tuned)) {
             entry.met_gpu.set(true);
             return Err(Passed::Gpu);
@@ -89,14 +122,14 @@ impl Communicators {
     pub fn forget(&self, comm: MPI_Comm) {
         let Some(entry) = locked(&self.others).remove(&key(comm)) else { return };
         self.generation.fetch_add(1, Ordering::AcqRel);
-        if entry.tuned().is_ok() {
+        if entry.has_communicator() {
             locked(&self.freed).push(*entry);
         }
     }
 
     /// How often this rank's choice passed over a rule, on any communicator.
     pub fn rules_passed_over(&self) -> u64 {
-        self.world.tuned().map_or(0, |world| world.counters().rules_passed_over)
+        self.world().map_or(0, |world| world.counters().rules_passed_over)
     }
 
     /// Collective over the world: drops all of collsel's communicators.
@@ -106,9 +139,10 @@ impl Communicators {
     pub unsafe fn close(&self) {
         drop(std::mem::take(&mut *locked(&self.freed)));
         let others = locked(&self.others);
-        let served = others.values().map(|entry| &**entry).filter(|entry| entry.tuned().is_ok());
+        let served = others.values().map(|entry| &**entry).filter(|entry| entry.has_communicator());
         // SAFETY: the same contract.
-        let take = |entry: &Entry| unsafe { entry.tuned.get().replace(Err(Passed::Freed)) };
+        let take =
+            |entry: &Entry| unsafe { entry.state.get().replace(State::Passed(Passed::Freed)) };
         let all = Vec::from_iter(served.chain([&self.world]).map(take));
         // The last one communicates, and MPI may call back meanwhile.
         drop((others, all));
@@ -133,11 +167,11 @@ impl Communicators {
         }
     }
 
-    /// Collective over `comm`, unless the program has freed it.
     #[cold]
     unsafe fn add(&self, comm: MPI_Comm) -> Result<*const Entry, Passed> {
+        let (mut rank, mut size, mut is_inter) = (0, 0, 0);
         // SAFETY: the caller's communicator is live, unless it is null.
-        let tuned = unsafe {
+        unsafe {
             if comm == handles().comm_null {
                 return Err(Passed::Invalid);
             }
@@ -145,31 +179,67 @@ impl Communicators {
                 return Err(Passed::Freed);
             }
             self.attribute.watch(comm);
-            self.adopt(comm)
+            mpi_call!(PMPI_Comm_rank(comm, &mut rank));
+            mpi_call!(PMPI_Comm_size(comm, &mut size));
+            mpi_call!(PMPI_Comm_test_inter(comm, &mut is_inter));
+        }
+        let (rank, size) = (rank as usize, size as usize);
+        let state = match (is_inter, size) {
+            (0, 1) => State::Passed(Passed::OneRank),
+            (0, _) => {
+                // A session's thread may not touch the engine.
+                let world = (!sessions::are_in_use()).then(|| self.tidy_world().ok()).flatten();
+                // SAFETY: as above.
+                let observer =
+                    world.and_then(|it| it.observer(|| unsafe { members_of(comm, size) }));
+                State::Deferred { calls: 0, rank, size, observer }
+            }
+            _ => State::Passed(Passed::Outsiders),
         };
         Ok(&raw const **locked(&self.others)
             .entry(key(comm))
-            .or_insert(Box::new(Entry::new(tuned))))
+            .or_insert(Box::new(Entry::new(state))))
     }
 
-    unsafe fn adopt(&self, comm: MPI_Comm) -> Result<Communicator, Passed> {
-        let (mut size, mut is_inter) = (0, 0);
-        // SAFETY: the caller's communicator is live, and it is in a blocking collective on it.
+    /// Collective over `comm`, whose `entry` is deferred: sets it up if `call` makes that worth it.
+    #[cold]
+    unsafe fn count_call(&self, entry: &Entry, comm: MPI_Comm, call: &AbiCall) {
+        // SAFETY: the entry is this call's, the communicator is live, and the caller is in a
+        // blocking collective on it.
         unsafe {
-            mpi_call!(PMPI_Comm_size(comm, &mut size));
-            mpi_call!(PMPI_Comm_test_inter(comm, &mut is_inter));
-            if size == 1 && is_inter == 0 {
-                return Err(Passed::OneRank);
+            let State::Deferred { calls, rank, size, .. } = &mut *entry.state.get() else { return };
+            *calls += 1;
+            if *calls > self.deferral.0 || call.even_bytes(*rank) >= self.deferral.1 {
+                let size = *size;
+                with_stack(|| {
+                    *entry.state.get() =
+                        self.adopt(comm, size).map_or_else(State::Passed, State::Served)
+                });
             }
-            let ranks = ranks_within(comm, handles().comm_world).ok_or(Passed::Outsiders)?;
+        }
+    }
+
+    unsafe fn adopt(&self, comm: MPI_Comm, size: usize) -> Result<Communicator, Passed> {
+        // SAFETY: as above.
+        unsafe {
+            let members = members_of(comm, size).ok_or(Passed::Outsiders)?;
             if on_any_rank(comm, [sessions::are_in_use()]) == [true] {
                 return Err(Passed::Session);
             }
-            // They are dropped with the list unlocked, since that takes the engine.
-            let freed = std::mem::take(&mut *locked(&self.freed));
-            drop(freed);
-            self.world.tuned()?.adopt(comm, &ranks).map_err(|_| Passed::NoContext)
+            self.tidy_world()?.adopt(comm, members).map_err(|_| Passed::NoContext)
         }
+    }
+
+    fn world(&self) -> Result<&Communicator, Passed> {
+        if let State::Served(world) = self.world.state() { Ok(world) } else { Err(Passed::Freed) }
+    }
+
+    /// The same, for a caller that may take the engine, and so can drop what has been freed.
+    fn tidy_world(&self) -> Result<&Communicator, Passed> {
+        // The list is unlocked first.
+        let freed = std::mem::take(&mut *locked(&self.freed));
+        drop(freed);
+        self.world()
     }
 }
 

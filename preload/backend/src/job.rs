@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Instant;
 
-use collsel::foreign::{ForeignCall, handles};
+use collsel::abi::{AbiCall, handles};
 use collsel::mpi::ffi::{self, MPI_Comm};
 use collsel::{Error, mpi_call};
 
@@ -52,7 +52,7 @@ impl Job {
     pub unsafe fn intercept(
         &self,
         comm: MPI_Comm,
-        call: ForeignCall,
+        call: AbiCall,
         library: impl Fn() -> c_int,
     ) -> c_int {
         let started = self.summary.as_ref().and_then(Summary::start);
@@ -61,9 +61,9 @@ impl Job {
         let all = self.communicators.as_ref().map_err(|why| *why);
         // SAFETY: the same contract.
         unsafe {
-            match all.and_then(|all| all.serving(comm, self.watches_gpus)) {
+            match all.and_then(|all| all.serving(comm, call, self.watches_gpus)) {
                 Ok(tuned) => {
-                    if let Err(error) = tuned.run_foreign(call, |reason| pass(reason.into())) {
+                    if let Err(error) = tuned.run_abi(call, |reason| pass(reason.into())) {
                         code = raise(comm, &error);
                     }
                 }

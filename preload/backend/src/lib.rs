@@ -23,7 +23,7 @@ const _: () = assert!(size_of::<usize>() == 8, "`MPI_Aint` is taken to be as wid
 /// Whether this back end will serve the MPI library that holds `address`.
 #[unsafe(no_mangle)]
 pub extern "C" fn collsel_bind(address: usize) -> bool {
-    collsel::foreign::bind(address)
+    collsel::abi::bind(address)
 }
 
 /// The library's own `P$name`, which has this signature. The shim comes here only for functions
@@ -32,7 +32,7 @@ macro_rules! own {
     ($name:expr, fn($($type:ty),*)) => {{
         type Function = unsafe extern "C" fn($($type),*) -> std::ffi::c_int;
         static FUNCTION: std::sync::LazyLock<Function> = std::sync::LazyLock::new(|| {
-            let found = collsel::foreign::library().own(collsel::c_name!("P", $name));
+            let found = collsel::abi::library().own(collsel::c_name!("P", $name));
             // SAFETY: the signature is the MPI standard's.
             unsafe { std::mem::transmute_copy(&found.expect("each function has a `PMPI_` name")) }
         });

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use collsel::foreign::{COLLSEL_THREAD_MULTIPLE, handles, with_stack};
+use collsel::abi::{COLLSEL_THREAD_MULTIPLE, handles, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, Error, Options, mpi_call};
 use collsel_system::{is_switched_on, say};

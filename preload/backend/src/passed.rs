@@ -1,6 +1,6 @@
 //! Why a call went to the MPI library.
 
-use collsel::foreign::Reason;
+use collsel::abi::Reason;
 
 /// A reason, as the summary counts them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -11,6 +11,7 @@ pub enum Passed {
     OneRank,
     Outsiders,
     NoContext,
+    Deferred,
     Session,
     Freed,
     Gpu,
@@ -24,6 +25,7 @@ impl From<Reason> for Passed {
         match reason {
             Reason::Chosen => Self::Chosen,
             Reason::Reduction => Self::Reduction,
+            Reason::Deferred => Self::Deferred,
             Reason::Invalid => Self::Invalid,
         }
     }
@@ -38,6 +40,7 @@ impl Passed {
             Self::OneRank => "a communicator of one rank",
             Self::Outsiders => "an inter-communicator, or ranks of another job",
             Self::NoContext => "too many live communicators",
+            Self::Deferred => "one of its communicator's first calls; see deferred_calls",
             Self::Session => "some rank has communicators of an MPI session",
             Self::Freed => "the communicator is being freed",
             Self::Gpu => "a GPU runtime is loaded",

@@ -6,7 +6,7 @@
 use std::ffi::c_int;
 use std::time::{Duration, Instant};
 
-use collsel::foreign::{IN_PLACE, handles};
+use collsel::abi::{IN_PLACE, handles};
 use collsel::mpi::ffi::MPI_Request;
 use collsel::mpi_call;
 use collsel_system::say;
@@ -34,7 +34,7 @@ pub unsafe fn hold(rank: c_int, news: u8) -> u8 {
         mpi_call!(PMPI_Comm_get_errhandler(world, &mut handler));
         mpi_call!(PMPI_Comm_set_errhandler(world, handles().errors_return));
         // Empty messages come first. If they meet the program's, it is this rank that gets the error.
-        let (data, (byte, and)) = (words.as_mut_ptr().cast(), collsel::foreign::bytes_and());
+        let (data, (byte, and)) = (words.as_mut_ptr().cast(), collsel::abi::bytes_and());
         let all_answer = mpi_call!(PMPI_Ibarrier(world, &mut request)) == 0
             && ends_within(&mut request, timeout)
             && mpi_call!(PMPI_Iallreduce(

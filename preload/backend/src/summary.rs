@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use collsel::abi::handles;
 use collsel::algorithms::Collective;
-use collsel::foreign::handles;
 use collsel_system::say;
 
 use crate::communicators::on_any_rank;

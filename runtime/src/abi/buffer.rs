@@ -1,0 +1,253 @@
+//! A caller's buffer, as the bytes that schedules move.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::admission::{Admission, Leniency};
+use super::flatten::Datatype;
+use super::{Array, Blocks, Data, element};
+use crate::datatype::TypeMap;
+
+/// A buffer. It is *plain* if each block is one run, and else *typed*: its bytes are then the packed
+/// ones of its map. Either is used where it is, unless it has been [detached](Self::detach).
+#[derive(Default)]
+pub struct Buffer {
+    pub address: *mut u8,
+    pub bytes: usize,
+    /// Where each rank's block lies in the bytes, if blocks vary.
+    pub ranges: SmallVec<[Range<usize>; 4]>,
+    pub map: Option<TypeMap>,
+}
+
+/// A plain copy that stands in for a buffer.
+pub struct Detached {
+    address: *mut u8,
+    map: TypeMap,
+    copy: Vec<MaybeUninit<u8>>,
+}
+
+/// What the description of a buffer depends on, besides the buffer.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub ranks: usize,
+    pub admission: Admission,
+    pub leniency: Leniency,
+}
+
+impl Buffer {
+    /// Makes an empty one stand for `data`. `None` if the library would refuse a count, a datatype
+    /// or the address.
+    ///
+    /// # Safety
+    /// The library could take or refuse the datatypes, and the arrays have an element for each rank.
+    #[inline]
+    pub unsafe fn describe(
+        &mut self,
+        Data { address, blocks }: Data,
+        reader: Reader,
+    ) -> Option<()> {
+        self.address = address.cast();
+        // SAFETY: the same contract.
+        unsafe {
+            let (count, handle, copies) = match blocks {
+                Blocks::One(count, handle) => (count, handle, 1),
+                Blocks::Each(count, handle) => (count, handle, reader.ranks),
+                _ => return self.describe_blocks(blocks, reader),
+            };
+            let count = usize::try_from(count).ok()?;
+            self.cover(
+                reader.admission.admit(handle, count, reader.leniency)?.times(count * copies),
+            )
+        }
+    }
+
+    /// Whether the two may reach into each other.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.bytes > 0 && other.bytes > 0 && {
+            let ((a, a_bytes), (b, b_bytes)) = (self.reach(), other.reach());
+            overlap([a, b], [a_bytes, b_bytes])
+        }
+    }
+
+    /// Makes this a plain copy with its blocks back to back, whose memory is not touched yet.
+    pub fn detach(&mut self) -> Detached {
+        let run = |range: &Range<usize>| TypeMap::run(range.len()).shifted(range.start as isize);
+        let map = self.map.take().unwrap_or_else(|| match self.ranges.is_empty() {
+            true => TypeMap::run(self.bytes),
+            false => TypeMap::list(self.ranges.iter().map(run)),
+        });
+        self.ranges.iter_mut().fold(0, |start, range| {
+            *range = start..start + range.len();
+            range.end
+        });
+        let mut copy = Vec::<MaybeUninit<u8>>::with_capacity(map.bytes());
+        let address = std::mem::replace(&mut self.address, copy.as_mut_ptr().cast());
+        self.bytes = map.bytes();
+        Detached { address, map, copy }
+    }
+
+    /// Shortens the block of `rank`, or the only one, to at most `bytes`.
+    pub fn limit_block(&mut self, rank: usize, bytes: usize) {
+        match self.ranges.get_mut(rank) {
+            Some(block) => block.end = block.end.min(block.start + bytes),
+            None => self.bytes = self.bytes.min(bytes),
+        }
+    }
+
+    /// The length of the block of `rank`, or of the only one.
+    pub fn block_bytes(&self, rank: usize) -> usize {
+        self.ranges.get(rank).map_or(self.bytes, Range::len)
+    }
+
+    /// Its lowest address, and the bytes from there to its highest.
+    #[inline]
+    fn reach(&self) -> (*mut u8, usize) {
+        let reach = self.map.as_ref().map_or(0..self.bytes as isize, TypeMap::reach);
+        (self.address.wrapping_offset(reach.start), reach.len())
+    }
+
+    #[inline]
+    fn cover(&mut self, whole: TypeMap) -> Option<()> {
+        self.bytes = whole.bytes();
+        match whole.run_start() {
+            Some(start) => self.address = self.address.wrapping_offset(start),
+            None => self.map = Some(whole),
+        }
+        (self.map.is_some() || !is_missing(self.address, self.bytes)).then_some(())
+    }
+
+    /// The safety of these is that of [`Self::describe`].
+    unsafe fn describe_blocks(&mut self, blocks: Blocks, reader: Reader) -> Option<()> {
+        if let Blocks::Packed(counts, handle) | Blocks::Placed(counts, _, handle) = blocks
+            && let Some(Datatype { extent, .. }) = Datatype::predefined(handle)
+        {
+            let mut end = 0;
+            // SAFETY: see above.
+            return self.place(reader.ranks, |rank| unsafe {
+                let bytes = usize::try_from(counts.get(rank)?).ok()? * extent as usize;
+                let start = match blocks {
+                    Blocks::Placed(_, places, _) => {
+                        (places.get(rank)? as isize).wrapping_mul(extent)
+                    }
+                    _ => end,
+                };
+                end = start.wrapping_add_unsigned(bytes);
+                Some((start, bytes))
+            });
+        }
+        // SAFETY: see above.
+        let maps = unsafe { block_maps(blocks, reader)? };
+        if maps.iter().all(|map| map.run_start().is_some()) {
+            return self
+                .place(maps.len(), |rank| Some((maps[rank].run_start()?, maps[rank].bytes())));
+        }
+        let next =
+            |end: &mut usize, map: &TypeMap| Some(std::mem::replace(end, *end + map.bytes())..*end);
+        self.ranges.extend(maps.iter().scan(0, next));
+        self.cover(TypeMap::list(maps))
+    }
+
+    /// Makes this plain, with the start and the length that `block` gives for each rank.
+    #[inline]
+    fn place(
+        &mut self,
+        ranks: usize,
+        mut block: impl FnMut(usize) -> Option<(isize, usize)>,
+    ) -> Option<()> {
+        let mut lowest = isize::MAX;
+        self.ranges.reserve(ranks);
+        for rank in 0..ranks {
+            let (start, bytes) = block(rank)?;
+            lowest = if bytes > 0 { lowest.min(start) } else { lowest };
+            // For now a start, and a length.
+            self.ranges.push(start as usize..bytes);
+        }
+        let mut end = 0;
+        for range in &mut self.ranges {
+            // An empty block's displacement may be anything.
+            let start = if range.end > 0 { (range.start as isize).abs_diff(lowest) } else { end };
+            end = start + range.end;
+            (*range, self.bytes) = (start..end, self.bytes.max(end));
+        }
+        self.address = self.address.wrapping_offset(if self.bytes > 0 { lowest } else { 0 });
+        (!is_missing(self.address, self.bytes)).then_some(())
+    }
+}
+
+impl Detached {
+    /// Fills the copy from the buffer.
+    ///
+    /// # Safety
+    /// The buffer is as it was described.
+    pub unsafe fn read(&mut self) {
+        // SAFETY: the same contract, and the copy has room for the packed bytes.
+        unsafe { self.map.pack(self.address, 0, self.copy.as_mut_ptr().cast(), self.map.bytes()) }
+    }
+
+    /// Writes the copy back.
+    ///
+    /// # Safety
+    /// As for [`Self::read`].
+    pub unsafe fn write(&mut self) {
+        // SAFETY: as above.
+        unsafe { self.map.unpack(self.address, 0, self.copy.as_mut_ptr().cast(), self.map.bytes()) }
+    }
+}
+
+/// Each rank's block, of any types. The safety is that of [`Buffer::describe`].
+unsafe fn block_maps(blocks: Blocks, reader: Reader) -> Option<SmallVec<[TypeMap; 4]>> {
+    let (counts, places): (Array, _) = match blocks {
+        Blocks::Packed(counts, _) => (counts, None),
+        Blocks::Placed(counts, places, _) | Blocks::Mixed(counts, places, _) => {
+            (counts, Some(places))
+        }
+        _ => return None,
+    };
+    let (mut maps, mut items, mut last) =
+        (SmallVec::with_capacity(reader.ranks), 0, None::<(_, Datatype)>);
+    for rank in 0..reader.ranks {
+        // SAFETY: see above.
+        unsafe {
+            let (handle, is_mixed) = match blocks {
+                Blocks::Mixed(.., handles) => (element(handles, rank)?, true),
+                Blocks::Packed(_, handle) | Blocks::Placed(.., handle) => (handle, false),
+                _ => return None,
+            };
+            let (count, place) =
+                (counts.get(rank)?, places.map_or(Some(items), |places| places.get(rank))?);
+            items += count;
+            let count = usize::try_from(count).ok()?;
+            // The library is asked again only when the type changes. That of no items may be unknown.
+            if last.as_ref().is_none_or(|(known, _)| *known != handle) {
+                let datatype = reader.admission.admit(handle, count, reader.leniency)?;
+                last = (count > 0).then_some((handle, datatype));
+            }
+            maps.push(last.as_ref().filter(|_| count > 0).map_or_else(
+                TypeMap::default,
+                |(_, datatype)| {
+                    datatype.times(count).shifted((place as isize).wrapping_mul(if is_mixed {
+                        1
+                    } else {
+                        datatype.extent
+                    }))
+                },
+            ));
+        }
+    }
+    Some(maps)
+}
+
+/// Whether two stretches of memory share a byte.
+#[inline(always)]
+pub fn overlap([a, b]: [*mut u8; 2], [a_bytes, b_bytes]: [usize; 2]) -> bool {
+    a.addr().wrapping_sub(b.addr()) < b_bytes || b.addr().wrapping_sub(a.addr()) < a_bytes
+}
+
+/// Whether a plain buffer has data but no address.
+#[inline(always)]
+pub fn is_missing(start: *mut u8, bytes: usize) -> bool {
+    start.is_null() && bytes > 0
+}

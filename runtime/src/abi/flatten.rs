@@ -1,0 +1,257 @@
+//! From one of MPI's datatypes to its runs and strides, which are kept on its handle.
+
+use std::ffi::{c_int, c_void};
+use std::sync::{LazyLock, Mutex};
+
+use mpi::ffi::MPI_Datatype;
+
+use super::Count;
+use super::contents::{Combiner, Contents};
+use crate::datatype::TypeMap;
+use crate::op::Scalar;
+use crate::pmpi::{checked, returned};
+
+/// To set an attribute takes about as long as to flatten a regular type this many times, and many a
+/// type is made for one call. So such a type is kept at one use in this many.
+const USES_TO_KEEP: u32 = 16;
+
+unsafe extern "C" {
+    safe static COLLSEL_ORDER_C: c_int;
+    /// By blocks, cyclic, and the default block length.
+    safe static COLLSEL_DISTRIBUTIONS: [c_int; 3];
+}
+
+/// The key of the attribute, whose value is a boxed [`Datatype`]. Duplicates do not inherit it.
+static KEY: LazyLock<c_int> = LazyLock::new(|| {
+    unsafe extern "C" fn copy(
+        _: MPI_Datatype,
+        _: c_int,
+        _: *mut c_void,
+        _: *mut c_void,
+        _: *mut c_void,
+        flag: *mut c_int,
+    ) -> c_int {
+        // SAFETY: MPI passes the address of the flag.
+        unsafe { *flag = 0 };
+        0
+    }
+    unsafe extern "C" fn delete(
+        _: MPI_Datatype,
+        _: c_int,
+        value: *mut c_void,
+        _: *mut c_void,
+    ) -> c_int {
+        // SAFETY: the value came from a box.
+        drop(unsafe { Box::from_raw(value.cast::<Datatype>()) });
+        0
+    }
+    // SAFETY: MPI is running, and the call writes the key.
+    unsafe {
+        returned(|key| {
+            checked!(PMPI_Type_create_keyval(Some(copy), Some(delete), key, std::ptr::null_mut()))
+        })
+    }
+});
+
+/// A datatype, flattened.
+#[derive(Clone, Default)]
+pub struct Datatype {
+    /// One item.
+    pub map: TypeMap,
+    /// The distance from one item to the next.
+    pub extent: isize,
+}
+
+impl Datatype {
+    /// `None` unless it is one of those that collsel can reduce.
+    #[inline]
+    pub fn predefined(handle: MPI_Datatype) -> Option<Self> {
+        Scalar::of(handle)
+            .map(Scalar::bytes)
+            .map(|bytes| Self { map: TypeMap::run(bytes), extent: bytes as isize })
+    }
+
+    /// What is kept on `handle`, which is then known to be committed.
+    ///
+    /// # Safety
+    /// It is live.
+    pub unsafe fn kept(handle: MPI_Datatype) -> Option<Self> {
+        let mut value = std::ptr::null::<Self>();
+        // SAFETY: the same contract, and a value lives as long as its type does.
+        unsafe {
+            let found = returned(|flag| {
+                checked!(PMPI_Type_get_attr(handle, *KEY, (&raw mut value).cast(), flag))
+            });
+            (found != 0).then(|| (*value).clone())
+        }
+    }
+
+    /// Flattens `handle`, and may keep the result on it.
+    ///
+    /// # Safety
+    /// It is committed.
+    pub unsafe fn new(handle: MPI_Datatype) -> Self {
+        /// To replace a value would free it under another thread's eyes.
+        static KEEPING: Mutex<()> = Mutex::new(());
+        // SAFETY: the same contract.
+        unsafe {
+            let datatype = Self::flatten(handle);
+            if datatype.map.is_irregular() || is_time_to_keep() {
+                let _turn = KEEPING.lock();
+                if Self::kept(handle).is_none() {
+                    checked!(PMPI_Type_set_attr(
+                        handle,
+                        *KEY,
+                        Box::into_raw(Box::new(datatype.clone())).cast()
+                    ));
+                }
+            }
+            datatype
+        }
+    }
+
+    /// `count` consecutive items.
+    #[inline]
+    pub fn times(&self, count: usize) -> TypeMap {
+        self.map.clone().repeated(count, self.extent)
+    }
+
+    unsafe fn flatten(handle: MPI_Datatype) -> Self {
+        // SAFETY: the caller's handle is live, so its parts are, and each call writes what it is asked for.
+        Self::predefined(handle).unwrap_or_else(|| unsafe {
+            let extent = returned(|extent| checked!(PMPI_Type_get_extent_x(handle, &mut 0, extent)))
+                as isize;
+            let map = match Contents::of(handle) {
+                Some(contents) => super::with_stack(|| derived(&contents)),
+                None => named(handle),
+            };
+            Self { map, extent }
+        })
+    }
+}
+
+/// By the golden ratio, so that no period in a program's calls keeps a type from its turn.
+fn is_time_to_keep() -> bool {
+    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+    static TURN: AtomicU32 = AtomicU32::new(0);
+    let turn = TURN.load(Relaxed).wrapping_add(0x9e37_79b9);
+    TURN.store(turn, Relaxed);
+    turn < u32::MAX / USES_TO_KEEP
+}
+
+/// A predefined type. Only a pair can have a gap, before its `int`.
+unsafe fn named(handle: MPI_Datatype) -> TypeMap {
+    // SAFETY: the caller's handle is live, and each call writes what it is asked for.
+    let (bytes, reach) = unsafe {
+        let bytes = returned(|size| checked!(PMPI_Type_size_x(handle, size))) as usize;
+        (
+            bytes,
+            returned(|extent| checked!(PMPI_Type_get_true_extent_x(handle, &mut 0, extent)))
+                as usize,
+        )
+    };
+    match bytes.checked_sub(size_of::<c_int>()) {
+        Some(first) if reach > bytes => TypeMap::list([
+            TypeMap::run(first),
+            TypeMap::run(bytes - first).shifted((reach - bytes + first) as isize),
+        ]),
+        _ => TypeMap::run(bytes),
+    }
+}
+
+unsafe fn derived(Contents { combiner, numbers, types }: &Contents) -> TypeMap {
+    use Combiner::*;
+
+    let Some(&first) = types.first() else { return TypeMap::default() };
+    // SAFETY: the parts are live for as long as their contents are.
+    let (old, flatten) = unsafe { (Datatype::flatten(first), |handle| Datatype::flatten(handle)) };
+    let (count, at) =
+        (|index: usize| numbers[index] as usize, |index: usize| numbers[index] as isize);
+    let unit = if matches!(combiner, Vector | Indexed | IndexedBlock) { old.extent } else { 1 };
+    let blocks = || 0..count(0);
+    match combiner {
+        Dup | Resized => old.map,
+        Contiguous => old.times(count(0)),
+        Vector | Hvector => old.times(count(1)).repeated(count(0), at(2) * unit),
+        Indexed | Hindexed => TypeMap::list(
+            blocks().map(|i| old.times(count(1 + i)).shifted(at(1 + count(0) + i) * unit)),
+        ),
+        IndexedBlock | HindexedBlock => {
+            TypeMap::list(blocks().map(|i| old.times(count(1)).shifted(at(2 + i) * unit)))
+        }
+        Struct => TypeMap::list(blocks().map(|i| {
+            let block = if types[i] == first {
+                old.times(count(1 + i))
+            } else {
+                flatten(types[i]).times(count(1 + i))
+            };
+            block.shifted(at(1 + count(0) + i))
+        })),
+        Subarray => {
+            let n = count(0);
+            array(old, &numbers[1..][..n], numbers[1 + 3 * n], |dimension, row| {
+                row.times(count(1 + n + dimension)).shifted(at(1 + 2 * n + dimension) * row.extent)
+            })
+        }
+        Darray => {
+            let n = count(2);
+            let [sizes, spreads, lengths, grid] =
+                std::array::from_fn(|list| &numbers[3 + list * n..][..n]);
+            array(old, sizes, numbers[3 + 4 * n], |dimension, row| {
+                // The grid's ranks are in C's order, whatever the array's is.
+                let member =
+                    numbers[1] / grid[dimension + 1..].iter().product::<Count>() % grid[dimension];
+                share(
+                    row,
+                    sizes[dimension],
+                    [spreads[dimension], lengths[dimension]],
+                    member,
+                    grid[dimension],
+                )
+            })
+        }
+    }
+}
+
+/// A part of an array of `element`s. `select` takes a dimension's part, given the type of one index.
+fn array(
+    element: Datatype,
+    sizes: &[Count],
+    order: Count,
+    select: impl Fn(usize, &Datatype) -> TypeMap,
+) -> TypeMap {
+    let innermost_first =
+        |step| if order == COLLSEL_ORDER_C.into() { sizes.len() - 1 - step } else { step };
+    let widen = |row: Datatype, dimension| Datatype {
+        map: select(dimension, &row),
+        extent: row.extent * sizes[dimension] as isize,
+    };
+    (0..sizes.len()).map(innermost_first).fold(element, widen).map
+}
+
+/// What `member` of `members` gets of `size` rows, which are dealt out in blocks.
+fn share(
+    row: &Datatype,
+    size: Count,
+    [spread, length]: [Count; 2],
+    member: Count,
+    members: Count,
+) -> TypeMap {
+    let [by_blocks, cyclic, default] = COLLSEL_DISTRIBUTIONS.map(Count::from);
+    let (length, member, members) = match () {
+        () if spread != by_blocks && spread != cyclic => (size, 0, 1),
+        () if length != default => (length, member, members),
+        () if spread == cyclic => (1, member, members),
+        () => ((size + members - 1) / members, member, members),
+    };
+    let (start, cycle) = (member * length, (members * length).max(1));
+    let whole = ((size - start).max(0) + cycle - length) / cycle;
+    let last = start + whole * cycle;
+    let rows = |count: Count, from: Count| {
+        row.times(count.max(0) as usize).shifted(from as isize * row.extent)
+    };
+    TypeMap::list([
+        rows(length, start).repeated(whole as usize, cycle as isize * row.extent),
+        rows(size - last, last),
+    ])
+}

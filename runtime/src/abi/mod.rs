@@ -1,0 +1,236 @@
+//! Calls in MPI's own terms, on MPI's own communicators. It is public only for collsel's preload
+//! library and command, and may change in any release.
+//!
+//! Ranks may describe the same data with different datatypes, so the choice of algorithm looks at
+//! packed bytes alone.
+
+#![doc(hidden)]
+
+mod admission;
+mod buffer;
+mod contents;
+mod flatten;
+mod run;
+mod signature;
+
+use std::ffi::{c_int, c_void};
+
+use collsel_algorithms::Collective;
+use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
+
+pub use crate::native::NativeCall;
+use crate::op::{Builtin, Reduction, Scalar};
+pub use crate::pmpi::{
+    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bitwise_and, bytes_and, handles, library, typed_like,
+};
+use crate::pmpi::{checked, has_the_ranks_of, ranks_within, returned};
+pub use crate::team::Members;
+
+/// The arguments of one of MPI's collectives.
+#[derive(Clone, Copy, Debug)]
+pub struct AbiCall {
+    /// The collective.
+    pub collective: Collective,
+    /// The send buffer, unless it is in place.
+    pub input: Option<Data>,
+    /// The receive buffer, unless it is in place; for bcast, the only one.
+    pub output: Option<Data>,
+    /// The operation of a reduction.
+    pub op: Option<MPI_Op>,
+    /// The root, or 0.
+    pub root: c_int,
+}
+
+/// A buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct Data {
+    /// Its start.
+    pub address: *mut c_void,
+    /// Its items.
+    pub blocks: Blocks,
+}
+
+/// The items of a buffer. An array has an element for each rank.
+#[derive(Clone, Copy, Debug)]
+pub enum Blocks {
+    /// One block of this count.
+    One(Count, MPI_Datatype),
+    /// A block of this count for each rank.
+    Each(Count, MPI_Datatype),
+    /// Blocks of these counts, back to back.
+    Packed(Array, MPI_Datatype),
+    /// This rank's block of those.
+    OwnOf(Array, MPI_Datatype),
+    /// Blocks of these counts, at these displacements in items.
+    Placed(Array, Array, MPI_Datatype),
+    /// Blocks of these counts and types, at these displacements in bytes.
+    Mixed(Array, Array, *const MPI_Datatype),
+}
+
+/// `MPI_Count`, which is as wide as `MPI_Aint`.
+pub type Count = i64;
+
+/// Counts or displacements.
+#[derive(Clone, Copy, Debug)]
+pub enum Array {
+    /// Those of an ordinary call.
+    Ints(*const c_int),
+    /// Those of a large-count call.
+    Counts(*const Count),
+}
+
+impl From<*const c_int> for Array {
+    fn from(start: *const c_int) -> Self {
+        Self::Ints(start)
+    }
+}
+
+impl From<*const Count> for Array {
+    fn from(start: *const Count) -> Self {
+        Self::Counts(start)
+    }
+}
+
+impl Array {
+    /// As [`element`].
+    #[inline]
+    unsafe fn get(self, rank: usize) -> Option<Count> {
+        // SAFETY: the same contract.
+        unsafe {
+            match self {
+                Self::Ints(array) => element(array, rank).map(Count::from),
+                Self::Counts(array) => element(array, rank),
+            }
+        }
+    }
+}
+
+/// Why a call went to the MPI library. Every rank of a correct call has the same reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// The profile chose `native`.
+    Chosen,
+    /// It reduces by a user's operation, or a type that collsel or MPI has no such kernel for.
+    Reduction,
+    /// An argument is one that the library reports as an error.
+    Invalid,
+    /// Its communicator has not been set up.
+    Deferred,
+}
+
+impl AbiCall {
+    /// A call with no operation and no root.
+    #[inline]
+    pub fn new(collective: Collective, input: Option<Data>, output: Option<Data>) -> Self {
+        Self { collective, input, output, op: None, root: 0 }
+    }
+
+    /// The bytes of a block, if they are even and so known to all ranks; otherwise 0.
+    ///
+    /// # Safety
+    /// The call is one of `rank` on an intra-communicator, and its datatypes are live or null.
+    pub unsafe fn even_bytes(self, rank: usize) -> usize {
+        let call = self.as_seen_by(rank);
+        let data = call.output.or(call.input).filter(|_| !call.collective.varies());
+        let Some(Data {
+            blocks: Blocks::One(count @ 1.., handle) | Blocks::Each(count @ 1.., handle),
+            ..
+        }) = data
+        else {
+            return 0;
+        };
+        let item_bytes = match Scalar::of(handle) {
+            Some(scalar) => scalar.bytes(),
+            None if handle == handles().datatype_null => 0,
+            // SAFETY: the same contract, and the call writes the size.
+            None => unsafe { returned(|size| checked!(PMPI_Type_size_x(handle, size))) as usize },
+        };
+        item_bytes.saturating_mul(count as usize)
+    }
+
+    /// Without the buffer that MPI ignores on `rank`, whose description may be junk.
+    #[inline(always)]
+    fn as_seen_by(mut self, rank: usize) -> Self {
+        match self.collective {
+            _ if rank == self.root as usize => {}
+            Collective::Reduce | Collective::Gather | Collective::Gatherv => self.output = None,
+            Collective::Scatter | Collective::Scatterv => self.input = None,
+            _ => {}
+        }
+        self
+    }
+
+    /// The reduction and its element's size, unless only the MPI library knows them. MPI requires
+    /// the ranks of a reduction to give the same type and operation.
+    fn reduction(&self) -> Option<(Reduction, usize)> {
+        let Some(op) = self.op else { return Some((Reduction::NONE, 1)) };
+        let (Blocks::One(_, datatype) | Blocks::Each(_, datatype) | Blocks::Packed(_, datatype)) =
+            self.input.or(self.output)?.blocks
+        else {
+            return None;
+        };
+        let builtin = Builtin::of(op)?;
+        let scalar = Scalar::reduced_by(datatype, builtin)?;
+        Some((Reduction::builtin(scalar, builtin)?, scalar.bytes()))
+    }
+
+    /// Whether the root is a rank, and `rank` gives `MPI_IN_PLACE` only where it may.
+    fn is_well_formed(&self, rank: usize, size: usize) -> bool {
+        use Collective::*;
+        let needed = match (self.collective, rank == self.root as usize) {
+            (Barrier, _) => return true,
+            (Reduce | Gather | Gatherv, false) | (Scatter | Scatterv, true) => self.input,
+            _ => self.output,
+        };
+        needed.is_some() && (self.root as usize) < size
+    }
+}
+
+impl Data {
+    /// The buffer at `address`, unless that is `MPI_IN_PLACE`.
+    #[inline]
+    pub fn at(address: *const c_void, blocks: Blocks) -> Option<Self> {
+        (address != IN_PLACE).then_some(Self { address: address.cast_mut(), blocks })
+    }
+
+    /// With [`Blocks::OwnOf`] looked up for `rank`, unless its array is null.
+    #[inline]
+    unsafe fn own_part(self, rank: usize) -> Option<Self> {
+        let Blocks::OwnOf(counts, datatype) = self.blocks else { return Some(self) };
+        // SAFETY: the caller vouches that an array has an element for each rank.
+        let count = unsafe { counts.get(rank)? };
+        Some(Self { blocks: Blocks::One(count, datatype), ..self })
+    }
+}
+
+/// The element of `rank` in a caller's array, unless that is null.
+///
+/// # Safety
+/// Any other `array` has an element for each rank.
+unsafe fn element<T: Copy>(array: *const T, rank: usize) -> Option<T> {
+    // SAFETY: the same contract.
+    (!array.is_null()).then(|| unsafe { *array.add(rank) })
+}
+
+/// The ranks in the world of the `size` in `comm`, unless it is an inter-communicator or has ranks
+/// from elsewhere.
+///
+/// # Safety
+/// `comm` is live.
+pub unsafe fn members_of(comm: MPI_Comm, size: usize) -> Option<Members> {
+    let world = handles().comm_world;
+    // SAFETY: the same contract.
+    unsafe {
+        match has_the_ranks_of(comm, world) {
+            true => Some(Members::all(size)),
+            false => Some(Members::of(&ranks_within(comm, world)?)),
+        }
+    }
+}
+
+/// Runs `work` on another stack if the thread's own is short. Planning takes more of it than a call
+/// to the library does, and programs size their threads for the library.
+#[inline(never)]
+pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
+    stacker::maybe_grow(64 << 10, 256 << 10, work)
+}

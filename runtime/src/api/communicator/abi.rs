@@ -1,0 +1,52 @@
+//! What the preload library and rsmpi's traits need: calls and communicators in MPI's terms.
+
+use mpi::ffi::MPI_Comm;
+
+use super::Communicator;
+use crate::Result;
+use crate::abi::{AbiCall, Reason};
+use crate::pmpi::bitwise_and;
+use crate::team::{Agreement, Members, Need};
+
+/// All but `run_abi` may be called while another thread uses `self`.
+#[doc(hidden)]
+impl Communicator {
+    /// Runs `call`, or else calls `library`, which is to make it through the MPI library.
+    ///
+    /// # Safety
+    /// The addresses, arrays and handles are as valid as the MPI library needs them.
+    #[inline(always)]
+    pub unsafe fn run_abi(&self, call: AbiCall, library: impl FnOnce(Reason)) -> Result<()> {
+        // SAFETY: the same contract.
+        unsafe { call.run(&self.endpoint, library) }
+    }
+
+    /// Collective over `comm` alone: a communicator that shares this one's runtime, for `members` of it.
+    ///
+    /// # Safety
+    /// `comm` is live and has those ranks, and a blocking collective may be called on it.
+    pub unsafe fn adopt(&self, comm: MPI_Comm, members: Members) -> Result<Self> {
+        let (blueprint, driver) = (self.endpoint.subset(members), &self.endpoint.runtime.driver);
+        let (mut agreement, mut answer) = (Agreement::new(blueprint.group().rank == 0), Vec::new());
+        loop {
+            let need = agreement.advance(&answer, &mut driver.acquire()?.resources.contexts);
+            match need {
+                Need::And(bits) => {
+                    answer = bits;
+                    // SAFETY: the same contract.
+                    unsafe { bitwise_and(comm, &mut answer) };
+                }
+                Need::Time => std::thread::yield_now(),
+                Need::Nothing(context) => {
+                    return Ok(Self::on(blueprint.build(Some(context?)), self.machine.clone()));
+                }
+            }
+        }
+    }
+
+    /// If calls are traced: a communicator for `members` that passes every call on, and records it.
+    pub fn observer(&self, members: impl FnOnce() -> Option<Members>) -> Option<Self> {
+        let members = self.endpoint.runtime.trace.as_ref().and_then(|_| members())?;
+        Some(Self::on(self.endpoint.subset(members).build(None), self.machine.clone()))
+    }
+}

@@ -1,0 +1,159 @@
+//! What the executor runs: a schedule in which every transfer has its route.
+
+use std::ops::Range;
+
+use collsel_algorithms::schedule::{Event, Lane, Side, Span, Strided};
+use collsel_algorithms::{CopyMode, Rank};
+use smallvec::SmallVec;
+
+use crate::transport::shm::{Cut, SpinPoll};
+
+/// What one rank executes for one call.
+pub struct Plan {
+    /// Those of all phases, one after another.
+    pub(super) instructions: Vec<Instruction>,
+    /// Each strand's phases.
+    pub(super) strands: SmallVec<[SmallVec<[Phase; 1]>; 1]>,
+    /// How many of the first instructions can each be done at once, if the peers are there.
+    pub(super) straight: usize,
+    /// Where the strand goes on after those, unless they are all that there is.
+    pub(super) rest: Option<usize>,
+    pub(super) events: usize,
+    /// The schedule's scratch, and then what lowering adds.
+    pub(super) scratch_bytes: usize,
+    /// Scratch through which a fragment of a typed buffer passes, within one step.
+    pub(super) bounce: Span,
+}
+
+/// Instructions that run `passes` times.
+pub struct Phase {
+    pub passes: usize,
+    pub instructions: Range<usize>,
+}
+
+/// A [`Step`](collsel_algorithms::schedule::Step), lowered.
+pub enum Instruction {
+    Start(Transfer),
+    Copy {
+        from: Span,
+        into: Span,
+        blocks: Strided,
+    },
+    /// A copy of which the `typed` ends lie in typed buffers.
+    Convert {
+        from: Span,
+        into: Span,
+        blocks: Strided,
+        typed: [bool; 2],
+    },
+    Reduce {
+        left: Span,
+        right: Span,
+        into: Span,
+    },
+    Wait,
+    Signal(Event),
+    Await(Event),
+}
+
+/// A message of `data`, which is read or written according to the route.
+pub struct Transfer {
+    pub route: Route,
+    pub lane: Lane,
+    pub data: Span,
+    /// Whether an earlier transfer of the round uses the same shared-memory stream, so that this
+    /// one starts only after it.
+    pub queues: bool,
+    /// Whether a plain receive or a local copy writes `data` past the cache.
+    pub bypasses_cache: bool,
+    /// Whether a plain receive may get less than `data` holds.
+    pub takes_less: bool,
+}
+
+/// Indices among the ranks of this node.
+pub type Peers = SmallVec<[usize; 2]>;
+
+/// How a message travels. A peer is an index in this node; a rank is the runtime's.
+pub enum Route {
+    /// One that `may_lend` is long enough to be read where it lies.
+    Send {
+        peers: Peers,
+        cut: Cut,
+        may_lend: bool,
+    },
+    Receive {
+        peer: usize,
+        poll: SpinPoll,
+    },
+    ReceiveReduce {
+        peer: usize,
+        poll: SpinPoll,
+        incoming: Side,
+        with: Span,
+    },
+    /// A send out of a typed buffer, a fragment at a time.
+    Pack {
+        peers: Peers,
+        cut: Cut,
+    },
+    /// A receive straight into a typed buffer.
+    Unpack {
+        peer: usize,
+        poll: SpinPoll,
+    },
+    Offer {
+        peer: usize,
+        mode: CopyMode,
+    },
+    Fetch {
+        peer: usize,
+        mode: CopyMode,
+    },
+    NetworkSend {
+        rank: Rank,
+    },
+    NetworkReceive {
+        rank: Rank,
+    },
+    /// A copy within this rank, a slice at a time, between the steps of the round's other transfers.
+    Local {
+        from: Span,
+        slice_bytes: usize,
+        typed: [bool; 2],
+    },
+}
+
+impl Plan {
+    /// About how much memory it holds.
+    pub fn bytes(&self) -> usize {
+        self.instructions.capacity() * size_of::<Instruction>()
+    }
+}
+
+impl Route {
+    /// The peers whose shared-memory streams it uses, and whether this rank sends.
+    #[inline]
+    pub fn streams(&self) -> (&[usize], bool) {
+        match self {
+            Self::Send { peers, .. } | Self::Pack { peers, .. } => (peers, true),
+            Self::Offer { peer, .. } => (std::slice::from_ref(peer), true),
+            Self::Receive { peer, .. }
+            | Self::ReceiveReduce { peer, .. }
+            | Self::Unpack { peer, .. }
+            | Self::Fetch { peer, .. } => (std::slice::from_ref(peer), false),
+            Self::NetworkSend { .. } | Self::NetworkReceive { .. } | Self::Local { .. } => {
+                (&[], false)
+            }
+        }
+    }
+}
+
+impl Transfer {
+    /// Whether it uses one of the streams of `other`.
+    pub fn shares_a_stream_with(&self, other: &Self) -> bool {
+        let ((own, sends), (theirs, they_send)) = (self.route.streams(), other.route.streams());
+        self.lane == other.lane
+            && sends == they_send
+            && own.iter().any(|peer| theirs.contains(peer))
+    }
+}

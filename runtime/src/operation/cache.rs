@@ -1,0 +1,116 @@
+//! The one cache of prepared operations, which a runtime's communicators share.
+
+use std::sync::Arc;
+
+use super::Prepared;
+use super::key::Key;
+
+const SETS: usize = 128;
+const WAYS: usize = 4;
+/// Beyond this, entries leave although there are places for them. The newest always stays.
+const MOST_BYTES: usize = 4 << 20;
+
+/// A set-associative cache. The oldest entry of a set leaves first.
+pub struct Cache {
+    /// Each set's entries, newest first, with their keys' hashes.
+    sets: Box<[[Option<(u64, Arc<Prepared>)>; WAYS]; SETS]>,
+    bytes: usize,
+    /// The next set to be emptied for room.
+    hand: usize,
+    pub rules_passed_over: u64,
+}
+
+impl Cache {
+    pub fn new() -> Self {
+        Self {
+            sets: Box::new([const { [const { None }; WAYS] }; SETS]),
+            bytes: 0,
+            hand: 0,
+            rules_passed_over: 0,
+        }
+    }
+
+    /// The entry that [serves](Prepared::serves) a call.
+    #[inline(always)]
+    pub(super) fn find(&self, key: &Key<'_>) -> Option<&Arc<Prepared>> {
+        let hash = key.hash();
+        // A plain loop: the compiler does not inline the adapters' search.
+        for entry in &self.sets[set_of(hash)] {
+            if let Some((known, prepared)) = entry
+                && *known == hash
+                && prepared.serves(key)
+            {
+                return Some(prepared);
+            }
+        }
+        None
+    }
+
+    pub(super) fn insert(&mut self, key: &Key<'_>, prepared: Arc<Prepared>) {
+        self.bytes += prepared.bytes();
+        for _ in 0..SETS {
+            if self.bytes <= MOST_BYTES {
+                break;
+            }
+            self.hand = (self.hand + 1) % SETS;
+            let left = self.sets[self.hand].iter_mut().filter_map(Option::take);
+            self.bytes -= left.map(|(_, it)| it.bytes()).sum::<usize>();
+        }
+        let hash = key.hash();
+        let set = self.sets[set_of(hash)].iter_mut();
+        let oldest =
+            set.fold(Some((hash, prepared)), |newer, place| std::mem::replace(place, newer));
+        self.bytes -= oldest.map_or(0, |(_, it)| it.bytes());
+    }
+}
+
+#[inline(always)]
+fn set_of(hash: u64) -> usize {
+    (hash >> (u64::BITS - SETS.ilog2())) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+
+    fn filled<'a>(keys: impl Iterator<Item = Key<'a>>) -> Cache {
+        let mut cache = Cache::new();
+        keys.for_each(|key| cache.insert(&key, Arc::new(Prepared::native_for(&key))));
+        cache
+    }
+
+    fn varying(blocks: &[Range<usize>]) -> Key<'_> {
+        Key { words: [1; 5], blocks: Some([blocks, &[]]) }
+    }
+
+    #[test]
+    fn the_oldest_entry_of_a_set_leaves() {
+        // The last word has no say in the set.
+        let key = |last| Key { words: [1, 2, 3, 4, last as u64], blocks: None };
+        let cache = filled((0..WAYS + 2).map(key));
+        assert!((0..WAYS + 2).all(|last| cache.find(&key(last)).is_some() == (last >= 2)));
+    }
+
+    #[test]
+    fn calls_of_one_total_spread_over_the_sets() {
+        let lists = Vec::from_iter((0..64).map(|cut| [0..cut, cut..64]));
+        let cache = filled(lists.iter().map(|blocks| varying(blocks)));
+        assert!(lists.iter().all(|blocks| cache.find(&varying(blocks)).is_some()));
+    }
+
+    #[test]
+    fn long_lists_leave_for_room_and_the_newest_stays() {
+        let lists = Vec::from_iter(
+            [1 << 16; 9].into_iter().chain([1 << 19]).zip(0..).map(|(len, end)| vec![0..end; len]),
+        );
+        let held = |count: usize| {
+            let cache = filled(lists[..count].iter().map(|blocks| varying(blocks)));
+            assert!(cache.find(&varying(&lists[count - 1])).is_some());
+            lists.iter().filter(|blocks| cache.find(&varying(blocks)).is_some()).count()
+        };
+        assert_eq!([held(3), held(10)], [3, 1]);
+        assert!(held(9) <= 3);
+    }
+}

@@ -1,0 +1,123 @@
+//! One rank's end of a communicator.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use collsel_algorithms::{Algorithm, Collective};
+use collsel_profiles::Parameters;
+
+use super::runtime::{Rules, Setting};
+use super::{Membership, Runtime};
+use crate::team::{Group, Members};
+use crate::transport::{CALL_SLOTS, Context, Tag};
+
+/// A group, a context, and the rules for their layout. All but the context may be shared, so this
+/// takes a few words however many ranks there are.
+pub struct Endpoint {
+    pub runtime: Arc<Runtime>,
+    pub group: Arc<Group>,
+    /// Without one, every call goes to the MPI library.
+    context: Option<Context>,
+    /// The tag slot of the next call.
+    slot: Cell<usize>,
+    pub(super) rules: RefCell<Arc<Rules>>,
+    /// The rules' id, and whether this is the runtime's own MPI communicator, which `native` needs.
+    pub(super) cache_id: Cell<u64>,
+    setting: Arc<Setting>,
+    membership: Arc<Membership>,
+}
+
+/// An endpoint that waits for its context.
+pub struct Blueprint {
+    setting: Arc<Setting>,
+    rules: Arc<Rules>,
+    membership: Arc<Membership>,
+}
+
+impl Endpoint {
+    /// That of all the ranks of `runtime`, which has context 0.
+    pub fn first(runtime: Runtime) -> Self {
+        let (setting, rules) = (runtime.world.clone(), runtime.world.rules.clone());
+        Blueprint { setting, rules, membership: Arc::new(Membership(Arc::new(runtime))) }
+            .build(Some(0))
+    }
+
+    /// One with the same ranks and forced algorithms.
+    pub fn duplicate(&self) -> Blueprint {
+        let (setting, rules) = (self.setting.clone(), self.rules.borrow().clone());
+        Blueprint { setting, rules, membership: self.membership.clone() }
+    }
+
+    /// One for some ranks of the runtime. Another thread may be using `self` meanwhile.
+    pub fn subset(&self, members: Members) -> Blueprint {
+        let setting = self.runtime.setting(members);
+        Blueprint { rules: setting.rules.clone(), setting, membership: self.membership.clone() }
+    }
+
+    pub fn parameters(&self) -> &Parameters {
+        &self.setting.parameters
+    }
+
+    pub fn force(&self, collective: Collective, algorithm: Option<Algorithm>) {
+        let mut rules = self.rules.borrow_mut();
+        // The first change copies a table that others share.
+        let mut table = match Arc::get_mut(&mut rules) {
+            Some(own) => std::mem::take(&mut own.table),
+            None => rules.table.clone(),
+        };
+        table.force(collective, algorithm);
+        *rules = Rules::new(table);
+        self.cache_id.set(cache_id(&rules, self.context));
+    }
+
+    /// The tag by which some of its ranks agree on a new context.
+    pub fn agreement_tag(&self) -> Tag {
+        Tag::agreement(self.context.expect("a context"))
+    }
+
+    pub fn context(&self) -> Option<Context> {
+        self.context
+    }
+
+    #[inline]
+    pub(super) fn next_tag(&self) -> Tag {
+        let slot = self.slot.get();
+        self.slot.set(if slot + 1 == CALL_SLOTS { 0 } else { slot + 1 });
+        Tag::call(self.context.unwrap_or(0), slot)
+    }
+}
+
+impl Blueprint {
+    pub fn group(&self) -> &Arc<Group> {
+        &self.setting.group
+    }
+
+    /// The endpoint, which takes over a hold on `context`.
+    pub fn build(self, context: Option<Context>) -> Endpoint {
+        let Self { setting, rules, membership } = self;
+        Endpoint {
+            runtime: membership.0.clone(),
+            group: setting.group.clone(),
+            context,
+            slot: Cell::new(0),
+            cache_id: Cell::new(cache_id(&rules, context)),
+            rules: RefCell::new(rules),
+            setting,
+            membership,
+        }
+    }
+}
+
+impl Drop for Endpoint {
+    fn drop(&mut self) {
+        let mut engine = self.runtime.driver.engine();
+        // Context 0 is never given out again, since it is the one that may call `native`.
+        if let Some(context @ 1..) = self.context {
+            engine.resources.contexts.release(context);
+        }
+    }
+}
+
+fn cache_id(rules: &Rules, context: Option<Context>) -> u64 {
+    rules.id << 2 | context.map_or(2, |context| u64::from(context == 0))
+}

@@ -1,0 +1,199 @@
+//! A collective as a job of the engine.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use collsel_algorithms::{Collective, Extent, Problem};
+
+use super::Prepared;
+use super::prepare::{Method, plan};
+use super::trace::Calls;
+use crate::executor::{Execution, Frame, Operands, Plan};
+use crate::native::Started;
+use crate::progress::{Job, Resources};
+use crate::team::Group;
+use crate::transport::{Progress, Tag, Transports, mismatch};
+
+/// One call, from its start to its end.
+pub struct CallJob {
+    prepared: Arc<Prepared>,
+    operands: Operands,
+    group: Arc<Group>,
+    tag: Tag,
+    /// Whether a native call must not block.
+    polled: bool,
+    stage: Stage,
+    execution: Execution,
+    /// The trace that this job adds itself to, and when it was posted.
+    observer: Option<(Calls, Instant)>,
+}
+
+// SAFETY: calls take only buffers that are `Send` and operations that are `Sync`.
+unsafe impl Send for CallJob {}
+
+enum Stage {
+    Queued,
+    Native(Started),
+    /// Exchanging this rank's counts, which come first, for those of its node.
+    ExchangingCounts(Frame, [Vec<usize>; 2]),
+    /// Running the plan that followed from the counts, or else the cached one.
+    Running(Frame, Option<Plan>),
+}
+
+impl CallJob {
+    /// # Safety
+    /// `prepared` was made for the call of `operands` on `group`, and they stay valid until the job is done.
+    pub unsafe fn new(
+        prepared: Arc<Prepared>,
+        operands: Operands,
+        group: Arc<Group>,
+        tag: Tag,
+        polled: bool,
+    ) -> Self {
+        let (stage, execution) = (Stage::Queued, Execution::default());
+        Self { prepared, operands, group, tag, polled, stage, execution, observer: None }
+    }
+
+    /// The job that goes on from where a blocking call has got to.
+    pub fn resume(self, execution: Execution, frame: Frame) -> Self {
+        Self { execution, stage: Stage::Running(frame, None), ..self }
+    }
+
+    /// Has a nonblocking call traced. A blocking one is timed by its caller.
+    pub fn observed_by(self, calls: Option<&Calls>) -> Self {
+        Self { observer: calls.map(|calls| (calls.clone(), Instant::now())), ..self }
+    }
+
+    fn begin(&mut self, resources: &mut Resources) -> Stage {
+        self.execution = resources.execution();
+        match &self.prepared.method {
+            Method::Native => {
+                resources.transports.native_calls += 1;
+                // SAFETY: `new`'s caller keeps the operands valid.
+                Stage::Native(unsafe {
+                    self.prepared.start_native(
+                        &self.group,
+                        &resources.transports,
+                        &self.operands,
+                        self.polled,
+                    )
+                })
+            }
+            Method::Direct(plan) => {
+                Stage::Running(self.execution.begin(plan, &self.operands, self.tag), None)
+            }
+            Method::AfterCountExchange(exchange) => {
+                let own = self.prepared.problem.counts();
+                let mut all = vec![0; own.len() * self.group.neighbours().len()];
+                let (input, output) = (own.as_ptr().cast(), all.as_mut_ptr().cast());
+                let operands = Operands { input, output, ..self.operands };
+                Stage::ExchangingCounts(
+                    self.execution.begin(exchange, &operands, self.tag),
+                    [own, all],
+                )
+            }
+        }
+    }
+
+    /// Takes a step of the current stage.
+    fn step(&mut self, resources: &mut Resources) -> Progress {
+        let transports = &mut resources.transports;
+        // SAFETY: each plan is run on the frame that was begun for it, and `new`'s caller keeps
+        // the operands valid.
+        unsafe {
+            match (&mut self.stage, &self.prepared.method) {
+                (Stage::Native(call), _) => {
+                    let is_done = call.test();
+                    transports.native_calls -= usize::from(is_done);
+                    if is_done { Progress::Done } else { Progress::Idle }
+                }
+                (Stage::Running(frame, Some(plan)), _) => {
+                    self.execution.step(plan, frame, transports)
+                }
+                (Stage::Running(frame, None), Method::Direct(plan))
+                | (Stage::ExchangingCounts(frame, _), Method::AfterCountExchange(plan)) => {
+                    self.execution.step(plan, frame, transports)
+                }
+                _ => unreachable!("a stage that does not belong to the method"),
+            }
+        }
+    }
+}
+
+impl Job for CallJob {
+    fn poll(&mut self, resources: &mut Resources) -> Progress {
+        if matches!(self.stage, Stage::Queued) {
+            self.stage = self.begin(resources);
+        }
+        let progress = self.step(resources);
+        if progress != Progress::Done {
+            return progress;
+        }
+        if let Stage::ExchangingCounts(_, [_, all]) = &mut self.stage {
+            let mut problem = self.prepared.problem.clone();
+            check_counts(&problem, all, &self.group);
+            if let Extent::Varying { node_counts, .. } = &mut problem.extent {
+                *node_counts = std::mem::take(all);
+            }
+            let plan = plan(
+                &self.prepared.algorithm,
+                &problem,
+                self.prepared.terms,
+                &self.group,
+                &resources.transports,
+            );
+            self.stage =
+                Stage::Running(self.execution.begin(&plan, &self.operands, self.tag), Some(plan));
+            return Progress::Moved;
+        }
+        if let Some((calls, started)) = &self.observer {
+            calls.record(
+                &self.prepared.algorithm,
+                self.group.layout.shape(),
+                self.prepared.problem.bytes(),
+                started.elapsed(),
+            );
+        }
+        resources.recycle(std::mem::take(&mut self.execution));
+        Progress::Done
+    }
+}
+
+impl Prepared {
+    /// Gives the call to the MPI library, in its nonblocking form if it is `polled`.
+    ///
+    /// # Safety
+    /// This is `native`, on the runtime's own communicator, and for the call of `operands`, which
+    /// stay valid until it is done.
+    pub(super) unsafe fn start_native(
+        &self,
+        group: &Group,
+        transports: &Transports,
+        operands: &Operands,
+        polled: bool,
+    ) -> Started {
+        let comm = transports.network.comm().expect("`native` fits only over MPI");
+        let (place, buffers) =
+            ((comm, group.rank, group.members.len()), (operands.input, operands.output));
+        // SAFETY: the same contract.
+        unsafe { Started::new(place, &self.problem, buffers, operands.reduction.native, polled) }
+    }
+}
+
+/// Fails unless the `node_counts` agree with this rank's own. A schedule is built from
+/// both, and stays within its buffers only if they do.
+fn check_counts(problem: &Problem, node_counts: &[usize], group: &Group) {
+    let Extent::Varying { send, recv, .. } = &problem.extent else { return };
+    // This rank's block for each rank, and where that rank's counts have its size.
+    let (blocks, index) = match problem.collective {
+        Collective::Gatherv => (recv, 0),
+        Collective::Scatterv => (send, 0),
+        _ => (recv, group.rank),
+    };
+    let records = node_counts.chunks(node_counts.len() / group.neighbours().len());
+    for (&rank, counts) in group.neighbours().iter().zip(records) {
+        if let Some(block) = blocks.get(rank).filter(|block| block.bytes != counts[index]) {
+            mismatch(group.members.get(rank), block.bytes);
+        }
+    }
+}

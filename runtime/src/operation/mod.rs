@@ -1,0 +1,19 @@
+//! One path for every front end: a [`Call`] is described, [`Prepared`] or found in the cache, and
+//! posted. A blocking call is that, inlined.
+
+mod cache;
+mod check;
+mod endpoint;
+mod job;
+mod key;
+mod post;
+mod prepare;
+mod runtime;
+pub mod trace;
+
+pub use check::{Description, overlapping};
+pub use endpoint::{Blueprint, Endpoint};
+pub use key::{Call, Origin, Signature};
+pub use post::Ran;
+pub use prepare::Prepared;
+pub use runtime::{Membership, Runtime, Settled};

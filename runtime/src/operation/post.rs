@@ -1,0 +1,284 @@
+//! From a call to a running plan: on the stack if nothing else is in flight, or else as a job.
+//!
+//! A small call has tens of nanoseconds to spend. So one that was prepared before goes straight to
+//! its plan's first instructions, and all that it does not need is in functions of their own.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use collsel_algorithms::{Algorithm, Collective};
+
+use super::cache::Cache;
+use super::job::CallJob;
+use super::key::{Call, Key, Origin, Signature};
+use super::prepare::Method;
+use super::{Endpoint, Prepared};
+use crate::Result;
+use crate::executor::{Frame, Operands};
+use crate::progress::{Engine, Guard, JobId};
+use crate::transport::{Progress, Tag};
+
+/// How often a plan's first instructions look for a message before it waits: a few microseconds.
+const LOOKS: usize = 4096;
+
+/// What became of a call in MPI's terms.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ran {
+    Done,
+    /// The rules chose `native`, which is the caller's to call. This is the size that they went by.
+    ForTheLibrary(usize),
+    /// Nothing: it has to be described in full.
+    Unknown,
+}
+
+impl Endpoint {
+    /// Runs a call from Rust to its end. While nothing else is in flight, one that was prepared
+    /// before allocates nothing, unless its algorithm has to exchange counts.
+    ///
+    /// # Safety
+    /// The operands are as the call describes them, and stay so until this returns.
+    #[inline(always)]
+    pub unsafe fn run(&self, call: Call<'_>) -> Result<()> {
+        let Key { words, blocks } = call.key(self.cache_id.get());
+        // SAFETY: the same contract.
+        unsafe {
+            if blocks.is_none() && self.run_even(&words, &{ call.operands }) == Ran::Done {
+                return Ok(());
+            }
+            self.prepare_and_run(&{ call }).map(drop)
+        }
+    }
+
+    /// Runs any call to its end, unless it is the library's.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    #[inline(never)]
+    pub unsafe fn prepare_and_run(&self, call: &Call<'_>) -> Result<Ran> {
+        let mut guard = self.runtime.driver.acquire()?;
+        let (engine, cache) = guard.split();
+        let prepared = self.look_up(call, cache, &engine.resources.transports)?;
+        if prepared.is_native() && matches!(call.origin, Origin::Abi { .. }) {
+            return Ok(Ran::ForTheLibrary(prepared.problem.bytes()));
+        }
+        // SAFETY: it was prepared for a call like this one.
+        unsafe { self.execute(guard, &prepared, &call.operands) };
+        Ok(Ran::Done)
+    }
+
+    /// Runs a call that is like an earlier one, if `accepts` says so of its buffers' lengths.
+    ///
+    /// # Safety
+    /// The buffers are as the signature says, and stay so until this returns.
+    #[inline(never)]
+    pub unsafe fn run_known(
+        &self,
+        signature: &Signature,
+        [input, output]: [*mut u8; 2],
+        accepts: impl FnOnce([*mut u8; 2], [usize; 2]) -> bool,
+    ) -> Ran {
+        let Some((guard, prepared)) = self.find(&signature.key(self.cache_id.get())) else {
+            return Ran::Unknown;
+        };
+        // SAFETY: see `find`.
+        let known: &Prepared = unsafe { &*prepared };
+        let (reduction, lengths) = known.implied;
+        if known.is_native() {
+            return Ran::ForTheLibrary(known.problem.bytes());
+        } else if !accepts([input, output], lengths) {
+            return Ran::Unknown;
+        }
+        // SAFETY: the same contract.
+        unsafe { self.execute(guard, prepared, &Operands::plain(input, output, reduction)) };
+        Ran::Done
+    }
+
+    /// Hands an operation to the engine.
+    ///
+    /// # Safety
+    /// It was prepared for the call of `operands`, which stay valid until the job is done.
+    pub unsafe fn post(&self, prepared: Arc<Prepared>, operands: Operands) -> Result<JobId> {
+        let mut engine = self.runtime.driver.acquire()?;
+        let observer =
+            self.runtime.trace.as_ref().filter(|_| self.group.rank == 0).map(|it| it.calls());
+        // SAFETY: the same contract.
+        Ok(unsafe { self.submit(&mut engine, prepared, operands, |job| job.observed_by(observer)) })
+    }
+
+    /// Adds to the trace a call that its caller passed on to the MPI library.
+    pub fn trace_native(&self, collective: Collective, bytes: usize, time: Duration) {
+        self.record(&Algorithm::native(collective), bytes, time);
+    }
+
+    fn record(&self, algorithm: &Algorithm, bytes: usize, time: Duration) {
+        if let Some(trace) = self.runtime.trace.as_ref().filter(|_| self.group.rank == 0) {
+            trace.calls().record(algorithm, self.group.layout.shape(), bytes, time);
+        }
+    }
+
+    /// The engine, and an entry that stays in the cache while that is held. An error is left for
+    /// [`Self::prepare_and_run`] to report.
+    #[inline(always)]
+    fn find(&self, key: &Key<'_>) -> Option<(Guard<'_, Cache>, *const Arc<Prepared>)> {
+        let mut guard = self.runtime.driver.acquire().ok()?;
+        let prepared = std::ptr::from_ref(guard.split().1.find(key)?);
+        Some((guard, prepared))
+    }
+}
+
+/// For all of these: `prepared` was made for a call like that of `operands`, which stay valid until
+/// they return. It stays valid itself while the engine is held, so they clone it before they let go.
+impl Endpoint {
+    #[inline(never)]
+    unsafe fn run_even(&self, words: &[u64; 5], operands: &Operands) -> Ran {
+        let Some((guard, prepared)) = self.find(&Key { words: *words, blocks: None }) else {
+            return Ran::Unknown;
+        };
+        // SAFETY: see above.
+        unsafe { self.execute(guard, prepared, operands) };
+        Ran::Done
+    }
+
+    #[inline(always)]
+    unsafe fn execute(
+        &self,
+        guard: Guard<'_, Cache>,
+        prepared: *const Arc<Prepared>,
+        operands: &Operands,
+    ) {
+        // SAFETY: see above.
+        unsafe {
+            match self.runtime.trace {
+                None => self.execute_unobserved(guard, prepared, operands),
+                Some(_) => self.execute_observed(guard, (*prepared).clone(), operands),
+            }
+        }
+    }
+
+    #[cold]
+    unsafe fn execute_observed(
+        &self,
+        guard: Guard<'_, Cache>,
+        prepared: Arc<Prepared>,
+        operands: &Operands,
+    ) {
+        let started = Instant::now();
+        // SAFETY: see above.
+        unsafe { self.execute_unobserved(guard, &prepared, operands) };
+        self.record(&prepared.algorithm, prepared.problem.bytes(), started.elapsed());
+    }
+
+    #[inline(always)]
+    unsafe fn execute_unobserved(
+        &self,
+        mut guard: Guard<'_, Cache>,
+        prepared: *const Arc<Prepared>,
+        operands: &Operands,
+    ) {
+        // SAFETY: see above.
+        unsafe {
+            let (Method::Direct(plan), true) =
+                (&Arc::as_ref(&*prepared).method, self.is_alone(&guard))
+            else {
+                return self.execute_in_full(guard, (*prepared).clone(), operands);
+            };
+            let Engine { execution, resources, .. } = &mut *guard;
+            let frame = execution.frame(plan, operands, self.next_tag());
+            let looks = if self.runtime.driver.policy.spins() { LOOKS } else { 0 };
+            resources.transports.count_call();
+            if let Some(step) = plan.run_straight(&frame, &mut resources.transports, looks) {
+                self.finish(guard, prepared, operands, &frame, step);
+            }
+        }
+    }
+
+    /// Runs a call that has no plan of its own, or not the engine to itself.
+    #[inline(never)]
+    unsafe fn execute_in_full(
+        &self,
+        mut guard: Guard<'_, Cache>,
+        prepared: Arc<Prepared>,
+        operands: &Operands,
+    ) {
+        // SAFETY: see above; the job is done when this returns.
+        unsafe {
+            if prepared.is_native() && self.is_alone(&guard) && !self.runtime.nonblocking {
+                return drop(prepared.start_native(
+                    &self.group,
+                    &guard.resources.transports,
+                    operands,
+                    false,
+                ));
+            }
+            let job = self.submit(&mut guard, prepared, *operands, |job| job);
+            self.wait_for(guard, job);
+        }
+    }
+
+    /// Runs a plan from the `step` that its first instructions have reached.
+    #[inline(never)]
+    unsafe fn finish(
+        &self,
+        mut guard: Guard<'_, Cache>,
+        prepared: *const Arc<Prepared>,
+        operands: &Operands,
+        frame: &Frame,
+        step: usize,
+    ) {
+        // SAFETY: see above; the frame was made for this plan, and the job is done when this returns.
+        unsafe {
+            let Method::Direct(plan) = &Arc::as_ref(&*prepared).method else {
+                unreachable!("it has begun a plan")
+            };
+            guard.execution.rewind(plan, step);
+            let turn = |Engine { execution, resources, .. }: &mut Engine| match execution.step(
+                plan,
+                frame,
+                &mut resources.transports,
+            ) {
+                Progress::Done => Progress::Done,
+                _ if resources.transports.end_sweep() => Progress::Moved,
+                progress => progress,
+            };
+            if !self.runtime.driver.wait_alone(&mut guard, turn) {
+                let job = self.job((*prepared).clone(), *operands, frame.tag);
+                let job = job.resume(std::mem::take(&mut guard.execution), frame.clone());
+                let job = guard.submit(Some(frame.tag), Box::new(job));
+                self.wait_for(guard, job);
+            }
+        }
+    }
+
+    unsafe fn submit(
+        &self,
+        engine: &mut Engine,
+        prepared: Arc<Prepared>,
+        operands: Operands,
+        adjust: impl FnOnce(CallJob) -> CallJob,
+    ) -> JobId {
+        let tag = (!prepared.is_native()).then(|| self.next_tag());
+        // SAFETY: see above.
+        engine.submit(
+            tag,
+            Box::new(adjust(unsafe { self.job(prepared, operands, tag.unwrap_or(Tag(0))) })),
+        )
+    }
+
+    unsafe fn job(&self, prepared: Arc<Prepared>, operands: Operands, tag: Tag) -> CallJob {
+        // SAFETY: see above.
+        unsafe {
+            CallJob::new(prepared, operands, self.group.clone(), tag, self.runtime.nonblocking)
+        }
+    }
+
+    fn wait_for(&self, guard: Guard<'_, Cache>, job: JobId) {
+        drop(guard);
+        self.runtime.driver.wait(|engine| engine.is_done(job));
+    }
+
+    /// Whether a call may keep the engine to itself.
+    #[inline(always)]
+    fn is_alone(&self, engine: &Engine) -> bool {
+        engine.is_idle() && self.runtime.driver.polls.is_empty()
+    }
+}

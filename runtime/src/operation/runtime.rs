@@ -1,0 +1,128 @@
+//! What the communicators that derive from one MPI communicator share, and how they finish.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use collsel_profiles::{Parameters, Stack, Table};
+use mpi::ffi::MPI_Comm;
+use rustc_hash::FxHashMap;
+
+use super::cache::Cache;
+use super::trace::Trace;
+use crate::progress::{Callers, Driver, Engine, WaitPolicy};
+use crate::team::{Group, Members};
+
+/// What set-up hands over.
+pub struct Settled {
+    pub engine: Engine,
+    pub callers: Callers,
+    pub policy: WaitPolicy,
+    pub world: Group,
+    pub stack: Stack,
+    pub trace: Option<Trace>,
+    /// Whether some rank declared nonblocking calls or threads, so that no call may block in MPI.
+    pub nonblocking: bool,
+}
+
+/// The engine, and everything that was settled at set-up.
+pub struct Runtime {
+    pub driver: Driver<Cache>,
+    pub stack: Stack,
+    pub trace: Option<Trace>,
+    pub nonblocking: bool,
+    /// Over MPI: a private duplicate of the first communicator, whose errors are returned.
+    pub comm: Option<MPI_Comm>,
+    pub world: Arc<Setting>,
+    /// Those of the other groups, and the number at which the unused ones are next dropped.
+    settings: Mutex<(FxHashMap<Members, Arc<Setting>>, usize)>,
+}
+
+// SAFETY: the handle is a constant, and MPI is called from another thread only if its level allows.
+unsafe impl Send for Runtime {}
+// SAFETY: as above.
+unsafe impl Sync for Runtime {}
+
+/// What all communicators with the same members share.
+pub struct Setting {
+    pub group: Arc<Group>,
+    pub parameters: Parameters,
+    pub rules: Arc<Rules>,
+}
+
+/// A table, for one group. Communicators with the same one share their plans.
+pub struct Rules {
+    /// Keys the plan cache.
+    pub id: u64,
+    pub table: Table,
+}
+
+impl Runtime {
+    pub fn new(
+        Settled { engine, callers, policy, world, stack, trace, nonblocking }: Settled,
+    ) -> Self {
+        let comm = engine.resources.transports.network.comm();
+        let (world, settings) = (Arc::new(Setting::new(world, &stack)), Mutex::default());
+        let driver = Driver::new(engine, Cache::new(), callers, policy);
+        Self { driver, stack, trace, nonblocking, comm, world, settings }
+    }
+
+    /// The setting for some ranks of the runtime, this one among them.
+    pub fn setting(&self, members: Members) -> Arc<Setting> {
+        /// A program that makes and frees the same few communicators finds them again.
+        const SPARE: usize = 16;
+        if members == self.world.group.members {
+            return self.world.clone();
+        }
+        let (known, limit) = &mut *self.settings.lock().unwrap_or_else(PoisonError::into_inner);
+        if known.len() > *limit + SPARE {
+            known.retain(|_, setting| Arc::strong_count(setting) > 1);
+            *limit = 2 * known.len();
+        }
+        let make = |members: &Members| {
+            Arc::new(Setting::new(self.world.group.subset(members.clone()), &self.stack))
+        };
+        known.entry(members).or_insert_with_key(make).clone()
+    }
+}
+
+impl Setting {
+    fn new(group: Group, stack: &Stack) -> Self {
+        let shape = group.layout.shape();
+        Self {
+            group: Arc::new(group),
+            parameters: stack.parameters(shape),
+            rules: Rules::new(stack.table(shape)),
+        }
+    }
+}
+
+impl Rules {
+    pub fn new(table: Table) -> Arc<Self> {
+        static IDS: AtomicU64 = AtomicU64::new(0);
+        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), table })
+    }
+}
+
+/// Shared by a runtime's communicators. When the last of them goes, the rank leaves.
+pub struct Membership(pub Arc<Runtime>);
+
+impl Drop for Membership {
+    fn drop(&mut self) {
+        let Runtime { driver, trace, world, .. } = &*self.0;
+        if !driver.engine().resources.transports.network.is_open() || std::thread::panicking() {
+            return;
+        }
+        // Once its calls are done, no rank reads this one's private memory. What it has put in
+        // shared memory stays for as long as any rank maps it, so the barrier is not needed for
+        // safety: it only keeps early ranks from competing with late ones' last calls.
+        driver.wait(Engine::is_idle);
+        let transports = &mut driver.engine().resources.transports;
+        transports.shm.take().iter().for_each(|shm| shm.leave());
+        let network = &mut *transports.network;
+        trace.iter().for_each(|trace| trace.finish(network));
+        if world.parameters.teardown_barrier {
+            network.least(0);
+        }
+        network.close();
+    }
+}

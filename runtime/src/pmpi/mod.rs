@@ -1,0 +1,76 @@
+//! Thin wrappers of the MPI library. Calls use the `PMPI_` names, so that a profiler sees only the
+//! program's, and every return code is checked.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::mem::MaybeUninit;
+
+use mpi::ffi;
+
+/// Makes a call, and panics with the library's message if it fails.
+macro_rules! checked {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::pmpi::check(stringify!($function), $crate::mpi_call!($function($($argument),*)))
+    };
+}
+
+pub(crate) use checked;
+
+pub mod finalize;
+pub mod library;
+mod members;
+mod symbols;
+mod types;
+
+pub use library::{bind, mpi_library};
+pub use members::{bitwise_and, bytes_and, has_the_ranks_of, ranks_within};
+pub use symbols::{
+    COLLSEL_COMM_TYPE_SHARED, COLLSEL_THREAD_MULTIPLE, bind_linked, handles, library, typed_like,
+};
+
+/// `MPI_IN_PLACE`.
+pub const IN_PLACE: *mut c_void =
+    std::ptr::without_provenance_mut(if cfg!(open_mpi) { 1 } else { usize::MAX });
+
+#[inline]
+pub fn check(function: &str, code: c_int) {
+    if code != 0 {
+        fail(function, code);
+    }
+}
+
+#[cold]
+fn fail(function: &str, code: c_int) -> ! {
+    let mut text = [0_u8; ffi::MPI_MAX_ERROR_STRING as usize + 1];
+    // SAFETY: the buffer has the length that MPI asks for. If this fails too, it stays empty.
+    unsafe { crate::mpi_call!(PMPI_Error_string(code, text.as_mut_ptr().cast(), &mut 0)) };
+    let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
+    panic!("collsel: {function} failed with code {code}: {text}");
+}
+
+/// The value that `call` returns through a pointer.
+///
+/// # Safety
+/// `call` writes it, or panics.
+pub unsafe fn returned<T>(call: impl FnOnce(*mut T)) -> T {
+    let mut value = MaybeUninit::uninit();
+    call(value.as_mut_ptr());
+    // SAFETY: the caller says that it is written.
+    unsafe { value.assume_init() }
+}
+
+/// A count as MPI takes it. Callers keep within `max_message_bytes`.
+pub fn int(count: usize) -> c_int {
+    count.try_into().expect("a count that fits MPI's int")
+}
+
+/// The status of a request, once it is done.
+///
+/// # Safety
+/// The request is live or null.
+pub unsafe fn test(request: &mut ffi::MPI_Request) -> Option<ffi::MPI_Status> {
+    // SAFETY: the same contract, and a status is plain integers.
+    unsafe {
+        let mut status = std::mem::zeroed();
+        (returned(|done| checked!(PMPI_Test(request, done, &mut status))) != 0).then_some(status)
+    }
+}

@@ -1,0 +1,71 @@
+//! Which context ids this rank uses, and which are claimed for communicators in the making.
+
+use rustc_hash::FxHashMap;
+
+use crate::transport::Context;
+
+/// The state of every context id on this rank.
+pub struct Contexts {
+    /// For each id, how many communicators and jobs use it.
+    users: Box<[u32]>,
+    claims: FxHashMap<Context, Seniority>,
+}
+
+/// An agreement's failed tries, and then a random number that its first member drew.
+pub type Seniority = (usize, u64);
+
+impl Contexts {
+    pub fn new(count: usize) -> Self {
+        Self { users: vec![0; count].into(), claims: FxHashMap::default() }
+    }
+
+    pub fn hold(&mut self, context: Context) {
+        self.users[context] += 1;
+    }
+
+    pub fn release(&mut self, context: Context) {
+        self.users[context] -= 1;
+    }
+
+    /// Whether the claim holds, or `None` if the claimant has to wait.
+    pub fn claim(&mut self, context: Context, seniority: Seniority) -> Option<bool> {
+        match self.claims.get(&context) {
+            _ if self.users[context] > 0 => Some(false),
+            Some(other) => (*other > seniority).then_some(false),
+            None => Some(self.claims.insert(context, seniority).is_none()),
+        }
+    }
+
+    /// Ends a claim that held.
+    pub fn withdraw(&mut self, context: Context) {
+        self.claims.remove(&context);
+    }
+
+    /// How many ids there are.
+    pub fn count(&self) -> usize {
+        self.users.len()
+    }
+
+    /// A bit for each id that nothing uses.
+    pub fn free_mask(&self) -> Vec<u8> {
+        let byte =
+            |users: &[u32]| users.iter().rfold(0, |byte, &users| byte << 1 | u8::from(users == 0));
+        self.users.chunks(8).map(byte).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_senior_claim_waits_and_a_junior_one_fails() {
+        let mut contexts = Contexts::new(16);
+        contexts.hold(1);
+        assert_eq!(contexts.claim(1, (9, 0)), Some(false));
+        assert_eq!(contexts.claim(2, (0, 5)), Some(true));
+        assert_eq!(contexts.claim(2, (0, 4)), Some(false));
+        assert_eq!(contexts.claim(2, (1, 4)), None);
+        assert_eq!(contexts.free_mask(), [0b1111_1101, 0xff], "a claimed id may yet be free");
+    }
+}

@@ -1,0 +1,142 @@
+//! How the members of a new communicator agree on a context id.
+//!
+//! The members reduce their masks of free ids, pick the same id from the result, claim it, and
+//! vote on whether every claim held. No lock is held while a rank that has not made the call yet
+//! is waited for, so agreements may start in any order.
+//!
+//! When two agreements want one id, the senior waits for the junior's vote and the junior votes
+//! no. Waits lead only from senior to junior, so they form no cycle; a failed try adds seniority,
+//! so nobody starves.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, OnceLock};
+
+use super::Group;
+use super::mask::MaskReduction;
+use crate::progress::{Contexts, Job, Resources, Seniority};
+use crate::transport::{Context, Progress, Tag};
+use crate::{Error, Result};
+
+/// One member's part in finding a context. Its caller does the communicating.
+pub struct Agreement {
+    is_first_member: bool,
+    seniority: Seniority,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Start,
+    /// The masks, followed by the random number.
+    Masks,
+    Claim(Context),
+    Vote {
+        context: Context,
+        claimed: bool,
+    },
+}
+
+/// What an agreement needs next.
+pub enum Need {
+    /// The bitwise and of these bits and the other members'.
+    And(Vec<u8>),
+    /// Another try, once some other agreement has moved.
+    Time,
+    /// Nothing. It holds the context for the new communicator.
+    Nothing(Result<Context>),
+}
+
+impl Agreement {
+    pub fn new(is_first_member: bool) -> Self {
+        Self { is_first_member, seniority: (0, 0), stage: Stage::Start }
+    }
+
+    /// Goes on with the `answer` to the last [`Need::And`].
+    pub fn advance(&mut self, answer: &[u8], contexts: &mut Contexts) -> Need {
+        loop {
+            match self.stage {
+                Stage::Start => {
+                    // Not the thread's generator, which a program may have seeded alike on all ranks.
+                    let random = if self.is_first_member {
+                        RandomState::new().hash_one(())
+                    } else {
+                        u64::MAX
+                    };
+                    self.stage = Stage::Masks;
+                    return Need::And([contexts.free_mask(), random.to_ne_bytes().into()].concat());
+                }
+                Stage::Masks => {
+                    let (mask, random) = answer.split_last_chunk().expect("a random number");
+                    self.seniority.1 = u64::from_ne_bytes(*random);
+                    // Agreements that run together start their search far apart.
+                    let (count, start) =
+                        (contexts.count(), self.seniority.1 as usize % contexts.count());
+                    match (start..count)
+                        .chain(0..start)
+                        .find(|id| mask[id / 8] >> (id % 8) & 1 != 0)
+                    {
+                        Some(context) => self.stage = Stage::Claim(context),
+                        None => return Need::Nothing(Err(Error::ContextsExhausted(count))),
+                    }
+                }
+                Stage::Claim(context) => {
+                    let Some(claimed) = contexts.claim(context, self.seniority) else {
+                        return Need::Time;
+                    };
+                    self.stage = Stage::Vote { context, claimed };
+                    return Need::And(vec![claimed.into()]);
+                }
+                Stage::Vote { context, claimed } => {
+                    if claimed {
+                        contexts.withdraw(context);
+                    }
+                    if answer == [1] {
+                        contexts.hold(context);
+                        return Need::Nothing(Ok(context));
+                    }
+                    self.seniority.0 += 1;
+                    self.stage = Stage::Start;
+                }
+            }
+        }
+    }
+}
+
+/// Where an [`AgreementJob`] leaves its context.
+pub type Outcome = Arc<OnceLock<Result<Context>>>;
+
+/// An agreement among some ranks of a communicator, by a tag of that one.
+pub struct AgreementJob {
+    agreement: Agreement,
+    group: Arc<Group>,
+    tag: Tag,
+    round: Option<MaskReduction>,
+    outcome: Outcome,
+}
+
+impl AgreementJob {
+    pub fn new(group: Arc<Group>, tag: Tag, outcome: Outcome) -> Self {
+        Self { agreement: Agreement::new(group.rank == 0), group, tag, round: None, outcome }
+    }
+}
+
+impl Job for AgreementJob {
+    fn poll(&mut self, Resources { transports, contexts, .. }: &mut Resources) -> Progress {
+        match self.round.as_mut().map_or(Progress::Done, |round| round.step(transports)) {
+            Progress::Done => {}
+            unfinished => return unfinished,
+        }
+        let answer = self.round.take().map(|round| round.bits).unwrap_or_default();
+        match self.agreement.advance(&answer, contexts) {
+            Need::And(bits) => {
+                self.round = Some(MaskReduction::start(bits, &self.group, self.tag, transports));
+                Progress::Moved
+            }
+            Need::Time => Progress::Idle,
+            Need::Nothing(outcome) => {
+                self.outcome.get_or_init(|| outcome);
+                Progress::Done
+            }
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! A communicator's ranks, their layout, and the context id that keeps its messages apart.
+
+mod agreement;
+mod group;
+mod mask;
+
+pub use agreement::{Agreement, AgreementJob, Need, Outcome};
+pub use group::{Group, Members};

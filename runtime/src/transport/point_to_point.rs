@@ -1,0 +1,254 @@
+//! The network over a private duplicate of the user's MPI communicator.
+
+use std::ffi::c_int;
+
+use collsel_algorithms::Rank;
+use collsel_system::say;
+use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request};
+
+use super::{Network, Room, Tag, Ticket, mismatch};
+use crate::op::{Builtin, Scalar};
+use crate::pmpi::{
+    COLLSEL_COMM_TYPE_SHARED, checked, finalize, handles, int, library, returned, test,
+};
+use crate::{Error, Result};
+
+/// Libraries move a longer message in pieces, a few for each poll.
+const BULK_BYTES: usize = 64 << 10;
+
+/// The network of a real job.
+pub struct PointToPoint {
+    comm: MPI_Comm,
+    rank: Rank,
+    size: usize,
+    node: usize,
+    /// The ranks of this node and their number, until set-up has used them.
+    node_comm: (MPI_Comm, usize),
+    byte: MPI_Datatype,
+    transfers: Vec<Transfer>,
+    free_tickets: Vec<Ticket>,
+    bulk_transfers: usize,
+}
+
+// SAFETY: the runtime uses it from another thread only if MPI's thread level allows that.
+unsafe impl Send for PointToPoint {}
+
+struct Transfer {
+    request: MPI_Request,
+    bytes: usize,
+    /// The sender, if this is a receive of exactly `bytes`.
+    from: Option<Rank>,
+}
+
+impl PointToPoint {
+    /// Collective: duplicates `comm` and finds its nodes.
+    ///
+    /// # Safety
+    /// `comm` is a live communicator, if MPI is running.
+    pub unsafe fn new(comm: MPI_Comm) -> Result<Self> {
+        library::check_family()?;
+        if !library::is_running() {
+            return Err(Error::Mpi("MPI is not running; call `mpi::initialize` first".into()));
+        }
+        // SAFETY: the handles are live, and each call writes what it is asked for.
+        unsafe {
+            if returned(|flag| checked!(PMPI_Comm_test_inter(comm, flag))) != 0 {
+                return Err(Error::Mpi("collsel does not serve inter-communicators".into()));
+            }
+            let comm = returned(|new| checked!(PMPI_Comm_dup(comm, new)));
+            checked!(PMPI_Comm_set_errhandler(comm, handles().errors_return));
+            let rank = returned(|rank| checked!(PMPI_Comm_rank(comm, rank)));
+            let size = returned(|size| checked!(PMPI_Comm_size(comm, size)));
+            let (shared, info) = (COLLSEL_COMM_TYPE_SHARED, handles().info_null);
+            let node_comm =
+                returned(|new| checked!(PMPI_Comm_split_type(comm, shared, rank, info, new)));
+            let mut node = rank;
+            checked!(PMPI_Bcast((&raw mut node).cast(), 1, Scalar::I32.handle(), 0, node_comm));
+            let node_size = returned(|size| checked!(PMPI_Comm_size(node_comm, size)));
+            if node_size < size {
+                finalize::arrange_pause();
+            }
+            Ok(Self {
+                comm,
+                rank: rank as Rank,
+                size: size as usize,
+                node: node as usize,
+                node_comm: (node_comm, node_size as usize),
+                byte: Scalar::U8.handle(),
+                transfers: Vec::new(),
+                free_tickets: Vec::new(),
+                bulk_transfers: 0,
+            })
+        }
+    }
+
+    fn track(&mut self, request: MPI_Request, bytes: usize, from: Option<Rank>) -> Ticket {
+        self.bulk_transfers += usize::from(bytes > BULK_BYTES);
+        let transfer = Transfer { request, bytes, from };
+        let Some(ticket) = self.free_tickets.pop() else {
+            self.transfers.push(transfer);
+            return self.transfers.len() - 1;
+        };
+        self.transfers[ticket] = transfer;
+        ticket
+    }
+}
+
+impl Network for PointToPoint {
+    fn rank(&self) -> Rank {
+        self.rank
+    }
+
+    fn size(&self) -> usize {
+        self.size
+    }
+
+    fn node(&self) -> usize {
+        self.node
+    }
+
+    fn tag_upper_bound(&self) -> usize {
+        let (mut bound, mut found) = (std::ptr::null::<c_int>(), 0);
+        // SAFETY: the value of this attribute is a pointer to an int that MPI keeps.
+        unsafe {
+            let (world, key) = (handles().comm_world, ffi::MPI_TAG_UB as c_int);
+            checked!(PMPI_Comm_get_attr(world, key, (&raw mut bound).cast(), &mut found));
+            assert!(found != 0, "collsel: the MPI library does not give MPI_TAG_UB");
+            *bound as usize
+        }
+    }
+
+    fn gather(&mut self, bytes: Vec<u8>) -> Vec<Vec<u8>> {
+        let (own, int32) = (int(bytes.len()), Scalar::I32.handle());
+        let mut counts = vec![0; if self.rank == 0 { self.size } else { 0 }];
+        let into = counts.as_mut_ptr().cast();
+        // SAFETY: the root has room for one int from each rank.
+        unsafe {
+            checked!(PMPI_Gather((&raw const own).cast(), 1, int32, into, 1, int32, 0, self.comm))
+        };
+        let mut total = 0;
+        let mut place = |&count: &c_int| {
+            total += count as usize;
+            int(total) - count
+        };
+        let starts: Vec<c_int> = counts.iter().map(&mut place).collect();
+        // A spare byte gives even an empty buffer a real address, which is not MPI_IN_PLACE.
+        let (bytes, mut all) = ([bytes, vec![0]].concat(), vec![0_u8; total + 1]);
+        let (from, into) = (bytes.as_ptr().cast(), all.as_mut_ptr().cast());
+        let (lengths, places, byte) = (counts.as_ptr(), starts.as_ptr(), self.byte);
+        // SAFETY: the root's buffer holds the blocks that `counts` and `starts` describe.
+        unsafe {
+            checked!(PMPI_Gatherv(from, own, byte, into, lengths, places, byte, 0, self.comm))
+        };
+        let block =
+            |(start, count): (c_int, c_int)| all[start as usize..][..count as usize].to_vec();
+        starts.into_iter().zip(counts).map(block).collect()
+    }
+
+    fn share_on_node(&mut self, bytes: Vec<u8>) -> Vec<Vec<u8>> {
+        let (comm, ranks) = &mut self.node_comm;
+        let (mut all, count) = (vec![0_u8; *ranks * bytes.len()], int(bytes.len()));
+        let (from, into) = (bytes.as_ptr().cast(), all.as_mut_ptr().cast());
+        // SAFETY: there is room for each rank's bytes, and the communicator is not used again.
+        unsafe {
+            checked!(PMPI_Allgather(from, count, self.byte, into, count, self.byte, *comm));
+            checked!(PMPI_Comm_free(comm));
+        }
+        all.chunks(bytes.len()).map(Vec::from).collect()
+    }
+
+    fn broadcast(&mut self, mut bytes: Vec<u8>) -> Vec<u8> {
+        let mut count = int(bytes.len());
+        // SAFETY: each buffer has the length that is given for it.
+        unsafe {
+            checked!(PMPI_Bcast((&raw mut count).cast(), 1, Scalar::I32.handle(), 0, self.comm));
+            bytes.resize(count as usize, 0);
+            checked!(PMPI_Bcast(bytes.as_mut_ptr().cast(), count, self.byte, 0, self.comm));
+        }
+        bytes
+    }
+
+    fn least(&mut self, value: i64) -> i64 {
+        let (from, kind, op) =
+            ((&raw const value).cast(), Scalar::I64.handle(), Builtin::Min.handle());
+        // SAFETY: both buffers are one i64.
+        unsafe {
+            returned(|into: *mut i64| {
+                checked!(PMPI_Allreduce(from, into.cast(), 1, kind, op, self.comm))
+            })
+        }
+    }
+
+    unsafe fn send(&mut self, to: Rank, tag: Tag, data: *const u8, bytes: usize) -> Ticket {
+        let (count, to, tag) = (int(bytes), int(to), tag.0 as c_int);
+        // SAFETY: the caller keeps the data valid.
+        let request = unsafe {
+            returned(|new| {
+                checked!(PMPI_Isend(data.cast(), count, self.byte, to, tag, self.comm, new))
+            })
+        };
+        self.track(request, bytes, None)
+    }
+
+    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket {
+        let (count, source, tag) = (int(room.bytes), int(from), tag.0 as c_int);
+        // SAFETY: the caller keeps the buffer valid.
+        let request = unsafe {
+            returned(|new| {
+                checked!(PMPI_Irecv(into.cast(), count, self.byte, source, tag, self.comm, new))
+            })
+        };
+        self.track(request, room.bytes, (!room.takes_less).then_some(from))
+    }
+
+    fn comm(&self) -> Option<MPI_Comm> {
+        Some(self.comm)
+    }
+
+    fn test(&mut self, ticket: Ticket) -> bool {
+        let transfer = &mut self.transfers[ticket];
+        // SAFETY: the request is live until this finds it done.
+        unsafe {
+            let Some(status) = test(&mut transfer.request) else { return false };
+            if let Some(from) = transfer.from
+                && returned(|count| checked!(PMPI_Get_count(&status, self.byte, count)))
+                    != int(transfer.bytes)
+            {
+                mismatch(from, transfer.bytes);
+            }
+        }
+        self.bulk_transfers -= usize::from(transfer.bytes > BULK_BYTES);
+        self.free_tickets.push(ticket);
+        true
+    }
+
+    fn progress(&mut self) {
+        // A probe that finds a message may return without driving the library, so this one is for
+        // a message that is never sent: one from this rank to itself.
+        let (own, comm) = (int(self.rank), self.comm);
+        // SAFETY: the communicator is live.
+        unsafe { checked!(PMPI_Iprobe(own, 0, comm, &mut 0, handles().status_ignore)) };
+    }
+
+    fn needs_polling(&self) -> bool {
+        self.bulk_transfers > 0
+    }
+
+    fn abort(&mut self) {
+        say(format_args!("rank {} has failed, which ends the job", self.rank));
+        if library::is_running() {
+            // SAFETY: MPI is running. The call does not return if it succeeds.
+            unsafe { crate::mpi_call!(PMPI_Abort(handles().comm_world, 1)) };
+        }
+        std::process::abort();
+    }
+
+    fn is_open(&self) -> bool {
+        library::is_running()
+    }
+
+    fn close(&mut self) {
+        // SAFETY: the duplicate is ours, and is not used again.
+        unsafe { checked!(PMPI_Comm_free(&mut self.comm)) };
+    }
+}
