@@ -18,7 +18,7 @@ fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let ((node, seat), ports) = (hierarchy.place(b.rank()), layout.fewest_per_node());
     let ((line, _), size) = (Line::tour(b, hierarchy), b.size());
     let ranks = |node: usize| layout.node_ranks(node % nodes);
-    let start = |node: usize| node / nodes * size + hierarchy.tour(ranks(node)[0]).1;
+    let start = |node: usize| node / nodes * size + hierarchy.tour().stop_of(ranks(node)[0]);
     let run = |first: usize, count: usize| {
         Bundle::along(blocks, line, start(first)..start(first + count))
     };

@@ -14,6 +14,7 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
-    let (tour, me) = b.layout().every_level().tour(b.rank());
-    b.within(tour.len(), me, |stop| tour[stop], |b| (ring::ENTRY.build)(b, call, arguments));
+    let tour = b.layout().every_level().tour();
+    let (me, rank_at) = (tour.stop_of(b.rank()), |stop| tour.rank_at(stop));
+    b.within(tour.size(), me, rank_at, |b| (ring::ENTRY.build)(b, call, arguments));
 }

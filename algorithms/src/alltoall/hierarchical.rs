@@ -39,7 +39,7 @@ fn circles<'a>(
     hierarchy: &'a Hierarchy,
     spans_nodes: bool,
 ) -> impl Iterator<Item = Circle<'a>> {
-    let (tour, _) = hierarchy.tour(b.rank());
+    let tour = hierarchy.tour().ranks();
     let teams = hierarchy.teams(b.rank(), 0).into_iter().flatten();
     teams.filter(move |team| team.spans_nodes == spans_nodes).map(move |team| {
         let stops = |member| hierarchy.stops_of(&team, member);

@@ -1,20 +1,20 @@
 //! Nested domains as a tree of leaders.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
+use super::{Cuts, Tour};
 use crate::{Level, Rank};
 
 /// Domains within domains, down to single ranks. A domain's leader is its lowest rank.
+///
+/// A tour keeps the ranks of every domain together, and takes the domains inside an enclosing one
+/// in the order of their leaders. So a level is a way to cut the tour, and a leader comes first.
 pub(crate) struct Hierarchy {
-    /// Outermost first. The domains of the last tier are the ranks.
+    /// Outermost first. The first is the whole communicator, and the last the single ranks.
     tiers: Vec<Tier>,
-    /// The ranks, arranged so that every domain's are together.
-    tour: Vec<Rank>,
-    /// Where each rank is in `tour`.
-    stops: Vec<usize>,
-    consecutive: bool,
+    tour: Arc<Tour>,
 }
 
 /// The leaders of the domains inside one enclosing domain, as one of them sees it.
@@ -27,71 +27,109 @@ pub(crate) struct Team<'a> {
     /// Whether the members are on different nodes.
     pub spans_nodes: bool,
     head_rank: Rank,
-    /// How many ranks the enclosing domain holds.
-    covers: usize,
-    leaders: &'a [Rank],
+    /// The domain of member 0 among `cuts`.
+    first: usize,
+    size: usize,
+    cuts: &'a Cuts,
+    tour: &'a Tour,
 }
 
-/// The domains of one level, numbered in the order of their leaders.
+/// The domains of one level.
 struct Tier {
     level: Option<Level>,
-    domain_of: Vec<usize>,
-    /// For each domain: the domain that encloses it, and its index there.
-    places: Vec<(usize, usize)>,
-    /// For each enclosing domain: the leaders of the domains inside it.
-    leaders: Vec<Vec<Rank>>,
-    /// For each enclosing domain: how many ranks it holds.
-    covers: Vec<usize>,
+    cuts: Cuts,
+}
+
+/// Each rank's domain at one level. Domains are numbered in the order of their leaders.
+pub(super) type Domains = (Level, Vec<u32>);
+
+/// The domains that labels stand for. `levels` is sorted, outermost first.
+pub(super) fn domains(levels: &[&(Level, Vec<u64>)]) -> Vec<Domains> {
+    let mut all: Vec<Domains> = Vec::new();
+    for (level, labels) in levels {
+        let mut numbers = FxHashMap::default();
+        let domain_of = labels.iter().enumerate().map(|(rank, label)| {
+            let outer = all.last().map_or(0, |(_, enclosing)| enclosing[rank]);
+            let next = numbers.len() as u32;
+            *numbers.entry((outer, label)).or_insert(next)
+        });
+        all.push((*level, domain_of.collect()));
+    }
+    all
+}
+
+/// The tour of some levels, outermost first.
+pub(super) fn tour(levels: &[Domains]) -> Vec<u32> {
+    let mut tour: Vec<u32> = (0..levels[0].1.len() as u32).collect();
+    for (_, domain_of) in levels.iter().rev() {
+        tour.sort_by_key(|&rank| domain_of[rank as usize]);
+    }
+    tour
 }
 
 impl Hierarchy {
-    /// `levels` is sorted, outermost first.
-    pub fn new(levels: &[(Level, Vec<u64>)]) -> Self {
-        let size = levels[0].1.len();
-        let own_labels: Vec<u64> = (0..size as u64).collect();
-        let levels = levels.iter().map(|(level, labels)| (Some(*level), labels));
-        let world = vec![0; size];
-        let mut tiers: Vec<Tier> = Vec::new();
-        for (level, labels) in levels.chain([(None, &own_labels)]) {
-            tiers.push(Tier::new(level, tiers.last().map_or(&world, |t| &t.domain_of), labels));
-        }
+    /// `tour` is the [`tour`] of `levels`.
+    pub(super) fn new(levels: &[Domains], tour: Arc<Tour>) -> Self {
+        let ranks: Vec<Rank> = (0..tour.size()).map(|stop| tour.rank_at(stop)).collect();
+        let cuts = levels.iter().map(|(level, domain_of)| {
+            let is_first = |&stop: &usize| domain_of[ranks[stop - 1]] != domain_of[ranks[stop]];
+            let starts = [0].into_iter().chain((1..ranks.len()).filter(is_first));
+            (*level, Cuts::new(starts.map(|stop| stop as u32).collect(), ranks.len()))
+        });
+        Self::of_cuts(cuts, tour)
+    }
 
-        let mut tour: Vec<Rank> = (0..size).collect();
-        for tier in tiers.iter().rev() {
-            tour.sort_by_key(|&rank| tier.domain_of[rank]);
-        }
-        let mut stops = vec![0; size];
-        for (stop, &rank) in tour.iter().enumerate() {
-            stops[rank] = stop;
-        }
-        Self { tiers, consecutive: tour.is_sorted(), tour, stops }
+    /// The hierarchy of the ranks that lie `stride` apart from `start` on, as many as `tour` has.
+    /// Both this one and `tour` must be in rank order.
+    pub(super) fn strided(&self, start: Rank, stride: usize, tour: Arc<Tour>) -> Self {
+        let size = tour.size();
+        let cuts = self.levels().map(|(level, cuts)| (level, cuts.strided(start, stride, size)));
+        Self::of_cuts(cuts, tour)
+    }
+
+    /// Labels that put `ranks` in the domains that they have here.
+    pub(super) fn labels(&self, ranks: &[Rank]) -> Vec<(Level, Vec<u64>)> {
+        let stops: Vec<usize> = ranks.iter().map(|&rank| self.tour.stop_of(rank)).collect();
+        let labels = |cuts: &Cuts| stops.iter().map(|&stop| cuts.domain_at(stop) as u64).collect();
+        self.levels().map(|(level, cuts)| (level, labels(cuts))).collect()
     }
 
     /// For each tier that divides anything, outermost first, the team that `rank` works in, if
     /// any. The list is equally long on every rank. `root` leads every domain that it is in.
     pub fn teams(&self, rank: Rank, root: Rank) -> Vec<Option<Team<'_>>> {
-        self.tiers.iter().filter(|tier| tier.divides()).map(|tier| tier.team(rank, root)).collect()
+        let (tour, [stop, root_stop]) = (&*self.tour, [rank, root].map(|it| self.tour.stop_of(it)));
+        let teams = self.dividing().map(|(outer, Tier { level, cuts })| {
+            let enclosing = outer.stops(outer.domain_at(stop));
+            let first = cuts.domain_at(enclosing.start);
+            let member = |stop| cuts.domain_at(stop) - first;
+            let (head, head_rank) = match enclosing.contains(&root_stop) {
+                true => (member(root_stop), root),
+                false => (0, tour.rank_at(enclosing.start)),
+            };
+            let (me, size) = (member(stop), member(enclosing.end - 1) + 1);
+            let spans_nodes = level.is_some_and(|level| level <= Level::Node);
+            let team = Team { me, head, spans_nodes, head_rank, first, size, cuts, tour };
+            (size > 1 && team.rank(me) == rank).then_some(team)
+        });
+        teams.collect()
     }
 
-    /// The ranks of each innermost domain.
-    pub fn innermost(&self) -> &[Vec<Rank>] {
-        &self.ranks().leaders
-    }
-
-    /// The innermost domain of `rank`, and its index there.
+    /// The innermost domain of `rank`, by its place in the tour, and the index of `rank` there.
+    #[inline]
     pub fn place(&self, rank: Rank) -> (usize, usize) {
-        self.ranks().places[rank]
+        let (stop, cuts) = (self.tour.stop_of(rank), self.innermost());
+        let domain = cuts.domain_at(stop);
+        (domain, stop - cuts.start(domain))
     }
 
-    /// An order of the ranks that enters every domain once, and the index of `rank` in it.
-    pub fn tour(&self, rank: Rank) -> (&[Rank], usize) {
-        (&self.tour, self.stops[rank])
+    /// An order of the ranks that enters every domain once.
+    pub fn tour(&self) -> &Tour {
+        &self.tour
     }
 
     /// Where in the tour the domain of a team's `member` starts; past the last, where they end.
     pub fn first_stop(&self, team: &Team, member: usize) -> usize {
-        let end = || self.stops[team.leaders[0]] + team.covers;
-        team.leaders.get(member).map_or_else(end, |&leader| self.stops[leader])
+        team.cuts.start(team.first + member.min(team.size))
     }
 
     /// The part of the tour that the domain of a team's `member` takes up.
@@ -101,62 +139,45 @@ impl Hierarchy {
 
     /// Whether every domain holds consecutive ranks.
     pub fn is_consecutive(&self) -> bool {
-        self.consecutive
-    }
-
-    /// Each rank's domain at `level`.
-    pub fn domains(&self, level: Level) -> Option<&[usize]> {
-        self.tiers.iter().find(|tier| tier.level == Some(level)).map(|tier| &tier.domain_of[..])
+        self.tour.is_in_order()
     }
 
     pub fn dividing_levels(&self) -> Vec<Level> {
-        self.tiers.iter().filter(|tier| tier.divides()).filter_map(|tier| tier.level).collect()
+        self.dividing().filter_map(|(_, tier)| tier.level).collect()
     }
 
-    fn ranks(&self) -> &Tier {
-        &self.tiers[self.tiers.len() - 1]
+    /// The domains of the innermost level.
+    #[inline]
+    pub(super) fn innermost(&self) -> &Cuts {
+        &self.tiers[self.tiers.len() - 2].cuts
+    }
+
+    fn of_cuts(levels: impl Iterator<Item = (Level, Cuts)>, tour: Arc<Tour>) -> Self {
+        let unnamed = |width| [Tier { level: None, cuts: Cuts::every(width, tour.size()) }];
+        let named = levels.map(|(level, cuts)| Tier { level: Some(level), cuts });
+        let tiers = unnamed(tour.size()).into_iter().chain(named).chain(unnamed(1)).collect();
+        Self { tiers, tour }
+    }
+
+    fn levels(&self) -> impl Iterator<Item = (Level, &Cuts)> {
+        self.tiers.iter().filter_map(|tier| Some((tier.level?, &tier.cuts)))
+    }
+
+    /// The tiers that divide some enclosing domain, each after the enclosing ones.
+    fn dividing(&self) -> impl Iterator<Item = (&Cuts, &Tier)> {
+        let pairs = self.tiers.windows(2).map(|pair| (&pair[0].cuts, &pair[1]));
+        pairs.filter(|(outer, tier)| tier.cuts.count() > outer.count())
     }
 }
 
 impl Team<'_> {
     pub fn size(&self) -> usize {
-        self.leaders.len()
+        self.size
     }
 
     pub fn rank(&self, member: usize) -> Rank {
-        if member == self.head { self.head_rank } else { self.leaders[member] }
-    }
-}
-
-impl Tier {
-    fn new(level: Option<Level>, enclosing: &[usize], labels: &[u64]) -> Self {
-        let mut leaders = vec![Vec::new(); enclosing.iter().max().map_or(0, |last| last + 1)];
-        let mut covers = vec![0; leaders.len()];
-        enclosing.iter().for_each(|&outer| covers[outer] += 1);
-        let mut places = Vec::new();
-        let mut numbers = FxHashMap::default();
-        let domain_of = enclosing.iter().zip(labels).enumerate().map(|(rank, (&outer, label))| {
-            *numbers.entry((outer, label)).or_insert_with(|| {
-                places.push((outer, leaders[outer].len()));
-                leaders[outer].push(rank);
-                places.len() - 1
-            })
-        });
-        Self { level, domain_of: domain_of.collect(), places, leaders, covers }
-    }
-
-    fn divides(&self) -> bool {
-        self.places.len() > self.leaders.len()
-    }
-
-    fn team(&self, rank: Rank, root: Rank) -> Option<Team<'_>> {
-        let (outer, me) = self.places[self.domain_of[rank]];
-        let (root_outer, root_index) = self.places[self.domain_of[root]];
-        let leaders = &self.leaders[outer];
-        let (head, head_rank) =
-            if outer == root_outer { (root_index, root) } else { (0, leaders[0]) };
-        let spans_nodes = self.level.is_some_and(|level| level <= Level::Node);
-        let team = Team { me, head, spans_nodes, head_rank, covers: self.covers[outer], leaders };
-        (team.size() > 1 && team.rank(me) == rank).then_some(team)
+        debug_assert!(member < self.size);
+        let leader = || self.tour.rank_at(self.cuts.start(self.first + member));
+        if member == self.head { self.head_rank } else { leader() }
     }
 }

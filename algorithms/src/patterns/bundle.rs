@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Blocks;
 use crate::builder::Builder;
-use crate::layout::Hierarchy;
+use crate::layout::{Hierarchy, Tour};
 use crate::schedule::{Span, Strided};
 
 /// Spans that travel back to back. They are packed only if they do not lie so already, which is
@@ -25,6 +25,7 @@ pub(crate) struct Arrival {
 pub(crate) enum Line<'a> {
     Rotated { first: usize, size: usize },
     Listed(&'a [usize]),
+    Toured(&'a Tour),
 }
 
 /// `count` spans like `first`, each `stride` bytes after the one before.
@@ -41,7 +42,7 @@ impl Bundle {
             Line::Rotated { size, .. } => {
                 Self::spaced(blocks, size, line.member(positions.start), positions.len(), 1)
             }
-            Line::Listed(_) => positions.map(|at| blocks.get(line.member(at))).collect(),
+            _ => positions.map(|at| blocks.get(line.member(at))).collect(),
         }
     }
 
@@ -155,14 +156,16 @@ impl<'a> Line<'a> {
 
     /// The ranks, domain by domain, and this one's position among them.
     pub fn tour(b: &Builder, hierarchy: &'a Hierarchy) -> (Self, usize) {
-        let (tour, position) = hierarchy.tour(b.rank());
-        (if hierarchy.is_consecutive() { Self::in_order(b) } else { Self::Listed(tour) }, position)
+        let tour = hierarchy.tour();
+        let line = if tour.is_in_order() { Self::in_order(b) } else { Self::Toured(tour) };
+        (line, tour.stop_of(b.rank()))
     }
 
     pub fn member(self, position: usize) -> usize {
         match self {
             Self::Rotated { first, size } => (first + position) % size,
             Self::Listed(members) => members[position % members.len()],
+            Self::Toured(tour) => tour.rank_at(position % tour.size()),
         }
     }
 }

@@ -102,7 +102,7 @@ impl<'a> Fan<'a> {
             let layout = b.layout();
             let remote = (0..layout.shape().nodes).filter(|&node| node != layout.node_of(root));
             let leaders = remote.map(|node| layout.node_ranks(node)).map(|ranks| {
-                let start = hierarchy.tour(ranks[0]).1;
+                let start = hierarchy.tour().stop_of(ranks[0]);
                 (ranks[0], start..start + ranks.len())
             });
             let last = fan.batches.pop().unwrap_or_default();
@@ -122,7 +122,7 @@ impl<'a> Fan<'a> {
             let ranks = layout.node_ranks(node);
             let count = if node == layout.node_of(root) { ranks.len() } else { leaders };
             let (shares, start) =
-                (Shares::new(ranks.len(), count), layout.nodes_only().tour(ranks[0]).1);
+                (Shares::new(ranks.len(), count), layout.nodes_only().tour().stop_of(ranks[0]));
             (0..shares.count)
                 .map(move |lane| start + shares.start(lane)..start + shares.start(lane + 1))
         };

@@ -19,7 +19,7 @@ pub(super) fn reduce_scatter(
     let Some((top, below)) = teams.split_first() else {
         return b.copy(call.input, call.output);
     };
-    let (input, (tour, _)) = (Blocks::of_input(b, call), hierarchy.tour(b.rank()));
+    let (input, tour) = (Blocks::of_input(b, call), hierarchy.tour());
     let leads = below.iter().flatten().any(|team| team.me == 0);
     let work = if leads { workspace(b, call) } else { Span::EMPTY };
     let between_nodes = Algorithm::fallback(Collective::Reduce);
@@ -32,7 +32,7 @@ pub(super) fn reduce_scatter(
 
     let bytes = |stops: Range<usize>| match call.send {
         [] => stops.len() * input.get(0).bytes,
-        list => tour[stops].iter().map(|&rank| list[rank].bytes).sum(),
+        list => stops.map(|stop| list[tour.rank_at(stop)].bytes).sum(),
     };
     let room = |b: &mut Builder, stops: Range<usize>| match stops.len() {
         1 => call.output,
@@ -40,7 +40,7 @@ pub(super) fn reduce_scatter(
     };
     if let Some(team) = top {
         if !hierarchy.is_consecutive() {
-            sums = Bundle::from_iter(tour.iter().map(|&rank| input.of(sums).get(rank))).pack(b);
+            sums = Bundle::along(input.of(sums), Line::Toured(tour), 0..b.size()).pack(b);
         }
         let shape = b.layout().shape();
         let is_even = call.send.is_empty()
