@@ -151,6 +151,12 @@ impl Layout {
         self.0.fewest_per_node
     }
 
+    /// How far apart the ranks of every node are, if they are placed by slot or evenly round-robin.
+    pub(crate) fn node_stride(&self) -> Option<usize> {
+        let (tour, most) = (self.nodes_only().tour(), self.0.most_per_node);
+        tour.stride_within(most).filter(|_| tour.is_in_order() || self.0.fewest_per_node == most)
+    }
+
     pub(crate) fn every_level(&self) -> &Hierarchy {
         &self.0.every_level
     }

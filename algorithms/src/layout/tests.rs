@@ -99,6 +99,9 @@ fn assert_agrees(layout: &Layout, placed: &[Labels], random: &mut Rng) {
     assert_eq!(layout.fewest_per_node(), sizes().min().unwrap());
     for (node, members) in nodes.iter().enumerate() {
         assert_eq!(layout.node_ranks(node), members);
+        if let Some(stride) = layout.node_stride() {
+            assert!(members.windows(2).all(|pair| pair[1] - pair[0] == stride));
+        }
         for (seat, &rank) in members.iter().enumerate() {
             assert_eq!(layout.nodes_only().place(rank), (node, seat));
         }

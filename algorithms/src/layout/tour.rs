@@ -72,6 +72,17 @@ impl Tour {
         matches!(self.form, Form::InOrder)
     }
 
+    /// How far apart the ranks are in each run of `stops` from the start, if a formula tells.
+    pub fn stride_within(&self, stops: usize) -> Option<usize> {
+        match &self.form {
+            Form::InOrder => Some(1),
+            Form::Digits(digits) if (digits[0].radix as usize).is_multiple_of(stops) => {
+                Some(digits[0].weight as usize)
+            }
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn rank_at(&self, stop: usize) -> Rank {
         match (&self.form, self.list.get()) {

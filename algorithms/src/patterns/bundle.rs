@@ -65,6 +65,19 @@ impl Bundle {
         bundle
     }
 
+    /// One after another, with a pattern that runs on from one to the next as one piece.
+    pub fn joined(parts: impl Iterator<Item = Self>) -> Self {
+        let mut bundle = Self::default();
+        for piece in parts.flat_map(|part| part.0) {
+            match bundle.0.last_mut() {
+                _ if piece.count == 1 => bundle.push(piece.first),
+                Some(last) if last.leads_to(&piece) => last.count += piece.count,
+                _ => bundle.0.push(piece),
+            }
+        }
+        bundle
+    }
+
     /// The message, packed if need be.
     pub fn pack(&self, b: &mut Builder) -> Span {
         let packed = self.room(b);
@@ -173,6 +186,12 @@ impl<'a> Line<'a> {
 impl Piece {
     fn bytes(&self) -> usize {
         self.count * self.first.bytes
+    }
+
+    /// Whether `next` carries the pattern on.
+    fn leads_to(&self, next: &Self) -> bool {
+        let offset = self.first.offset.wrapping_add_signed(self.count as isize * self.stride);
+        self.stride == next.stride && next.first == Span { offset, ..self.first }
     }
 
     /// Takes `next` in if it adjoins a lone span, or carries the pattern on.

@@ -19,9 +19,19 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
         (b.layout(), Blocks::of_input(b, call), lanes::count(b, arguments));
     let (node, seat) = layout.nodes_only().place(b.rank());
     let (neighbours, nodes) = (layout.node_ranks(node), layout.shape().nodes);
-    let served = |lane, node| layout.node_ranks(node).iter().copied().skip(lane).step_by(lanes);
-    let share = |lane, node| served(lane, node).map(move |rank| input.get(rank));
-    let slice = |lane| Bundle::from_iter((0..nodes).flat_map(|node| share(lane, node)));
+    let served = |lane, node| layout.node_ranks(node)[lane..].iter().copied().step_by(lanes);
+    let spaced = |first, count, step| Bundle::spaced(input, layout.size(), first, count, step);
+    let share = |lane, node| match (&layout.node_ranks(node)[lane..], layout.node_stride()) {
+        (ranks, Some(stride)) => spaced(ranks[0], ranks.len().div_ceil(lanes), stride * lanes),
+        (_, None) => served(lane, node).map(|rank| input.get(rank)).collect(),
+    };
+    let are_alike = layout.fewest_per_node() == layout.shape().ranks_per_node;
+    let lanes_run_on =
+        are_alike && layout.node_stride() == Some(1) && neighbours.len().is_multiple_of(lanes);
+    let slice = |lane| match lanes_run_on {
+        true => spaced(lane, layout.size() / lanes, lanes),
+        false => Bundle::joined((0..nodes).map(|node| share(lane, node))),
+    };
 
     let mut so_far = if seat < lanes { slice(seat).pack(b) } else { Span::EMPTY };
     let sum = if neighbours.len() > 1 { b.scratch(so_far.bytes) } else { so_far };
@@ -41,12 +51,13 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
         return b.recv(neighbours[seat % lanes], call.output);
     }
 
-    let shares = back_to_back((0..nodes).map(|node| Bundle::from_iter(share(seat, node)).bytes()));
+    let listed = if are_alike && call.send.is_empty() { 0 } else { nodes };
+    let shares = back_to_back((0..listed).map(|node| share(seat, node).bytes()));
     let is_own = served(seat, node).count() == 1;
-    let results = if is_own { call.output } else { b.scratch(shares[node].bytes) };
+    let results = if is_own { call.output } else { b.scratch(share(seat, node).bytes()) };
     lanes::run_network(b, Call { send: &shares, ..Call::new(sum, results, 0) }, arguments);
     let mut results =
-        results.split(share(seat, node).map(|block| block.bytes)).zip(served(seat, node));
+        results.split(served(seat, node).map(|rank| input.get(rank).bytes)).zip(served(seat, node));
     let (own, _) = results.next().expect("a leader serves itself first");
     results.for_each(|(result, rank)| b.send(rank, result));
     b.copy(own, call.output);
