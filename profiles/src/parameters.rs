@@ -105,6 +105,9 @@ parameters! {
     direct_read_bytes: usize = 16 * KIB, Size(1..=UNLIMITED);
     /// The longest MPI message. Longer ones are split, and rule out `native`.
     max_message_bytes: usize = GIB, Size(1..=2 * GIB - 1);
+    /// How much of a buffer with gaps one round of an algorithm packs for other nodes. The MPI
+    /// library is told where the rest lies, and moves it through its own buffers.
+    staging_bytes: usize = 1024 * KIB, Size(0..=UNLIMITED);
     /// Microseconds that a waiting rank spins before it yields the core.
     spin_us: usize = 50, Count(0..=UNLIMITED);
     /// Microseconds that a waiting rank yields the core before it sleeps. While it sleeps,

@@ -77,15 +77,16 @@ static void session(void) {
   MPI_Group all, self;
   MPI_Comm alone, early, made, late;
   MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-  MPI_Group_from_session_pset(session, "mpi://WORLD", &all), MPI_Group_from_session_pset(session, "mpi://SELF", &self);
+  if (me == 0) MPI_Group_from_session_pset(session, "mpi://SELF", &self);
   if (me == 0) MPI_Comm_create_from_group(self, "alone", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &alone);
   MPI_Comm_dup(world, &early), counts_its_ranks(early, p);
+  MPI_Group_from_session_pset(session, "mpi://WORLD", &all);
   MPI_Comm_create_from_group(all, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &made), MPI_Comm_dup(made, &late);
   counts_its_ranks(made, p), counts_its_ranks(late, p);
   finish();
   counts_its_ranks(made, p), counts_its_ranks(late, p);
-  MPI_Comm_free(&made), MPI_Comm_free(&late), MPI_Group_free(&all), MPI_Group_free(&self);
-  if (me == 0) MPI_Comm_free(&alone);
+  MPI_Comm_free(&made), MPI_Comm_free(&late), MPI_Group_free(&all);
+  if (me == 0) MPI_Comm_free(&alone), MPI_Group_free(&self);
   exit(MPI_Session_finalize(&session));
 #endif
 }

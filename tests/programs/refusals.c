@@ -34,7 +34,8 @@ static int move(int call, int n, MPI_Datatype send, MPI_Datatype receive) {
 
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
-  world = MPI_COMM_WORLD;
+  MPI_Comm early;
+  world = MPI_COMM_WORLD, MPI_Comm_dup(world, &early);
   MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN), MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
   FOR(call, CALLS) FOR(n, 2) FOR(form, 3) FOR(side, 2) {
 #ifdef OPEN_MPI
@@ -67,6 +68,10 @@ int main(int argc, char **argv) {
 #ifdef OPEN_MPI
   note("in place", 2, MPI_Bcast(MPI_IN_PLACE, 1, MPI_INT, 0, world));
 #else
+  /* In MPICH, a duplicate follows the world's handler if that had none before. */
+  note("root", 1, MPI_Bcast(output, 1, MPI_INT, -7, early));
+  MPI_Comm freed = early;
+  MPI_Comm_free(&early), note("communicator", 1, MPI_Barrier(freed));
   /* Each comes after a valid call that is like it. Open MPI itself would crash. */
   note("null", 0, MPI_Allreduce(NULL, output, 1, MPI_INT, MPI_SUM, world));
   note("null", 1, MPI_Bcast(output, 1, MPI_INT, 0, world)), note("null", 2, MPI_Bcast(NULL, 1, MPI_INT, 0, world));

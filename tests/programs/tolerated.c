@@ -1,4 +1,5 @@
-/* What MPI forbids, but Open MPI and MPICH let pass and programs rely on. */
+/* What MPI forbids or leaves open, but libraries let pass and programs rely on. Open MPI refuses only
+ * the alltoallv with room to spare, and MPICH only the exscan. */
 #include "check.h"
 
 static MPI_Comm world;
@@ -37,10 +38,35 @@ static void room_to_spare(int n, int room) {
   release(own, p * n);
 }
 
+/* A rank that has nothing to do with a call of no data stays out of it. */
+static void skipped_calls(MPI_Comm comm) {
+  FOR(round, 40) {
+    if (me != round % 2) MPI_Bcast(NULL, 0, MPI_INT, 0, comm);
+    counts_its_ranks(comm, p);
+  }
+}
+
+static void no_buffer_for_no_result(int n) {
+  int *own = values(me, n), *sums = me == 0 ? NULL : ints(n);
+  FOR(call, 2) MPI_Exscan(own, sums, n, MPI_INT, MPI_SUM, world);
+  FOR(i, n) CHECK(own[i] == value(me, i) && (me == 0 || sums[i] == sum_below(me, i)));
+}
+
+static void input_stays_beyond_the_result(int n) {
+  int *data = values(me, p * n);
+  MPI_Reduce_scatter_block(MPI_IN_PLACE, data, n, MPI_INT, MPI_SUM, world);
+  FOR(i, p * n) CHECK(data[i] == (i < n ? sum_below(p, me * n + i) : value(me, i)));
+  release(data, p * n);
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   world = MPI_COMM_WORLD, p = size_of(world), me = rank_of(world);
   overlapping_blocks(3), overlapping_blocks(30000);
   room_to_spare(3, 5), room_to_spare(3, 30000), room_to_spare(20000, 30000);
+  no_buffer_for_no_result(3), no_buffer_for_no_result(30000);
+  input_stays_beyond_the_result(3), input_stays_beyond_the_result(30000);
+  MPI_Comm copy;
+  MPI_Comm_dup(world, &copy), skipped_calls(copy), skipped_calls(world), MPI_Comm_free(&copy);
   finish();
 }

@@ -31,6 +31,13 @@ int main(int argc, char **argv) {
   if (!strcmp(then, "crash")) _exit(9);
   if (!strcmp(then, "chdir")) CHECK(chdir("inner") == 0);
   if (!strcmp(then, "limit")) CHECK(setrlimit(RLIMIT_FSIZE, &(struct rlimit){16, 16}) == 0);
+  MPI_Comm other;
+  MPI_Comm_get_parent(&other);
+  if (!strcmp(then, "spawn")) {
+    char *arguments[] = {"run", "--", argv[0], "end", NULL};
+    MPI_Comm_spawn(argv[2], arguments, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other, MPI_ERRCODES_IGNORE);
+  }
+  if (other != MPI_COMM_NULL) MPI_Comm_disconnect(&other);
   FOR(i, 3) counts_its_ranks(MPI_COMM_WORLD, size_of(MPI_COMM_WORLD));
   if (!strcmp(then, "kill")) {
     if (is_first) await_row("allreduce");

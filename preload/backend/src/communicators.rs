@@ -99,9 +99,11 @@ impl Communicators {
         call: AbiCall,
         watches_gpus: bool,
     ) -> Result<&Communicator, Passed> {
-        // SAFETY: the same contract.
-        let entry =
-            if key(comm) == self.world_key { &self.world } else { unsafe { self.entry(comm)? } };
+        let entry = match key(comm) == self.world_key {
+            true => &self.world,
+            // SAFETY: the same contract.
+            false => unsafe { self.entry(comm)? },
+        };
         if let State::Deferred { .. } = entry.state() {
             // SAFETY: the same contract.
             unsafe { self.count_call(entry, comm, &{ call }) };
@@ -170,9 +172,11 @@ impl Communicators {
     #[cold]
     unsafe fn add(&self, comm: MPI_Comm) -> Result<*const Entry, Passed> {
         let (mut rank, mut size, mut is_inter) = (0, 0, 0);
-        // SAFETY: the caller's communicator is live, unless it is null.
+        // SAFETY: the caller's communicator is live, unless it is null or the library refuses it.
         unsafe {
-            if comm == handles().comm_null {
+            if comm == handles().comm_null
+                || mpi_call!(PMPI_Comm_test_inter(comm, &mut is_inter)) != 0
+            {
                 return Err(Passed::Invalid);
             }
             if freeing::is_freed(comm) {
@@ -181,7 +185,6 @@ impl Communicators {
             self.attribute.watch(comm);
             mpi_call!(PMPI_Comm_rank(comm, &mut rank));
             mpi_call!(PMPI_Comm_size(comm, &mut size));
-            mpi_call!(PMPI_Comm_test_inter(comm, &mut is_inter));
         }
         let (rank, size) = (rank as usize, size as usize);
         let state = match (is_inter, size) {
@@ -189,9 +192,10 @@ impl Communicators {
             (0, _) => {
                 // A session's thread may not touch the engine.
                 let world = (!sessions::are_in_use()).then(|| self.tidy_world().ok()).flatten();
-                // SAFETY: as above.
-                let observer =
-                    world.and_then(|it| it.observer(|| unsafe { members_of(comm, size) }));
+                let observer = world.filter(|world| world.is_traced()).and_then(|world| {
+                    // SAFETY: as above.
+                    Some(world.observer(unsafe { members_of(comm, size)? }))
+                });
                 State::Deferred { calls: 0, rank, size, observer }
             }
             _ => State::Passed(Passed::Outsiders),
@@ -208,8 +212,10 @@ impl Communicators {
         // blocking collective on it.
         unsafe {
             let State::Deferred { calls, rank, size, .. } = &mut *entry.state.get() else { return };
-            *calls += 1;
-            if *calls > self.deferral.0 || call.even_bytes(*rank) >= self.deferral.1 {
+            let bytes = call.even_bytes(*rank);
+            // Some ranks may skip a call with no data.
+            *calls += usize::from(bytes != Some(0));
+            if *calls > self.deferral.0 || bytes >= Some(self.deferral.1) {
                 let size = *size;
                 with_stack(|| {
                     *entry.state.get() =

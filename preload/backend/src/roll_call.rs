@@ -7,7 +7,7 @@ use std::ffi::c_int;
 use std::time::{Duration, Instant};
 
 use collsel::abi::{IN_PLACE, handles};
-use collsel::mpi::ffi::MPI_Request;
+use collsel::mpi::ffi::{MPI_Errhandler, MPI_Request};
 use collsel::mpi_call;
 use collsel_system::say;
 
@@ -15,6 +15,9 @@ const TIMEOUT_VARIABLE: &str = "COLLSEL_START_TIMEOUT";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// A longer gap between two polls is a suspended job, and counts as this.
 const LONGEST_GAP: Duration = Duration::from_secs(1);
+/// MPICH's world starts with no error handler, and its duplicates then follow whichever it gets
+/// later. There, a call that fails ends the job with the library's message.
+const HANDLER_CAN_BE_RESTORED: bool = collsel::abi::IS_OPEN_MPI;
 const GREETING: &str = concat!("collsel ", env!("CARGO_PKG_VERSION"));
 
 /// Collective over the world: rank 0's `news`. It ends the job if some rank does not answer.
@@ -28,11 +31,10 @@ pub unsafe fn hold(rank: c_int, news: u8) -> u8 {
     let (own, world) = (words, handles().comm_world);
     // Higher ranks wait a little longer, so that few speak before the job has ended.
     let timeout = timeout().saturating_add(Duration::from_secs((rank + 1).ilog2().into()));
-    let (mut request, mut handler) = (handles().request_null, handles().errors_return);
+    let mut request = handles().request_null;
     // SAFETY: the buffer has this count, and the job ends unless each call is done.
     unsafe {
-        mpi_call!(PMPI_Comm_get_errhandler(world, &mut handler));
-        mpi_call!(PMPI_Comm_set_errhandler(world, handles().errors_return));
+        let handler = HANDLER_CAN_BE_RESTORED.then(|| swap_handler(handles().errors_return));
         // Empty messages come first. If they meet the program's, it is this rank that gets the error.
         let (data, (byte, and)) = (words.as_mut_ptr().cast(), collsel::abi::bytes_and());
         let all_answer = mpi_call!(PMPI_Ibarrier(world, &mut request)) == 0
@@ -58,10 +60,23 @@ pub unsafe fn hold(rank: c_int, news: u8) -> u8 {
             mpi_call!(PMPI_Abort(world, 2));
             std::process::exit(2);
         }
-        mpi_call!(PMPI_Comm_set_errhandler(world, handler));
-        mpi_call!(PMPI_Errhandler_free(&mut handler));
+        if let Some(mut handler) = handler {
+            mpi_call!(PMPI_Errhandler_free(&mut swap_handler(handler)));
+            mpi_call!(PMPI_Errhandler_free(&mut handler));
+        }
     }
     words[0]
+}
+
+/// Gives the world `handler`, and returns the one that it had. MPI is running.
+unsafe fn swap_handler(handler: MPI_Errhandler) -> MPI_Errhandler {
+    let mut earlier = handler;
+    // SAFETY: the world and the handler are live.
+    unsafe {
+        mpi_call!(PMPI_Comm_get_errhandler(handles().comm_world, &mut earlier));
+        mpi_call!(PMPI_Comm_set_errhandler(handles().comm_world, handler));
+    }
+    earlier
 }
 
 fn timeout() -> Duration {

@@ -1,13 +1,19 @@
-//! Notices communicators that do not derive from the world's.
+//! Notices that there may be communicators which do not derive from the world's.
 //!
 //! Those of a session have their own thread level, and may outlive `MPI_Finalize`. MPI cannot be
-//! asked what a communicator derives from, so once a rank has such a one, it leaves all that are
-//! new to the library.
+//! asked what a communicator derives from, so once a rank has a group of a session, it leaves all
+//! that are new to the library.
+//!
+//! Programs take a weak reference to `MPI_Session_init` or `MPI_Comm_create_from_group` to learn
+//! whether the library has it, so the shim must not define those. This function needs a session.
 
 use std::ffi::{c_char, c_int};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
-use collsel::mpi::ffi::{MPI_Comm, MPI_Errhandler, MPI_Group, MPI_Info};
+use collsel::mpi::ffi::{MPI_Comm, MPI_Group};
+
+/// Every ABI gives its handles one form.
+type Session = MPI_Comm;
 
 static IN_USE: AtomicBool = AtomicBool::new(false);
 
@@ -16,26 +22,11 @@ pub fn are_in_use() -> bool {
     IN_USE.load(SeqCst)
 }
 
-macro_rules! constructors {
-    ($($name:ident($($argument:ident: $type:ty),*);)*) => {$(
-        const _: () = {
-            #[unsafe(export_name = concat!("collsel_", stringify!($name)))]
-            unsafe extern "C" fn construct($($argument: $type),*) -> c_int {
-                IN_USE.store(true, SeqCst);
-                let library = crate::own!(stringify!($name), fn($($type),*));
-                // SAFETY: the arguments are the program's, for this same function of MPI.
-                unsafe { library($($argument),*) }
-            }
-        };
-    )*};
-}
-
-constructors! {
-    MPI_Comm_create_from_group(
-        group: MPI_Group, tag: *const c_char, info: MPI_Info, handler: MPI_Errhandler, new: *mut MPI_Comm
-    );
-    MPI_Intercomm_create_from_groups(
-        local: MPI_Group, local_leader: c_int, remote: MPI_Group, remote_leader: c_int,
-        tag: *const c_char, info: MPI_Info, handler: MPI_Errhandler, new: *mut MPI_Comm
-    );
+#[unsafe(export_name = "collsel_MPI_Group_from_session_pset")]
+unsafe extern "C" fn group(session: Session, name: *const c_char, new: *mut MPI_Group) -> c_int {
+    IN_USE.store(true, SeqCst);
+    let library =
+        crate::own!("MPI_Group_from_session_pset", fn(Session, *const c_char, *mut MPI_Group));
+    // SAFETY: the arguments are the program's, for this same function of MPI.
+    unsafe { library(session, name, new) }
 }

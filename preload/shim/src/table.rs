@@ -21,8 +21,7 @@ macro_rules! functions {
 functions! {
     MPI_Init;
     MPI_Init_thread;
-    MPI_Comm_create_from_group;
-    MPI_Intercomm_create_from_groups;
+    MPI_Group_from_session_pset;
     MPI_Comm_free;
     MPI_Comm_disconnect;
 

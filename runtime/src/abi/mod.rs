@@ -26,6 +26,9 @@ pub use crate::pmpi::{
 use crate::pmpi::{checked, has_the_ranks_of, ranks_within, returned};
 pub use crate::team::Members;
 
+/// Whether this was built for Open MPI's ABI, and not for MPICH's.
+pub const IS_OPEN_MPI: bool = cfg!(open_mpi);
+
 /// The arguments of one of MPI's collectives.
 #[derive(Clone, Copy, Debug)]
 pub struct AbiCall {
@@ -125,33 +128,31 @@ impl AbiCall {
         Self { collective, input, output, op: None, root: 0 }
     }
 
-    /// The bytes of a block, if they are even and so known to all ranks; otherwise 0.
+    /// The bytes of a block, if there are even blocks, whose size all ranks know.
     ///
     /// # Safety
     /// The call is one of `rank` on an intra-communicator, and its datatypes are live or null.
-    pub unsafe fn even_bytes(self, rank: usize) -> usize {
+    pub unsafe fn even_bytes(self, rank: usize) -> Option<usize> {
         let call = self.as_seen_by(rank);
-        let data = call.output.or(call.input).filter(|_| !call.collective.varies());
-        let Some(Data {
-            blocks: Blocks::One(count @ 1.., handle) | Blocks::Each(count @ 1.., handle),
-            ..
-        }) = data
-        else {
-            return 0;
+        let data = call.input.or(call.output).filter(|_| !call.collective.varies())?;
+        let (Blocks::One(count, handle) | Blocks::Each(count, handle)) = data.blocks else {
+            return None;
         };
         let item_bytes = match Scalar::of(handle) {
             Some(scalar) => scalar.bytes(),
-            None if handle == handles().datatype_null => 0,
+            None if count <= 0 || handle == handles().datatype_null => 0,
             // SAFETY: the same contract, and the call writes the size.
             None => unsafe { returned(|size| checked!(PMPI_Type_size_x(handle, size))) as usize },
         };
-        item_bytes.saturating_mul(count as usize)
+        Some(item_bytes.saturating_mul(count.max(0) as usize))
     }
 
     /// Without the buffer that MPI ignores on `rank`, whose description may be junk.
     #[inline(always)]
     fn as_seen_by(mut self, rank: usize) -> Self {
         match self.collective {
+            // In place, this rank's buffer is only read.
+            Collective::Exscan if rank == 0 => self.output = self.input.take().or(self.output),
             _ if rank == self.root as usize => {}
             Collective::Reduce | Collective::Gather | Collective::Gatherv => self.output = None,
             Collective::Scatter | Collective::Scatterv => self.input = None,

@@ -74,6 +74,13 @@ pub fn run_with<R: Send>(
     results.into_iter().flatten().collect()
 }
 
+/// Rank 0's communicator of `layout`, whose other ranks do not exist. It can only be measured.
+#[doc(hidden)]
+pub fn lone_rank(layout: &Layout) -> Communicator {
+    let options = Options::new().ignore_environment().parameter("shared_memory", false);
+    join(&Arc::new(World::new(1)), layout, 0, &options)
+}
+
 /// Collective: the communicator of `rank`.
 fn join(world: &Arc<World>, layout: &Layout, rank: Rank, options: &Options) -> Communicator {
     let node = layout.node_ranks(layout.node_of(rank))[0];

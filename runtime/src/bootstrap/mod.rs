@@ -87,7 +87,7 @@ pub fn establish(
     let Roster { mut machine, stack, nonblocking, .. } = roster;
     let stack = Stack::decode(&stack)?;
     let parameters = stack.parameters(layout.shape());
-    let group = Group { layout, members: Members::all(network.size()), rank };
+    let group = Group { members: Members::all(layout.size()), layout, rank };
     let wants_single_copy = stack.asks_for_single_copy(group.layout.shape());
     let shm = (parameters.shared_memory && group.layout.shape().ranks_per_node > 1)
         .then(|| {

@@ -17,8 +17,9 @@ pub struct TypeMap {
     form: Form,
 }
 
+/// How a map's bytes lie.
 #[derive(Clone, Debug, Default)]
-enum Form {
+pub enum Form {
     #[default]
     Run,
     /// Equal runs at equal distances.
@@ -46,6 +47,11 @@ impl TypeMap {
     #[inline]
     pub fn run_start(&self) -> Option<isize> {
         matches!(self.form, Form::Run).then_some(self.start)
+    }
+
+    /// Its form, and what the places of that are relative to.
+    pub fn parts(&self) -> (isize, &Form) {
+        (self.start, &self.form)
     }
 
     /// The same, `distance` further on.
@@ -91,6 +97,38 @@ impl TypeMap {
             0 | 1 => list.pop().map(|(_, only)| only).unwrap_or_default(),
             _ => Self { start: 0, bytes, form: Form::List(list.into()) },
         }
+    }
+
+    /// The map of the `bytes` that follow the first `skip`.
+    pub fn stretch(&self, skip: usize, bytes: usize) -> Self {
+        let end = skip + bytes;
+        let of_items = |item: &Self, stride: isize| {
+            let (first, last) = (skip / item.bytes, (end - 1) / item.bytes);
+            let part = |index: usize| {
+                let from = skip.max(index * item.bytes);
+                let part =
+                    item.stretch(from % item.bytes, end.min((index + 1) * item.bytes) - from);
+                part.shifted(index as isize * stride)
+            };
+            let between = item.clone().repeated((last - first).saturating_sub(1), stride);
+            let between = between.shifted((first + 1) as isize * stride);
+            if first == last { part(first) } else { Self::list([part(first), between, part(last)]) }
+        };
+        let stretch = match &self.form {
+            _ if bytes == 0 => return Self::default(),
+            _ if bytes == self.bytes => return self.clone(),
+            Form::Run => Self::run(bytes).shifted(skip as isize),
+            Form::Runs { run_bytes, stride } => of_items(&Self::run(*run_bytes), *stride),
+            Form::Items { item, stride } => of_items(item, *stride),
+            Form::List(parts) => {
+                let rest = &parts[parts.partition_point(|(stop, _)| *stop <= skip)..];
+                Self::list(rest.iter().map_while(|(stop, part)| {
+                    let (start, from) = (stop - part.bytes, skip.max(stop - part.bytes));
+                    (start < end).then(|| part.stretch(from - start, end.min(*stop) - from))
+                }))
+            }
+        };
+        stretch.shifted(self.start)
     }
 
     /// From its lowest place to just past its highest.
@@ -176,6 +214,12 @@ mod tests {
                 map.pack(memory.as_mut_ptr().add(reach), skip, packed.as_mut_ptr(), packed.len())
             };
             assert!(indices().map(|at| memory[at]).eq(packed.iter().copied()), "{seed}");
+
+            let (alone, mut again) = (map.stretch(skip, packed.len()), vec![0; packed.len()]);
+            assert_eq!(alone.bytes(), packed.len(), "{seed}");
+            // SAFETY: as above.
+            unsafe { alone.pack(memory.as_ptr().add(reach), 0, again.as_mut_ptr(), again.len()) };
+            assert_eq!(again, packed, "{seed}");
 
             let mut expected = memory.clone();
             packed.fill_with(|| draw.u8(..));

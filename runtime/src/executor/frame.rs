@@ -161,14 +161,17 @@ impl Frame {
                     };
                     transports.shm().receive(peer, tag, room, &mut state.receiving, unpack)
                 }
-                Route::Offer { peer, mode } => {
-                    let shm = transports.shm();
-                    shm.lend(&[peer], tag, (data, bytes), &mut state.lending).unwrap_or_else(|| {
-                        shm.offer(peer, tag, (data, bytes), mode, &mut state.offering)
-                    })
+                Route::Offer { peer, mode, ref cut } => {
+                    let (shm, fragment) = (transports.shm(), |at, _| data.add(at).cast_const());
+                    shm.lend(&[peer], tag, (data, bytes), &mut state.lending)
+                        .or_else(|| shm.offer(peer, tag, (data, bytes), mode, &mut state.offering))
+                        .unwrap_or_else(|| {
+                            shm.send(&[peer], tag, (fragment, bytes), cut, &mut state.sending)
+                        })
                 }
                 Route::Fetch { peer, mode } => {
-                    transports.shm().fetch(peer, tag, (data, bytes), mode, &mut state.fetching)
+                    let state = (&mut state.fetching, &mut state.receiving);
+                    transports.shm().fetch(peer, tag, (data, room), mode, state)
                 }
                 Route::Local { ref from, slice_bytes, typed } => {
                     let (at, slice) =
@@ -187,14 +190,29 @@ impl Frame {
                     state.copied_bytes += slice;
                     if state.copied_bytes == bytes { Progress::Done } else { Progress::Moved }
                 }
-                Route::NetworkSend { rank } => {
-                    transports.follow(&mut state.ticket, |net| net.send(rank, tag, data, bytes))
-                }
-                Route::NetworkReceive { rank } => {
-                    transports.follow(&mut state.ticket, |net| net.receive(rank, tag, data, room))
+                Route::NetworkSend { rank, is_typed } => transports
+                    .follow(&mut state.ticket, |network| {
+                        network.send(rank, tag, self.places(span, pass, is_typed))
+                    }),
+                Route::NetworkReceive { rank, is_typed } => {
+                    transports.follow(&mut state.ticket, |network| {
+                        let places = self.places(span, pass, is_typed);
+                        network.receive(rank, tag, places, room.takes_less)
+                    })
                 }
             }
         }
+    }
+
+    /// Where the bytes of `span` lie: an address, and their places relative to it.
+    unsafe fn places(&self, span: &Span, pass: usize, is_typed: bool) -> (*mut u8, TypeMap) {
+        if !is_typed {
+            return (self.address(span, pass), TypeMap::run(span.bytes));
+        }
+        let buffer = span.buffer as usize;
+        // SAFETY: a plan for a typed buffer is given its map.
+        let map = unsafe { &(*self.maps)[buffer] };
+        (self.buffers[buffer], map.stretch(span.offset_in(pass), span.bytes))
     }
 
     /// Copies blocks between any two buffers.

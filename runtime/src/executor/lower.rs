@@ -46,6 +46,7 @@ impl Plan {
             rank_of,
             shm: shm.zip(cut),
             max_message_bytes: transports.max_message_bytes,
+            staging_bytes: transports.staging_bytes,
             whole_bytes: cut.map_or(usize::MAX, |cut| cut.whole_bytes()),
             instructions: Vec::with_capacity(steps),
             round: Round {
@@ -125,6 +126,7 @@ struct Lowering<'a> {
     rank_of: &'a dyn Fn(Rank) -> Rank,
     shm: Option<(&'a SharedMemory, Cut)>,
     max_message_bytes: usize,
+    staging_bytes: usize,
     /// What a packet takes, and so what a long local copy does at a time.
     whole_bytes: usize,
     instructions: Vec<Instruction>,
@@ -161,7 +163,7 @@ struct Use {
 /// The way to another rank, for a message of some length.
 enum Path {
     Stream(usize, Cut),
-    SingleCopy(usize, CopyMode),
+    SingleCopy(usize, Cut, CopyMode),
     Network(Rank),
 }
 
@@ -223,28 +225,32 @@ impl Lowering<'_> {
     }
 
     fn send(&mut self, to: &[Rank], lane: Lane, mut data: Span) {
-        let is_streamed = |&rank: &Rank| matches!(self.path(rank, data.bytes), Path::Stream(..));
-        // The kernel and the MPI library need the whole message in one place.
-        if self.is_typed(data) && (data.bytes <= self.whole_bytes || !to.iter().all(is_streamed)) {
+        let crosses = |&rank: &Rank| matches!(self.path(rank, data.bytes), Path::Network(_));
+        if self.is_typed(data)
+            && (data.bytes <= self.whole_bytes || to.iter().any(crosses))
+            && self.may_stage(data.bytes)
+        {
             let packed = self.stage(data.bytes);
             self.instructions.push(self.copy(data, packed, Strided::ONE));
             data = packed;
         }
-        let (mut peers, mut shared_cut) = (Peers::new(), None);
+        let (is_typed, mut peers, mut shared_cut) = (self.is_typed(data), Peers::new(), None);
         for &rank in to {
             match self.path(rank, data.bytes) {
-                Path::Stream(peer, cut) => {
+                Path::SingleCopy(peer, cut, mode) if !is_typed => {
+                    self.start(Route::Offer { peer, mode, cut }, lane, data)
+                }
+                Path::Stream(peer, cut) | Path::SingleCopy(peer, cut, _) => {
                     peers.push(peer);
                     shared_cut = Some(cut);
                 }
-                Path::SingleCopy(peer, mode) => self.start(Route::Offer { peer, mode }, lane, data),
                 Path::Network(rank) => {
-                    self.start_in_pieces(|| Route::NetworkSend { rank }, lane, data)
+                    self.start_in_pieces(|| Route::NetworkSend { rank, is_typed }, lane, data)
                 }
             }
         }
         let (Some(cut), Some((shm, _))) = (shared_cut, self.shm) else { return };
-        let route = match self.is_typed(data) {
+        let route = match is_typed {
             true => Route::Pack { peers, cut },
             false => Route::Send { peers, cut, may_lend: data.bytes >= shm.direct_read_bytes() },
         };
@@ -254,18 +260,18 @@ impl Lowering<'_> {
     fn receive(&mut self, from: Rank, lane: Lane, into: Span) {
         let (is_typed, poll) = (self.is_typed(into), SpinPoll::default());
         match self.path(from, into.bytes) {
-            Path::Stream(peer, _) if is_typed => {
+            Path::Stream(peer, _) | Path::SingleCopy(peer, ..) if is_typed => {
                 self.start(Route::Unpack { peer, poll }, lane, into)
             }
             Path::Stream(peer, _) => self.start(Route::Receive { peer, poll }, lane, into),
-            _ if is_typed => {
+            Path::SingleCopy(peer, _, mode) => self.start(Route::Fetch { peer, mode }, lane, into),
+            Path::Network(_) if is_typed && self.may_stage(into.bytes) => {
                 let packed = self.stage(into.bytes);
                 self.receive(from, lane, packed);
                 self.round.afterwards.push(self.copy(packed, into, Strided::ONE));
             }
-            Path::SingleCopy(peer, mode) => self.start(Route::Fetch { peer, mode }, lane, into),
             Path::Network(rank) => {
-                self.start_in_pieces(|| Route::NetworkReceive { rank }, lane, into)
+                self.start_in_pieces(|| Route::NetworkReceive { rank, is_typed }, lane, into)
             }
         }
     }
@@ -309,8 +315,12 @@ impl Lowering<'_> {
         };
         match shm.copy_mode(self.terms.transport.copy, bytes) {
             CopyMode::Packets => Path::Stream(peer, cut),
-            mode => Path::SingleCopy(peer, mode),
+            mode => Path::SingleCopy(peer, cut, mode),
         }
+    }
+
+    fn may_stage(&self, bytes: usize) -> bool {
+        self.round.staged_bytes + bytes <= self.staging_bytes
     }
 
     /// Scratch that lasts until the round's last instruction.

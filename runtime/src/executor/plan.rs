@@ -101,9 +101,11 @@ pub enum Route {
         peer: usize,
         poll: SpinPoll,
     },
+    /// A single copy. The cut is for a receiver that declines it.
     Offer {
         peer: usize,
         mode: CopyMode,
+        cut: Cut,
     },
     Fetch {
         peer: usize,
@@ -111,9 +113,11 @@ pub enum Route {
     },
     NetworkSend {
         rank: Rank,
+        is_typed: bool,
     },
     NetworkReceive {
         rank: Rank,
+        is_typed: bool,
     },
     /// A copy within this rank, a slice at a time, between the steps of the round's other transfers.
     Local {

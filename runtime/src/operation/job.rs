@@ -79,6 +79,7 @@ impl CallJob {
                     )
                 })
             }
+            Method::Nothing => Stage::Queued,
             Method::Direct(plan) => {
                 Stage::Running(self.execution.begin(plan, &self.operands, self.tag), None)
             }
@@ -102,6 +103,7 @@ impl CallJob {
         // the operands valid.
         unsafe {
             match (&mut self.stage, &self.prepared.method) {
+                (_, Method::Nothing) => Progress::Done,
                 (Stage::Native(call), _) => {
                     let is_done = call.test();
                     transports.native_calls -= usize::from(is_done);

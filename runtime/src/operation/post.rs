@@ -200,6 +200,9 @@ impl Endpoint {
         prepared: Arc<Prepared>,
         operands: &Operands,
     ) {
+        if matches!(prepared.method, Method::Nothing) {
+            return guard.resources.transports.count_call();
+        }
         // SAFETY: see above; the job is done when this returns.
         unsafe {
             if prepared.is_native() && self.is_alone(&guard) && !self.runtime.nonblocking {
@@ -256,7 +259,8 @@ impl Endpoint {
         operands: Operands,
         adjust: impl FnOnce(CallJob) -> CallJob,
     ) -> JobId {
-        let tag = (!prepared.is_native()).then(|| self.next_tag());
+        let sends = !matches!(prepared.method, Method::Native | Method::Nothing);
+        let tag = sends.then(|| self.next_tag());
         // SAFETY: see above.
         engine.submit(
             tag,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use collsel_algorithms::{Algorithm, Problem, Situation, survey};
+use collsel_algorithms::{Algorithm, Collective, Extent, Problem, Situation, survey};
 use collsel_profiles::Choice;
 use smallvec::SmallVec;
 
@@ -38,6 +38,8 @@ unsafe impl Sync for Prepared {}
 /// How a prepared operation is run.
 pub(super) enum Method {
     Native,
+    /// It has no data, and takes no tag: libraries let a rank skip such a call, and programs do.
+    Nothing,
     Direct(Plan),
     /// The plan exchanges counts inside the node. The call's own plan depends on them.
     AfterCountExchange(Plan),
@@ -61,7 +63,7 @@ impl Prepared {
     /// About how much memory it holds. The problem has the blocks once more.
     pub(super) fn bytes(&self) -> usize {
         let plan_bytes = match &self.method {
-            Method::Native => 0,
+            Method::Native | Method::Nothing => 0,
             Method::Direct(plan) | Method::AfterCountExchange(plan) => plan.bytes(),
         };
         let lists = 1 + usize::from(self.problem.collective.varies());
@@ -75,7 +77,7 @@ impl Prepared {
 
     #[cfg(test)]
     pub(super) fn native_for(key: &Key<'_>) -> Self {
-        let barrier = collsel_algorithms::Collective::Barrier;
+        let barrier = Collective::Barrier;
         Self {
             words: key.words,
             blocks: Self::keep(key.blocks),
@@ -160,6 +162,8 @@ impl Endpoint {
         }
         let method = if algorithm.is_native() {
             Method::Native
+        } else if problem.extent == Extent::Even(0) && problem.collective != Collective::Barrier {
+            Method::Nothing
         } else if algorithm.relays() {
             let schedule = survey(&group.layout, group.rank, size_of_val(&*problem.counts()));
             let bytes = Terms { element_bytes: 1, ..Terms::default() };

@@ -6,7 +6,7 @@ use collsel_system::is_switched_on;
 use collsel_system::loader::Object;
 
 use super::symbols::{COLLSEL_THREAD_SERIALIZED, bind_linked, bind_loaded};
-use super::{library, returned};
+use super::{handles, library, returned};
 use crate::{Error, Result};
 
 /// The name and version of the loaded MPI library, such as `Open MPI 4.1.4`. This does not start
@@ -65,6 +65,14 @@ pub fn was_told_to_yield() -> bool {
         library().find(c"ompi_mpi_yield_when_idle").map(|it| unsafe { it.cast::<u8>().read() });
     let variables = ["MPIR_CVAR_ENABLE_HEAVY_YIELD", "I_MPI_WAIT_MODE", "I_MPI_THREAD_YIELD"];
     flag.map_or_else(|| variables.into_iter().any(is_switched_on), |flag| flag != 0)
+}
+
+/// Whether another job has started this one, which then has that job's environment.
+pub fn was_spawned() -> bool {
+    // SAFETY: MPI is running, and the call writes the handle.
+    is_running()
+        && unsafe { returned(|parent| checked!(PMPI_Comm_get_parent(parent))) }
+            != handles().comm_null
 }
 
 /// Refuses a loaded MPI library of the other family, whose handles would mean something else.

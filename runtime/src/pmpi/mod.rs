@@ -16,11 +16,13 @@ macro_rules! checked {
 pub(crate) use checked;
 
 pub mod finalize;
+mod items;
 pub mod library;
 mod members;
 mod symbols;
 mod types;
 
+pub use items::Items;
 pub use library::{bind, mpi_library};
 pub use members::{bitwise_and, bytes_and, has_the_ranks_of, ranks_within};
 pub use symbols::{

@@ -122,7 +122,7 @@ functions! {
         PMPI_Reduce PMPI_Reduce_scatter PMPI_Reduce_scatter_block PMPI_Scan PMPI_Scatter PMPI_Scatterv;
     others: PMPI_Abort PMPI_Comm_call_errhandler PMPI_Comm_compare PMPI_Comm_create_keyval
         PMPI_Comm_dup PMPI_Comm_get_attr PMPI_Comm_get_errhandler PMPI_Comm_get_name
-        PMPI_Comm_group PMPI_Comm_rank PMPI_Comm_set_attr PMPI_Comm_set_errhandler
+        PMPI_Comm_get_parent PMPI_Comm_group PMPI_Comm_rank PMPI_Comm_set_attr PMPI_Comm_set_errhandler
         PMPI_Comm_set_name PMPI_Comm_size PMPI_Comm_split_type PMPI_Comm_test_inter
         PMPI_Errhandler_free PMPI_Error_string PMPI_Finalize PMPI_Finalized PMPI_Get_count
         PMPI_Get_library_version PMPI_Group_free PMPI_Group_translate_ranks PMPI_Iallgather
@@ -130,7 +130,8 @@ functions! {
         PMPI_Ibarrier PMPI_Ibcast PMPI_Iexscan PMPI_Igather PMPI_Igatherv PMPI_Initialized
         PMPI_Iprobe PMPI_Irecv PMPI_Ireduce PMPI_Ireduce_scatter PMPI_Ireduce_scatter_block
         PMPI_Iscan PMPI_Iscatter PMPI_Iscatterv PMPI_Isend PMPI_Pack PMPI_Query_thread PMPI_Test
-        PMPI_Type_commit PMPI_Type_contiguous PMPI_Type_create_keyval PMPI_Type_free
+        PMPI_Type_commit PMPI_Type_contiguous PMPI_Type_create_hvector PMPI_Type_create_keyval
+        PMPI_Type_create_struct PMPI_Type_free
         PMPI_Type_get_attr PMPI_Type_get_contents PMPI_Type_get_envelope PMPI_Type_get_extent_x
         PMPI_Type_get_true_extent_x PMPI_Type_set_attr PMPI_Type_size_x;
 }

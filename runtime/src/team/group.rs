@@ -38,9 +38,17 @@ impl Group {
 
     /// The group of some `members` of the runtime, whose own group this is. This rank is among them.
     pub fn subset(&self, members: Members) -> Self {
-        let ranks = Vec::from_iter((0..members.len()).map(|member| members.get(member)));
-        let rank = ranks.iter().position(|&rank| rank == self.rank).expect("a member");
-        Self { layout: self.layout.subset(&ranks), members, rank }
+        let (layout, rank) = match &members {
+            &Members::Strided { start, stride, len } => {
+                (self.layout.strided(start, stride, len), (self.rank - start) / stride)
+            }
+            Members::Listed(listed) => {
+                let ranks = Vec::from_iter(listed.iter().map(|&rank| rank as Rank));
+                let rank = ranks.iter().position(|&rank| rank == self.rank).expect("a member");
+                (self.layout.subset(&ranks), rank)
+            }
+        };
+        Self { layout, members, rank }
     }
 }
 

@@ -29,6 +29,7 @@ pub struct Transports {
     /// Absent where the rank is alone on its node, or some rank could not share memory.
     pub shm: Option<SharedMemory>,
     pub max_message_bytes: usize,
+    pub staging_bytes: usize,
     /// See [`Stall::activity`].
     pub activity: u64,
     /// How many of the library's own collectives are in flight. They move only while it is polled.
@@ -43,11 +44,12 @@ impl Transports {
         shm: Option<SharedMemory>,
         parameters: &Parameters,
     ) -> Self {
-        let Parameters { max_message_bytes, poll_calls, .. } = *parameters;
+        let Parameters { max_message_bytes, staging_bytes, poll_calls, .. } = *parameters;
         Self {
             network,
             shm,
             max_message_bytes,
+            staging_bytes,
             activity: 0,
             native_calls: 0,
             poll_calls,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Tag;
+use crate::datatype::TypeMap;
 
 /// Names a transfer until [`Network::test`] has found it done.
 pub type Ticket = usize;
@@ -15,8 +16,6 @@ pub type Ticket = usize;
 /// A failure panics, which ends the job by way of [`Network::abort`].
 pub trait Network: Send {
     fn rank(&self) -> Rank;
-
-    fn size(&self) -> usize;
 
     /// The lowest rank on this rank's node.
     fn node(&self) -> usize;
@@ -36,17 +35,23 @@ pub trait Network: Send {
     /// Collective: the least of all ranks' values.
     fn least(&mut self, value: i64) -> i64;
 
-    /// Starts a send of at most `max_message_bytes`.
+    /// Starts a send of at most `max_message_bytes`, which lie at these places from an address.
     ///
     /// # Safety
-    /// `data` stays valid for `bytes` until the transfer is done.
-    unsafe fn send(&mut self, to: Rank, tag: Tag, data: *const u8, bytes: usize) -> Ticket;
+    /// They stay valid until the transfer is done.
+    unsafe fn send(&mut self, to: Rank, tag: Tag, data: (*mut u8, TypeMap)) -> Ticket;
 
-    /// Starts a receive.
+    /// Starts a receive of as many bytes as there are places or, if it `takes_less`, of up to that.
     ///
     /// # Safety
-    /// `into` stays valid for the room's bytes until the transfer is done.
-    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket;
+    /// As for [`Self::send`].
+    unsafe fn receive(
+        &mut self,
+        from: Rank,
+        tag: Tag,
+        into: (*mut u8, TypeMap),
+        takes_less: bool,
+    ) -> Ticket;
 
     /// Its MPI communicator, if it has one.
     fn comm(&self) -> Option<MPI_Comm>;

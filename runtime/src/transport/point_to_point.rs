@@ -6,10 +6,11 @@ use collsel_algorithms::Rank;
 use collsel_system::say;
 use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request};
 
-use super::{Network, Room, Tag, Ticket, mismatch};
+use super::{Network, Tag, Ticket, mismatch};
+use crate::datatype::TypeMap;
 use crate::op::{Builtin, Scalar};
 use crate::pmpi::{
-    COLLSEL_COMM_TYPE_SHARED, checked, finalize, handles, int, library, returned, test,
+    COLLSEL_COMM_TYPE_SHARED, Items, checked, finalize, handles, int, library, returned, test,
 };
 use crate::{Error, Result};
 
@@ -99,10 +100,6 @@ impl Network for PointToPoint {
         self.rank
     }
 
-    fn size(&self) -> usize {
-        self.size
-    }
-
     fn node(&self) -> usize {
         self.node
     }
@@ -179,26 +176,36 @@ impl Network for PointToPoint {
         }
     }
 
-    unsafe fn send(&mut self, to: Rank, tag: Tag, data: *const u8, bytes: usize) -> Ticket {
-        let (count, to, tag) = (int(bytes), int(to), tag.0 as c_int);
-        // SAFETY: the caller keeps the data valid.
+    unsafe fn send(&mut self, to: Rank, tag: Tag, (data, map): (*mut u8, TypeMap)) -> Ticket {
+        let (to, tag) = (int(to), tag.0 as c_int);
+        let Items { start, count, ref kind } = Items::of(&map);
+        let data = data.wrapping_offset(start).cast();
+        // SAFETY: the caller keeps the data valid, and MPI keeps the type for as long as it needs.
         let request = unsafe {
             returned(|new| {
-                checked!(PMPI_Isend(data.cast(), count, self.byte, to, tag, self.comm, new))
+                checked!(PMPI_Isend(data, count, kind.committed(), to, tag, self.comm, new))
             })
         };
-        self.track(request, bytes, None)
+        self.track(request, map.bytes(), None)
     }
 
-    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket {
-        let (count, source, tag) = (int(room.bytes), int(from), tag.0 as c_int);
-        // SAFETY: the caller keeps the buffer valid.
+    unsafe fn receive(
+        &mut self,
+        from: Rank,
+        tag: Tag,
+        (into, map): (*mut u8, TypeMap),
+        takes_less: bool,
+    ) -> Ticket {
+        let (source, tag) = (int(from), tag.0 as c_int);
+        let Items { start, count, ref kind } = Items::of(&map);
+        let into = into.wrapping_offset(start).cast();
+        // SAFETY: as for a send.
         let request = unsafe {
             returned(|new| {
-                checked!(PMPI_Irecv(into.cast(), count, self.byte, source, tag, self.comm, new))
+                checked!(PMPI_Irecv(into, count, kind.committed(), source, tag, self.comm, new))
             })
         };
-        self.track(request, room.bytes, (!room.takes_less).then_some(from))
+        self.track(request, map.bytes(), (!takes_less).then_some(from))
     }
 
     fn comm(&self) -> Option<MPI_Comm> {

@@ -142,3 +142,17 @@ fn the_writing_thread_leaves_signals_to_the_program() {
         assert!(blocks("collsel-trace", signal) && !blocks(&main, signal), "{threads}");
     }
 }
+
+#[test]
+fn a_spawned_job_leaves_its_parents_trace_alone() {
+    // MPICH cannot spawn over UCX.
+    if !collsel::mpi_library().contains("Open MPI") {
+        return;
+    }
+    let folder = Folder::new();
+    folder.pass("trace.csv", r#"spawn "$1""#);
+    let names = fs::read_dir(folder.path("")).unwrap().map(|it| it.unwrap().file_name());
+    let traces = Vec::from_iter(names.filter(|name| name.to_str().unwrap().ends_with(".csv")));
+    assert_eq!(traces.len(), 2, "{traces:?}");
+    traces.iter().for_each(|name| assert_whole(&folder.read(name.to_str().unwrap())));
+}

@@ -44,9 +44,13 @@ impl Communicator {
         }
     }
 
-    /// If calls are traced: a communicator for `members` that passes every call on, and records it.
-    pub fn observer(&self, members: impl FnOnce() -> Option<Members>) -> Option<Self> {
-        let members = self.endpoint.runtime.trace.as_ref().and_then(|_| members())?;
-        Some(Self::on(self.endpoint.subset(members).build(None), self.machine.clone()))
+    /// Whether calls are recorded.
+    pub fn is_traced(&self) -> bool {
+        self.endpoint.runtime.trace.is_some()
+    }
+
+    /// A communicator for `members` that has no context, and so passes every call on.
+    pub fn observer(&self, members: Members) -> Self {
+        Self::on(self.endpoint.subset(members).build(None), self.machine.clone())
     }
 }

@@ -2,14 +2,20 @@
 
 use std::path::PathBuf;
 
-/// Fills in the placeholders, and fixes the folder, which the program may later leave.
+use crate::pmpi::library::was_spawned;
+
+/// Fills in the placeholders, and fixes the folder, which the program may later leave. A spawned
+/// job gets a file of its own.
 pub fn resolve(name: &str) -> PathBuf {
     let process = std::process::id().to_string();
     let job = job(|name| std::env::var(name).ok()).unwrap_or_else(|| process.clone());
     let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    let is_the_parents = was_spawned() && !name.contains("%p");
     let name = expand(name, &[("%j", &job), ("%p", &process), ("%h", &host), ("%%", "%")]);
     // Without a working folder, the check of the file reports the fault.
-    std::path::absolute(&name).unwrap_or_else(|_| name.into())
+    let path = std::path::absolute(&name).unwrap_or_else(|_| name.into());
+    let is_a_stream = path.metadata().is_ok_and(|it| !it.is_file());
+    if is_the_parents && !is_a_stream { path.with_extension(process + ".csv") } else { path }
 }
 
 /// Flux comes first, since it often runs inside another scheduler's job.

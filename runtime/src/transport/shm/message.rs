@@ -75,7 +75,7 @@ pub struct Parcel {
 pub enum Control {
     /// To a congested receiver: may I send?
     Ask,
-    /// The reply, once the receive has started.
+    /// The reply, once the receive has started. It also declines an offer.
     Clear,
     /// The data for a single copy is here, in the sender's memory.
     Offer { address: usize, bytes: usize },

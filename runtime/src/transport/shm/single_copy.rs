@@ -5,28 +5,34 @@
 //! PUT    Offer ->   <- Target         sender writes, Written ->
 //! split  Offer ->   <- Target         each moves a half; Written ->, <- Taken
 //! ```
+//!
+//! Either end may be unable, as with a typed buffer. The sender then starts a stream instead of
+//! making an offer, and the receiver answers an offer with `Clear`, which asks for one.
 
 use std::io;
 
 use collsel_algorithms::CopyMode;
 
 use super::message::Control;
-use super::{Progress, SharedMemory, read_out};
-use crate::transport::Tag;
+use super::{Progress, Receiving, SharedMemory, read_out};
+use crate::transport::{Room, Tag};
 
 /// The next thing that the sender has to do.
 #[derive(Clone, Copy, Default)]
 pub enum Offering {
     #[default]
     Offer,
-    AwaitTarget,
+    AwaitReply,
     SayWritten,
     AwaitTaken,
+    /// Send a stream instead.
+    Declined,
 }
 
 /// The next thing that the receiver has to do.
 #[derive(Clone, Copy, Default)]
 pub enum Fetching {
+    /// Receive a stream, unless an offer comes in its place.
     #[default]
     AwaitOffer,
     /// Wait until fewer than `single_copy_transfers` are in flight. Only matched transfers count,
@@ -36,8 +42,6 @@ pub enum Fetching {
     Read(usize),
     SayTaken,
     AwaitWritten,
-    /// The data came as a loan instead, and has been read.
-    EndLoan,
 }
 
 impl SharedMemory {
@@ -51,7 +55,7 @@ impl SharedMemory {
         }
     }
 
-    /// Takes the sender's next step.
+    /// Takes the sender's next step, unless the offer has been declined.
     ///
     /// # Safety
     /// `data` is valid for `bytes`, and all arguments stay the same until the send is done.
@@ -62,19 +66,21 @@ impl SharedMemory {
         (data, bytes): (*const u8, usize),
         mode: CopyMode,
         state: &mut Offering,
-    ) -> Progress {
+    ) -> Option<Progress> {
         let read_bytes = receivers_share(mode, bytes);
         *state = match *state {
             Offering::Offer => {
                 let offer = Control::Offer { address: data.expose_provenance(), bytes };
                 if !self.links[peer].post_control(tag, offer) {
                     self.check_receivers(&[peer]);
-                    return Progress::Idle;
+                    return Some(Progress::Idle);
                 }
-                if read_bytes < bytes { Offering::AwaitTarget } else { Offering::AwaitTaken }
+                Offering::AwaitReply
             }
-            Offering::AwaitTarget => match self.take(peer, tag.reply(), |reply| reply.control()) {
-                None => return Progress::Idle,
+            Offering::AwaitReply => match self.take(peer, tag.reply(), |reply| reply.control()) {
+                None => return Some(Progress::Idle),
+                Some(Some(Control::Clear)) => Offering::Declined,
+                Some(Some(Control::Taken)) if read_bytes == bytes => return Some(Progress::Done),
                 Some(Some(Control::Target { address })) => {
                     let share = data.wrapping_add(read_bytes).cast_mut();
                     // SAFETY: the share is a part of `data`, and the receiver has checked the
@@ -87,45 +93,43 @@ impl SharedMemory {
                 Some(_) => self.mismatch(peer, bytes),
             },
             Offering::SayWritten => match self.links[peer].post_control(tag, Control::Written) {
-                false => return Progress::Idle,
-                true if read_bytes == 0 => return Progress::Done,
+                false => return Some(Progress::Idle),
+                true if read_bytes == 0 => return Some(Progress::Done),
                 true => Offering::AwaitTaken,
             },
-            Offering::AwaitTaken => return self.expect(peer, tag.reply(), Control::Taken, bytes),
+            Offering::AwaitTaken => {
+                return Some(self.expect(peer, tag.reply(), Control::Taken, bytes));
+            }
+            Offering::Declined => return None,
         };
-        Progress::Moved
+        Some(Progress::Moved)
     }
 
     /// Takes the receiver's next step.
     ///
     /// # Safety
-    /// `into` is valid for `bytes`, and all arguments stay the same until the receive is done.
+    /// `into` is valid for the room, and all arguments stay the same until the receive is done.
     pub unsafe fn fetch(
         &mut self,
         peer: usize,
         tag: Tag,
-        (into, bytes): (*mut u8, usize),
+        (into, room): (*mut u8, Room),
         mode: CopyMode,
-        state: &mut Fetching,
+        (state, receiving): (&mut Fetching, &mut Receiving),
     ) -> Progress {
-        let read_bytes = receivers_share(mode, bytes);
+        let (bytes, read_bytes) = (room.bytes, receivers_share(mode, room.bytes));
         let has_room = self.copies_in_flight < self.parameters.single_copy_transfers;
         *state = match *state {
-            Fetching::AwaitOffer => match self.take(peer, tag, |offer| offer.control()) {
-                None => return Progress::Idle,
-                Some(Some(Control::Offer { address, bytes: offered })) if offered == bytes => {
-                    self.counters.deferred_copies += u64::from(!has_room);
-                    if has_room { self.admit(mode, address) } else { Fetching::AwaitTurn(address) }
-                }
-                Some(Some(Control::Lent(loan))) => {
-                    // SAFETY: the loan has `bytes`, and is another rank's memory.
-                    unsafe { read_out(self.borrow(peer, loan, bytes), into, bytes) };
-                    Fetching::EndLoan
-                }
-                Some(_) => self.mismatch(peer, bytes),
-            },
-            Fetching::EndLoan if self.links[peer].post_taken(tag) => return Progress::Done,
-            Fetching::EndLoan => return Progress::Idle,
+            Fetching::AwaitOffer => {
+                // SAFETY: a fragment lies within the room, and is another rank's memory.
+                let copy = |at, fragment, bytes| unsafe { read_out(fragment, into.add(at), bytes) };
+                let mut offer = None;
+                let progress =
+                    self.receive_or_accept(peer, tag, room, receiving, copy, Some(&mut offer));
+                let Some(address) = offer else { return progress };
+                self.counters.deferred_copies += u64::from(!has_room);
+                if has_room { self.admit(mode, address) } else { Fetching::AwaitTurn(address) }
+            }
             Fetching::AwaitTurn(address) if has_room => self.admit(mode, address),
             Fetching::AwaitTurn(_) => return Progress::Idle,
             Fetching::SayTarget(address) => {

@@ -197,9 +197,23 @@ impl SharedMemory {
         &mut self,
         peer: usize,
         tag: Tag,
+        room: Room,
+        state: &mut Receiving,
+        consume: impl Fn(usize, *const u8, usize),
+    ) -> Progress {
+        self.receive_or_accept(peer, tag, room, state, consume, None)
+    }
+
+    /// The same. With a place for its address, an `offer` of a single copy is not declined.
+    #[inline]
+    pub(super) fn receive_or_accept(
+        &mut self,
+        peer: usize,
+        tag: Tag,
         Room { bytes, takes_less }: Room,
         state: &mut Receiving,
         consume: impl Fn(usize, *const u8, usize),
+        offer: Option<&mut Option<usize>>,
     ) -> Progress {
         if let Some(reply) = state.owes {
             return self.reply(peer, tag, reply, state).unwrap_or(Progress::Idle);
@@ -227,6 +241,13 @@ impl SharedMemory {
             (None, _) => return Progress::Idle,
             (Some(Some(progress)), _) => return progress,
             (_, Some(Control::Ask)) => Reply::Clear,
+            (_, Some(Control::Offer { address, bytes: offered })) => match offer {
+                Some(accepted) if offered == bytes => {
+                    *accepted = Some(address);
+                    return Progress::Moved;
+                }
+                _ => Reply::Clear,
+            },
             (_, Some(Control::Lent(loan))) => {
                 consume(0, self.borrow(peer, loan, bytes), bytes);
                 Reply::Taken

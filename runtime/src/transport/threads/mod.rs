@@ -12,7 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use world::{Bystander, World};
 
-use super::{Network, Room, Stall, Tag, Ticket, mismatch};
+use super::{Network, Stall, Tag, Ticket, mismatch};
+use crate::datatype::TypeMap;
 
 /// One rank's end.
 pub struct Mailbox {
@@ -108,10 +109,6 @@ impl Network for Mailbox {
         self.rank
     }
 
-    fn size(&self) -> usize {
-        self.world.size
-    }
-
     fn node(&self) -> usize {
         self.node
     }
@@ -140,14 +137,21 @@ impl Network for Mailbox {
         all.iter().map(|bytes| bytemuck::pod_read_unaligned(bytes)).fold(value, i64::min)
     }
 
-    unsafe fn send(&mut self, to: Rank, tag: Tag, data: *const u8, bytes: usize) -> Ticket {
+    // Only calls in MPI's terms have typed buffers, so the bytes here are one run.
+    unsafe fn send(&mut self, to: Rank, tag: Tag, (data, run): (*mut u8, TypeMap)) -> Ticket {
         // SAFETY: the same contract.
-        unsafe { self.start(true, to, tag, data, bytes) }
+        unsafe { self.start(true, to, tag, data, run.bytes()) }
     }
 
-    unsafe fn receive(&mut self, from: Rank, tag: Tag, into: *mut u8, room: Room) -> Ticket {
+    unsafe fn receive(
+        &mut self,
+        from: Rank,
+        tag: Tag,
+        (into, run): (*mut u8, TypeMap),
+        _: bool,
+    ) -> Ticket {
         // SAFETY: the same contract.
-        unsafe { self.start(false, from, tag, into, room.bytes) }
+        unsafe { self.start(false, from, tag, into, run.bytes()) }
     }
 
     fn comm(&self) -> Option<MPI_Comm> {

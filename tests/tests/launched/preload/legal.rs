@@ -14,6 +14,29 @@ fn datatypes_of_every_constructor_move_what_mpi_pack_gives() {
 }
 
 #[test]
+fn datatypes_pass_through_every_transport() {
+    let bench = Bench::plain();
+    let program = bench.compile("datatypes.c", &[]);
+    for (seed, settings) in [
+        ("3", &[("COLLSEL_SHARED_MEMORY", "false")][..]),
+        ("4", &[("COLLSEL_SHARED_MEMORY", "false"), ("COLLSEL_STAGING_BYTES", "0")]),
+        (
+            "5",
+            &[
+                ("COLLSEL_SHARED_MEMORY", "false"),
+                ("COLLSEL_STAGING_BYTES", "0"),
+                ("COLLSEL_MAX_MESSAGE_BYTES", "1001"),
+            ],
+        ),
+        ("6", &[("COLLSEL_SINGLE_COPY_BYTES", "2KiB"), ("COLLSEL_SINGLE_COPY", "get")]),
+        ("7", &[("COLLSEL_SINGLE_COPY_BYTES", "2KiB"), ("COLLSEL_SINGLE_COPY", "split")]),
+    ] {
+        let job = settings.iter().fold(Job::local(), |job, (name, value)| job.env(name, value));
+        assert_eq!(bench.passes(job, 2, &[&program, seed, "150"]).len(), 7, "{settings:?}");
+    }
+}
+
+#[test]
 fn the_ranks_of_a_call_may_come_by_different_names() {
     let bench = Bench::plain();
     assert_eq!(bench.passes(Job::local(), 3, &[&bench.compile("large_counts.c", &[])]).len(), 17);
@@ -33,17 +56,29 @@ fn invalid_calls_get_the_librarys_errors() {
 }
 
 #[test]
-fn blocks_may_overlap_or_have_room_to_spare() {
+fn what_libraries_let_pass_is_served() {
     let direct = |it: Collective| match it {
         Gatherv | Scatterv | Alltoallv => "linear".into(),
         _ => fallback(it),
     };
     let bench = Bench::new(direct);
     let program = bench.compile("tolerated.c", &[]);
-    for shared_memory in ["true", "false"] {
-        let job = Job::local().env("COLLSEL_SHARED_MEMORY", shared_memory);
-        assert_eq!(bench.passes(job, 3, &[&program]).len(), 5);
+    for (name, value) in [
+        ("COLLSEL_DEFERRED_CALLS", "16"),
+        ("COLLSEL_SINGLE_COPY_BYTES", "2KiB"),
+        ("COLLSEL_SHARED_MEMORY", "false"),
+    ] {
+        assert_eq!(bench.passes(Job::local().env(name, value), 3, &[&program]).len(), 9, "{name}");
     }
+}
+
+#[test]
+fn weak_references_tell_which_functions_the_library_has() {
+    let bench = Bench::plain();
+    let program = bench.compile("features.c", &[]);
+    let alone = Job::local().ranks(1, &[&program]).succeed().stdout;
+    assert_eq!(alone.lines().count(), 5, "{alone}");
+    assert_eq!(bench.add(Job::local(), 1, &[], &[&program]).succeed().stdout, alone);
 }
 
 #[test]

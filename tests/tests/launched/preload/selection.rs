@@ -60,3 +60,19 @@ fn a_rule_that_needs_a_power_of_two_yields_on_three_ranks() {
         );
     }
 }
+
+#[test]
+fn a_communicator_is_set_up_after_many_calls_or_at_a_large_one() {
+    let bench = Bench::plain();
+    let program = bench.compile("deferred.c", &[]);
+    let passed_on = |job: Job| {
+        bench.passes(job.env("COLLSEL_DEFERRED_CALLS", "16"), 2, &[&program]);
+        let traced = bench.traced(&["algorithm", "bytes", "calls"]);
+        Vec::from_iter(
+            traced.iter().filter_map(|row| row.strip_prefix("native ").map(String::from)),
+        )
+    };
+    assert_eq!(passed_on(Job::local()), ["12 5", "4 16"]);
+    assert!(passed_on(Job::local().env("COLLSEL_REPRODUCIBLE", "true")).is_empty());
+    assert!(passed_on(Job::local().env("COLLSEL_ALLREDUCE", "ring")).is_empty());
+}

@@ -93,6 +93,13 @@ fn remote_ranks_get_the_sites_profile_and_the_users_variables() {
 }
 
 #[test]
+fn daemons_keep_the_environment_that_a_scheduler_gives_them() {
+    let Some(site) = Site::new() else { return };
+    let script = r#"LD_PRELOAD=libm.so.6 ${OMPI_MCA_orte_launch_agent% orted} printenv LD_PRELOAD"#;
+    assert_eq!(site.runs(&["sh", "-c", script]).stdout, b"libm.so.6\n");
+}
+
+#[test]
 fn remote_ranks_of_the_other_family_run_with_one_warning() {
     let Some(site) = Site::new() else { return };
     let other = if is_open_mpi() { "mpich" } else { "openmpi" };
