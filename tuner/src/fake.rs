@@ -81,14 +81,14 @@ impl Timer for Fake<'_> {
         let hop_ns = Some(if start.as_secs() % 3 == 1 { 280.0 } else { 70.0 });
         let times_us = vec![Vec::new(); visit.contestants.len()];
         let mut samples = Samples { times_us, wrong: Vec::new(), hop_ns };
-        let mood = self.jitter(0.3);
+        let slowdown = self.jitter(0.3);
         for index in visit.turns() {
             let contestant = &visit.contestants[index];
             let Some(true_us) = (self.truth)(contestant, visit.cell, samples.proximity()) else {
                 samples.wrong.extend((!samples.wrong.contains(&index)).then_some(index));
                 continue;
             };
-            let block_us = true_us * mood * self.jitter(0.03);
+            let block_us = true_us * slowdown * self.jitter(0.03);
             for call in 0..visit.warm_up_calls + visit.timed_calls {
                 let time_us =
                     (block_us * self.stall()).min(block_us + MAX_STALL_US) * self.jitter(0.05);

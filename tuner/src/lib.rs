@@ -13,7 +13,6 @@
 
 mod bench;
 mod call;
-mod course;
 mod error;
 #[cfg(test)]
 mod fake;
@@ -26,6 +25,7 @@ mod ranks;
 mod records;
 mod report;
 mod search;
+mod search_space;
 mod statistics;
 mod timer;
 mod tune;
@@ -33,7 +33,6 @@ mod vendor;
 mod verify;
 
 pub use bench::{Bench, Comparison, Comparisons, Floor, Loss, Summary};
-pub use course::{Candidate, Exclusions};
 pub use error::{Error, Result};
 pub use fit::Fitted;
 pub use folder::{Cause, Incident, Timeout};
@@ -42,6 +41,7 @@ pub use judge::{Finding, Winner};
 pub use plan::{Planned, Prediction};
 pub use report::report;
 pub use search::Stage;
+pub use search_space::{Candidate, Exclusions};
 pub use timer::Proximity;
 pub use tune::{Budget, Launch, Omission, Progress, Purpose, Tune, Tuned, Tuning};
 pub use verify::{Fault, Verdict, verify};

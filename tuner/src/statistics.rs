@@ -24,7 +24,7 @@ pub(crate) struct Noise {
 }
 
 impl LogRatio {
-    /// Estimates from one log ratio a visit. The calls of one visit share the machine's mood, so
+    /// Estimates from one log ratio a visit. The calls of one visit share the machine's speed, so
     /// they count as one observation however many they are.
     pub fn estimate(visits: &[f64], noise: Noise) -> Option<Self> {
         let centre = median(visits)?;

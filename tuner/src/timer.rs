@@ -14,7 +14,7 @@ pub trait Timer {
     /// How long the run has lasted, set-up included.
     fn elapsed(&self) -> Duration;
 
-    /// Lets time pass, so that the next samples find the machine in another mood.
+    /// Lets time pass, so that the next samples do not share the last ones' slowdown.
     fn rest(&mut self, duration: Duration);
 
     /// Whether the run was asked to end.

@@ -77,8 +77,8 @@ impl Bench {
         let matches = cells.into_iter().map(choose).collect::<Result<Vec<_>>>()?;
         let has_probe = control.machine().shared_memory && control.probe().is_some();
         let (options, stop) = (&Options::new(), &AtomicBool::new(false));
-        let (switchboard, watch) = (None, None);
-        let rig = Rig { world, control, subject: comm, rival, options, switchboard, watch, stop };
+        let (mpi_t, watch) = (None, None);
+        let rig = Rig { world, control, subject: comm, rival, options, mpi_t, watch, stop };
         ranks::lead(rig, Instant::now(), |timer| {
             let mut found = Comparisons { skipped, ..Comparisons::default() };
             let mut suspects = Vec::new();

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 use collsel_algorithms::{Bytes, Collective, Shape};
 use collsel_profiles::{LayoutRules, Measured, Profile};
 
-use crate::course::{Candidate, Course};
 use crate::folder::{Cause, INCIDENTS, Incident};
-use crate::judge::{Heat, Standings};
+use crate::judge::{Standings, VisitTimes};
 use crate::records::{RecordedVisit, Records};
+use crate::search_space::{Candidate, SearchSpace};
 use crate::statistics::LogRatio;
 use crate::{Cell, Error, Proximity, Result, Stage};
 
@@ -81,13 +81,13 @@ pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
         })
     };
     check_limits(records)?;
-    let courses = courses(records, visits());
+    let spaces = spaces(records, visits());
     let mut standings: BTreeMap<_, _> =
-        courses.iter().map(|(&key, course)| (key, Standings::new(course, PRIOR))).collect();
+        spaces.iter().map(|(&key, space)| (key, Standings::new(space, PRIOR))).collect();
     for visit in visits().filter(|visit| visit.series.len() > 1) {
         let key = (visit.shape, visit.cell.collective);
-        let standings = standings.get_mut(&key).expect("a course for each visit");
-        standings.record(&heat(visit, &courses[&key]));
+        let standings = standings.get_mut(&key).expect("a search space for each visit");
+        standings.record(&visit_times(visit, &spaces[&key]));
     }
 
     let devices: BTreeSet<&str> =
@@ -104,7 +104,7 @@ pub(crate) fn fit(records: &Records, paths: &[PathBuf]) -> Result<Fitted> {
         standings.judge_all();
         let (mut picks, native) = (standings.picks(collective), Candidate::native(collective));
         for (pick, race) in picks.iter_mut().zip(standings.measured(collective)) {
-            let ratio = race.compare(&pick.algorithm, &native, standings.course);
+            let ratio = race.compare(&pick.algorithm, &native, standings.space);
             pick.speedup = ratio.filter(|_| pick.algorithm != native).map(LogRatio::speedup);
         }
         let Some(mut rules) = standings.finding(&picks).map(|finding| finding.rules()) else {
@@ -170,7 +170,7 @@ struct Recorded {
     baseline: Candidate,
 }
 
-impl Course for Recorded {
+impl SearchSpace for Recorded {
     fn baseline(&self, _: Collective) -> Candidate {
         self.baseline.clone()
     }
@@ -186,7 +186,7 @@ impl Course for Recorded {
 }
 
 /// The one to beat is `native` if it was raced, and otherwise the algorithm with most visits.
-fn courses(
+fn spaces(
     records: &Records,
     visits: impl Iterator<Item = RecordedVisit>,
 ) -> BTreeMap<(Shape, Collective), Recorded> {
@@ -198,7 +198,7 @@ fn courses(
             *counts.entry(*name).or_default() += usize::from(is_race);
         }
     }
-    let course = |((shape, collective), counts): ((Shape, Collective), BTreeMap<usize, usize>)| {
+    let space = |((shape, collective), counts): ((Shape, Collective), BTreeMap<usize, usize>)| {
         let named = |&name: &usize| (name, Candidate::named(collective, &records.names[name]));
         let candidates: BTreeMap<_, _> = counts.keys().map(named).collect();
         let claim =
@@ -206,18 +206,18 @@ fn courses(
         let (baseline, _) = counts.iter().rev().max_by_key(claim).expect("a visit has a series");
         ((shape, collective), Recorded { baseline: candidates[baseline].clone(), candidates })
     };
-    counts.into_iter().map(course).collect()
+    counts.into_iter().map(space).collect()
 }
 
 /// Another benchmark's series lose their first samples, which may have warmed up.
-fn heat(visit: RecordedVisit, course: &Recorded) -> Heat {
+fn visit_times(visit: RecordedVisit, space: &Recorded) -> VisitTimes {
     let RecordedVisit { cell, is_numbered, stage, hop_ns, series, .. } = visit;
     let named = |(name, mut times_us): (usize, Vec<f64>)| {
         times_us.drain(..usize::from(!is_numbered && times_us.len() > 1));
-        (course.candidates[&name].clone(), times_us)
+        (space.candidates[&name].clone(), times_us)
     };
     let (field, times_us) = series.into_iter().map(named).unzip();
-    Heat {
+    VisitTimes {
         stage: stage.unwrap_or(Stage::Racing),
         cell,
         state: Proximity::of(hop_ns),

@@ -7,9 +7,9 @@ use collsel_algorithms::Shape;
 
 use super::MEASUREMENTS;
 use super::incidents::{Cause, INCIDENTS, Incident};
-use crate::course::Candidate;
-use crate::judge::Heat;
+use crate::judge::VisitTimes;
 use crate::records::Records;
+use crate::search_space::Candidate;
 use crate::{Error, Proximity, Result, Stage};
 
 /// A resumed launch is named after the run's first, with this and its number added.
@@ -19,7 +19,7 @@ const RESUMED: char = '+';
 #[derive(Default)]
 pub(crate) struct Earlier {
     /// The visits that rules follow from, by layout.
-    pub heats: BTreeMap<Shape, Vec<Heat>>,
+    pub visits: BTreeMap<Shape, Vec<VisitTimes>>,
     /// The layout that it had got to.
     pub last_shape: Option<Shape>,
     /// Whether it had got to confirming there.
@@ -77,7 +77,7 @@ impl Earlier {
             };
             let (field, times_us) = visit.series.into_iter().map(named).unzip();
             let (cell, state) = (visit.cell, Proximity::of(visit.hop_ns));
-            self.heats.entry(visit.shape).or_default().push(Heat {
+            self.visits.entry(visit.shape).or_default().push(VisitTimes {
                 stage,
                 cell,
                 state,
@@ -92,9 +92,9 @@ impl Earlier {
     /// before, have the benefit of the doubt, once.
     fn blames(&self, incident: &Incident, all: &[&Incident]) -> bool {
         let candidate = Candidate::named(incident.cell.collective, &incident.algorithm);
-        let mut heats = self.heats.values().flatten();
+        let mut visits = self.visits.values().flatten();
         incident.cause != Cause::Died
-            || !(candidate.is_native() || heats.any(|heat| heat.field.contains(&candidate)))
+            || !(candidate.is_native() || visits.any(|visit| visit.field.contains(&candidate)))
             || all.iter().filter(|other| is_same_candidate(other, incident)).count() > 1
     }
 }

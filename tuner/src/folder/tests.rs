@@ -197,7 +197,7 @@ fn a_resumed_run_survives_any_torn_line_and_refuses_another_device() {
     for torn_bytes in 0..=whole.lines().last().unwrap().len() {
         fs::write(&file, &whole[..whole.len() - torn_bytes]).unwrap();
         let earlier = launch_and_die(path, "Some CPU", "chain").unwrap();
-        let samples = earlier.heats.values().flatten().flat_map(|heat| heat.times_us.concat());
+        let samples = earlier.visits.values().flatten().flat_map(|visit| visit.times_us.concat());
         assert_eq!(samples.count(), if torn_bytes < 2 { 4 } else { 3 }, "{torn_bytes}");
         assert_eq!(Records::read(std::slice::from_ref(&file)).unwrap().warnings, [""; 0]);
     }

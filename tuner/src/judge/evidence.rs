@@ -79,7 +79,7 @@ impl Evidence {
         self.states.values().any(|visits| visits.count_of(entrant) > 0)
     }
 
-    /// The median time of `entrant`, whatever the machine's mood.
+    /// The median time of `entrant`, however fast the machine ran.
     pub fn time_us(&self, entrant: usize) -> Option<f64> {
         median(&self.states.values().flat_map(|v| v.times_us(entrant)).collect::<Vec<_>>())
     }

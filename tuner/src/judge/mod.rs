@@ -18,7 +18,7 @@ pub(crate) use race::Race;
 pub use rules::{Finding, Winner};
 pub(crate) use rules::{Pick, runs};
 
-use crate::course::{Candidate, Course};
+use crate::search_space::{Candidate, SearchSpace};
 use crate::statistics::spread_of_steps;
 use crate::{Cell, Proximity, Stage};
 
@@ -32,7 +32,7 @@ const LEAST_PRIOR: f64 = 0.02;
 
 /// All that is known of the candidates on one layout.
 pub(crate) struct Standings<'a> {
-    pub course: &'a dyn Course,
+    pub space: &'a dyn SearchSpace,
     races: BTreeMap<Cell, Race>,
     /// For two algorithms, their visits at each size; the one for smaller sizes is the baseline.
     duels: HashMap<[Candidate; 2], BTreeMap<usize, Evidence>>,
@@ -43,7 +43,7 @@ pub(crate) struct Standings<'a> {
 
 /// The times of one visit.
 #[derive(Clone)]
-pub(crate) struct Heat {
+pub(crate) struct VisitTimes {
     pub stage: Stage,
     pub cell: Cell,
     pub state: Proximity,
@@ -53,13 +53,13 @@ pub(crate) struct Heat {
 }
 
 impl<'a> Standings<'a> {
-    pub fn new(course: &'a dyn Course, prior: f64) -> Self {
-        Self { course, races: BTreeMap::new(), duels: HashMap::new(), struck: Vec::new(), prior }
+    pub fn new(space: &'a dyn SearchSpace, prior: f64) -> Self {
+        Self { space, races: BTreeMap::new(), duels: HashMap::new(), struck: Vec::new(), prior }
     }
 
     /// Adds a visit. Champions change only when its cell is [judged](Self::judge).
-    pub fn record(&mut self, heat: &Heat) {
-        let (Heat { stage, cell, state, field, times_us }, course) = (heat, self.course);
+    pub fn record(&mut self, visit: &VisitTimes) {
+        let (VisitTimes { stage, cell, state, field, times_us }, space) = (visit, self.space);
         if let (Stage::Bisecting, Ok(pair)) = (stage, <[Candidate; 2]>::try_from(field.clone())) {
             let prior = self.prior_near(*cell);
             let evidence = self.duels.entry(pair).or_default().entry(cell.bytes).or_default();
@@ -67,7 +67,7 @@ impl<'a> Standings<'a> {
             evidence.record(*state, &[0, 1], times_us);
         } else {
             let race = self.open(*cell);
-            let entrants: Vec<usize> = field.iter().map(|one| race.enter(one, course)).collect();
+            let entrants: Vec<usize> = field.iter().map(|one| race.enter(one, space)).collect();
             race.evidence.record(*state, &entrants, times_us);
         }
     }
@@ -92,7 +92,7 @@ impl<'a> Standings<'a> {
         }
         self.struck.push(algorithm.clone());
         for race in self.races.values_mut().filter(|race| race.cell.collective == collective) {
-            race.strike(algorithm, self.course);
+            race.strike(algorithm, self.space);
         }
     }
 
@@ -101,9 +101,9 @@ impl<'a> Standings<'a> {
     }
 
     pub fn baseline(&self, collective: Collective) -> Candidate {
-        Some(self.course.baseline(collective))
+        Some(self.space.baseline(collective))
             .filter(|baseline| !self.is_struck(baseline))
-            .unwrap_or_else(|| self.course.stand_in(collective))
+            .unwrap_or_else(|| self.space.stand_in(collective))
     }
 
     pub fn race(&self, cell: Cell) -> Option<&Race> {
@@ -114,9 +114,9 @@ impl<'a> Standings<'a> {
     pub fn open(&mut self, cell: Cell) -> &mut Race {
         let baseline = self.baseline(cell.collective);
         self.races.entry(cell).or_insert_with(|| {
-            let mut race = Race::new(cell, baseline, self.course);
+            let mut race = Race::new(cell, baseline, self.space);
             for struck in self.struck.iter().filter(|it| it.collective() == cell.collective) {
-                race.strike(struck, self.course);
+                race.strike(struck, self.space);
             }
             race
         })
@@ -142,7 +142,7 @@ impl<'a> Standings<'a> {
             algorithm,
             speedup: None,
         };
-        races.iter().zip(rules::merge(&races, self.course)).map(pick).collect()
+        races.iter().zip(rules::merge(&races, self.space)).map(pick).collect()
     }
 
     /// The visits of a duel at one size.
@@ -156,7 +156,7 @@ impl<'a> Standings<'a> {
         let sizes = below[0].bytes..=above[above.len() - 1].bytes;
         let races = self.within(pair[0].collective(), *sizes.start(), *sizes.end());
         let raced =
-            races.map(|race| (race.cell.bytes, race.compare(&pair[1], &pair[0], self.course)));
+            races.map(|race| (race.cell.bytes, race.compare(&pair[1], &pair[0], self.space)));
         let duels = self.duels.get(&pair).into_iter().flat_map(|duel| duel.range(sizes.clone()));
         let mut points: Vec<_> = (raced.chain(duels.map(|(&bytes, it)| (bytes, it.compare(1, 0)))))
             .filter_map(|(bytes, ratio)| Some((bytes, ratio?)))
@@ -173,7 +173,7 @@ impl<'a> Standings<'a> {
         let winner = |run| {
             let crossover = below.replace(run).map(|below| self.crossover(below, run));
             let Pick { bytes, algorithm, .. } = &run[0];
-            let runs_at = |&bytes: &usize| self.course.runs(algorithm, Cell { collective, bytes });
+            let runs_at = |&bytes: &usize| self.space.runs(algorithm, Cell { collective, bytes });
             Winner {
                 from_bytes: crossover.as_ref().map(|it| it.bytes).filter(runs_at).unwrap_or(*bytes),
                 crossover_bytes: crossover.map(|crossover| crossover.interval_bytes),
@@ -184,7 +184,7 @@ impl<'a> Standings<'a> {
         Some(Finding {
             collective,
             max_bytes: *max_bytes,
-            has_one_rule: self.course.has_one_rule(collective),
+            has_one_rule: self.space.has_one_rule(collective),
             baseline: self.baseline(collective),
             winners: runs(picks).map(winner).collect(),
         })

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::evidence::BASELINE;
 use super::race::Race;
-use crate::course::{Candidate, Course};
+use crate::search_space::{Candidate, SearchSpace};
 
 /// How many of the best algorithms over all sizes take part in every visit.
 const FINALISTS: usize = 3;
@@ -13,18 +13,22 @@ const FINALISTS: usize = 3;
 const UNTIMED_LOSS: f64 = 0.5;
 
 /// The algorithms that promise most over all `races`, and so must be timed in each of them.
-pub(crate) fn finalists(races: &[&Race], course: &dyn Course) -> Vec<Candidate> {
-    ranking(races, 0.0, course).into_iter().take(FINALISTS).cloned().collect()
+pub(crate) fn finalists(races: &[&Race], space: &dyn SearchSpace) -> Vec<Candidate> {
+    ranking(races, 0.0, space).into_iter().take(FINALISTS).cloned().collect()
 }
 
 /// The algorithm with the least geometric mean of its times in `races`; `None` if there are none.
-pub(super) fn best(races: &[&Race], course: &dyn Course) -> Option<Candidate> {
-    ranking(races, UNTIMED_LOSS, course).first().copied().cloned()
+pub(super) fn best(races: &[&Race], space: &dyn SearchSpace) -> Option<Candidate> {
+    ranking(races, UNTIMED_LOSS, space).first().copied().cloned()
 }
 
-fn ranking<'a>(races: &[&'a Race], untimed_loss: f64, course: &dyn Course) -> Vec<&'a Candidate> {
+fn ranking<'a>(
+    races: &[&'a Race],
+    untimed_loss: f64,
+    space: &dyn SearchSpace,
+) -> Vec<&'a Candidate> {
     let loss_in = |race: &Race, algorithm| {
-        let ratio = race.compare(algorithm, race.algorithm(BASELINE), course);
+        let ratio = race.compare(algorithm, race.algorithm(BASELINE), space);
         ratio.map_or(untimed_loss, |ratio| ratio.bound(1.0))
     };
     let standing = |race: &&'a Race| {

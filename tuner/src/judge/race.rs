@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::evidence::{BASELINE, Evidence};
 use crate::Cell;
-use crate::course::{Candidate, Course};
+use crate::search_space::{Candidate, SearchSpace};
 use crate::statistics::LogRatio;
 
 pub(crate) struct Race {
@@ -20,11 +20,11 @@ pub(crate) struct Race {
 }
 
 impl Race {
-    pub fn new(cell: Cell, baseline: Candidate, course: &dyn Course) -> Self {
+    pub fn new(cell: Cell, baseline: Candidate, space: &dyn SearchSpace) -> Self {
         Self {
             cell,
             evidence: Evidence::default(),
-            fingerprints: HashMap::from([(course.fingerprint(&baseline, cell), BASELINE)]),
+            fingerprints: HashMap::from([(space.fingerprint(&baseline, cell), BASELINE)]),
             entrants: vec![baseline],
             struck: Vec::new(),
             champion: BASELINE,
@@ -36,13 +36,13 @@ impl Race {
     }
 
     /// The entrant that does what `algorithm` does, under whatever name.
-    pub fn entrant(&self, algorithm: &Candidate, course: &dyn Course) -> Option<usize> {
-        self.fingerprints.get(&course.fingerprint(algorithm, self.cell)).copied()
+    pub fn entrant(&self, algorithm: &Candidate, space: &dyn SearchSpace) -> Option<usize> {
+        self.fingerprints.get(&space.fingerprint(algorithm, self.cell)).copied()
     }
 
     /// Lets `algorithm` in, unless it is here already under some name; returns its entrant.
-    pub fn enter(&mut self, algorithm: &Candidate, course: &dyn Course) -> usize {
-        let fingerprint = course.fingerprint(algorithm, self.cell);
+    pub fn enter(&mut self, algorithm: &Candidate, space: &dyn SearchSpace) -> usize {
+        let fingerprint = space.fingerprint(algorithm, self.cell);
         *self.fingerprints.entry(fingerprint).or_insert_with(|| {
             self.entrants.push(algorithm.clone());
             self.entrants.len() - 1
@@ -50,8 +50,8 @@ impl Race {
     }
 
     /// Rules `algorithm` out, with all that do the same.
-    pub fn strike(&mut self, algorithm: &Candidate, course: &dyn Course) {
-        let entrant = self.enter(algorithm, course);
+    pub fn strike(&mut self, algorithm: &Candidate, space: &dyn SearchSpace) {
+        let entrant = self.enter(algorithm, space);
         self.struck.push(entrant);
         self.judge();
     }
@@ -95,17 +95,17 @@ impl Race {
         &self,
         algorithm: &Candidate,
         rival: &Candidate,
-        course: &dyn Course,
+        space: &dyn SearchSpace,
     ) -> Option<LogRatio> {
-        match (self.entrant(algorithm, course)?, self.entrant(rival, course)?) {
+        match (self.entrant(algorithm, space)?, self.entrant(rival, space)?) {
             (one, other) if one == other => Some(LogRatio { centre: 0.0, error: 0.0 }),
             (one, other) => self.evidence.compare(one, other),
         }
     }
 
     /// What `algorithm` would cost here instead of the champion, if that is noise alone.
-    pub fn tie(&self, algorithm: &Candidate, course: &dyn Course) -> Option<f64> {
-        let entrant = self.entrant(algorithm, course)?;
+    pub fn tie(&self, algorithm: &Candidate, space: &dyn SearchSpace) -> Option<f64> {
+        let entrant = self.entrant(algorithm, space)?;
         self.evidence.tie(entrant, self.champion).filter(|_| !self.struck.contains(&entrant))
     }
 }

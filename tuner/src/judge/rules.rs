@@ -8,8 +8,8 @@ use collsel_profiles::Rule;
 
 use super::overall;
 use super::race::Race;
-use crate::course::{Candidate, Course};
 use crate::grid::ELEMENT_BYTES;
+use crate::search_space::{Candidate, SearchSpace};
 use crate::statistics::geometric_mean;
 
 /// What one more rule must save, as a sum of log ratios over the measured sizes.
@@ -72,9 +72,9 @@ impl Finding {
 /// One algorithm for each of `races`, which are in order of size. Each is as good as its race's
 /// champion, as far as the noise tells, and together they have the least sum of losses and costs of
 /// rules. Where size cannot steer the choice, it is the same for all.
-pub(super) fn merge(races: &[&Race], course: &dyn Course) -> Vec<Candidate> {
-    if races.iter().any(|race| course.has_one_rule(race.cell.collective)) {
-        return overall::best(races, course).map_or_else(Vec::new, |best| vec![best; races.len()]);
+pub(super) fn merge(races: &[&Race], space: &dyn SearchSpace) -> Vec<Candidate> {
+    if races.iter().any(|race| space.has_one_rule(race.cell.collective)) {
+        return overall::best(races, space).map_or_else(Vec::new, |best| vec![best; races.len()]);
     }
     let mut seen = HashSet::new();
     let mut names: Vec<&Candidate> = races.iter().map(|race| race.champion()).collect();
@@ -90,7 +90,7 @@ pub(super) fn merge(races: &[&Race], course: &dyn Course) -> Vec<Candidate> {
         let before = |name: usize| if costs[name] <= change { name } else { best };
         earlier.push((0..names.len()).map(before).collect::<Vec<_>>());
         for (cost, name) in costs.iter_mut().zip(&names) {
-            let loss = race.tie(name, course).unwrap_or(f64::INFINITY);
+            let loss = race.tie(name, space).unwrap_or(f64::INFINITY);
             *cost = cost.min(change) + loss;
         }
     }

@@ -6,7 +6,7 @@ use collsel_algorithms::{Collective, Layout, Shape};
 use collsel_profiles::{DeviceClass, Parameters};
 
 use super::{Leg, Plan, Room, leg_time};
-use crate::course::{Course, OwnCourse};
+use crate::search_space::{OwnSpace, SearchSpace};
 use crate::{Error, Result, Tune};
 
 /// The most ranks that a plan is made for.
@@ -46,15 +46,14 @@ impl Tune {
         let (times, mut rows) = (leg_times(&plan.legs, self.budget.0), Vec::new());
         for (Leg { shape, goals, skipped, .. }, time) in plan.legs.into_iter().zip(times) {
             let layout = Layout::uniform(shape);
-            let course = OwnCourse::new(layout, Parameters::default(), DeviceClass::Rdma);
+            let space = OwnSpace::new(layout, Parameters::default(), DeviceClass::Rdma);
             let leg_weight: f64 = goals.values().map(|goal| goal.weight).sum();
             for &collective in &collectives {
                 let own = goals.iter().filter(|(cell, _)| cell.collective == collective);
                 let skipped = skipped.iter().filter(|cell| cell.collective == collective);
                 let share = own.clone().fold(0.0, |sum, (_, goal)| sum + goal.weight / leg_weight);
                 let largest = own.clone().next_back().map(|(&cell, _)| cell);
-                let candidates =
-                    largest.iter().flat_map(|&cell| course.candidates(cell, &|| false));
+                let candidates = largest.iter().flat_map(|&cell| space.candidates(cell, &|| false));
                 rows.push(Planned {
                     shape,
                     collective,

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use collsel_algorithms::{Collective, Shape};
 
 use crate::Cell;
-use crate::course::Candidate;
 use crate::grid::ELEMENT_BYTES;
 use crate::records::TraceRow;
 use crate::search::Goal;
+use crate::search_space::Candidate;
 
 /// The share of the budget that is spread evenly, so that no traced size goes unmeasured.
 const EVEN_SHARE: f64 = 0.1;

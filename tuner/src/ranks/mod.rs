@@ -17,7 +17,7 @@ pub(crate) use orders::share;
 pub(crate) use team::on_team;
 
 use crate::folder::Watch;
-use crate::vendor::Switchboard;
+use crate::vendor::MpiTControl;
 use crate::{Error, Result, Samples, Timer, Visit};
 use stopwatch::Stopwatch;
 
@@ -33,7 +33,7 @@ pub(crate) struct Rig<'a> {
     /// What a [`Contestant::Setting`](crate::Contestant::Setting) is added to.
     pub options: &'a Options,
     /// For [`Contestant::Vendor`](crate::Contestant::Vendor).
-    pub switchboard: Option<&'a Switchboard>,
+    pub mpi_t: Option<&'a MpiTControl>,
     /// Told of every call, on rank 0.
     pub watch: Option<&'a Watch>,
     /// Ends the work soon after it is set on any rank.

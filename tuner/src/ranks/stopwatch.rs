@@ -103,13 +103,13 @@ impl<'a> Stopwatch<'a> {
         contestant: &Contestant,
         calls: &[Prepared],
     ) -> Result<Option<Vec<i64>>> {
-        let Rig { world, control, subject, rival, switchboard, .. } = self.rig;
+        let Rig { world, control, subject, rival, mpi_t, .. } = self.rig;
         let collective = visit.cell.collective;
         let (mut switched, mut own_runtime, mut forced, mut probe) = (None, None, None, None);
         match contestant {
             Contestant::Vendor(name) => {
-                let board = switchboard.expect("only a run for export races the library's own");
-                switched = Some(board.switch(world, control, collective, name)?);
+                let mpi_t = mpi_t.expect("only a run for export races the library's own");
+                switched = Some(mpi_t.switch(world, control, collective, name)?);
             }
             Contestant::Setting(name, value) => {
                 own_runtime = Some(self.runtime(contestant, name, value)?);

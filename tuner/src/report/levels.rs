@@ -1,7 +1,7 @@
-//! The times of one cell's algorithms, freed of the machine's mood.
+//! The times of one cell's algorithms, freed of the machine's drift.
 //!
 //! A visit's times are comparable with each other and with nothing else. So each log time is taken
-//! as the algorithm's level plus the visit's mood, and both are found by alternating medians.
+//! as the algorithm's level plus the visit's slowdown, and both are found by alternating medians.
 
 use std::collections::BTreeMap;
 
@@ -61,19 +61,21 @@ pub(super) fn levels(
         middle(own.map(|it| it.1)).or_else(|| middle(values.iter().map(|it| it.1)))
     };
     let mut levels = BTreeMap::from([(reference, 0.0)]);
-    let mut moods = vec![None; visits.len()];
+    let mut slowdowns = vec![None; visits.len()];
     for _ in 0..ROUNDS {
-        for (mood, visit) in moods.iter_mut().zip(visits) {
-            *mood = middle(visit.logs.iter().filter_map(|(it, log)| Some(log - levels.get(it)?)));
+        for (slowdown, visit) in slowdowns.iter_mut().zip(visits) {
+            *slowdown =
+                middle(visit.logs.iter().filter_map(|(it, log)| Some(log - levels.get(it)?)));
         }
         for (&name, logs) in &seen {
-            let calm = |&(visit, log): &(usize, f64)| Some((visit, log - moods[visit]?));
+            let calm = |&(visit, log): &(usize, f64)| Some((visit, log - slowdowns[visit]?));
             let level = typical(logs.iter().filter_map(calm).collect());
             levels.extend(level.map(|level| (name, level)));
         }
     }
-    let mood = typical((0..).zip(moods).filter_map(|(visit, it)| Some((visit, it?))).collect());
-    seen.keys().map(|name| (*name, levels.get(name).zip(mood).map(|(a, b)| a + b))).collect()
+    let slowdown =
+        typical((0..).zip(slowdowns).filter_map(|(visit, it)| Some((visit, it?))).collect());
+    seen.keys().map(|name| (*name, levels.get(name).zip(slowdown).map(|(a, b)| a + b))).collect()
 }
 
 /// The median.

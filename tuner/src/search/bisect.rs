@@ -1,9 +1,9 @@
 //! The second stage of a search: two winners meet at sizes ever nearer to their crossover.
 
 use super::{Search, Stage};
-use crate::course::Candidate;
 use crate::grid::round_sizes;
 use crate::judge::{Evidence, Pick, runs};
+use crate::search_space::Candidate;
 use crate::{Cell, Result};
 
 /// The share of the budget at which bisecting ends.
@@ -30,8 +30,8 @@ impl Search<'_, '_> {
             for (cell, pair) in cells.into_iter().zip(duels) {
                 let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), BISECT_END);
                 if allowance.suffices() && !pair.iter().any(|it| self.standings.is_struck(it)) {
-                    let heat = self.time(Stage::Bisecting, cell, pair.into(), allowance)?;
-                    self.record(heat);
+                    let times = self.time(Stage::Bisecting, cell, pair.into(), allowance)?;
+                    self.record(times);
                     visited = true;
                 }
             }
@@ -49,12 +49,12 @@ impl Search<'_, '_> {
     /// halfway from there to either end of the interval, and itself.
     fn next_duel(&self, below: &[Pick], above: &[Pick]) -> Option<(Cell, [Candidate; 2])> {
         let pair = [below[0].algorithm.clone(), above[0].algorithm.clone()];
-        let (collective, course) = (pair[0].collective(), self.standings.course);
+        let (collective, space) = (pair[0].collective(), self.standings.space);
         let crossover = self.standings.crossover(below, above);
         let low = below[below.len() - 1].bytes.max(*crossover.interval_bytes.start());
         let high = above[0].bytes.min(*crossover.interval_bytes.end());
         let sizes: Vec<usize> = round_sizes(low, high - 1)
-            .filter(|&bytes| pair.iter().all(|it| course.runs(it, Cell { collective, bytes })))
+            .filter(|&bytes| pair.iter().all(|it| space.runs(it, Cell { collective, bytes })))
             .collect();
         let last = sizes.len().checked_sub(1)?;
         let guess = sizes.partition_point(|&bytes| bytes < crossover.bytes).min(last);

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::course::Candidate;
-use crate::judge::Heat;
+use crate::judge::VisitTimes;
+use crate::search_space::Candidate;
 use crate::statistics::median;
 use crate::{Cell, Contestant, Samples, Visit};
 
@@ -108,11 +108,11 @@ impl Costs {
     }
 
     /// Learns from an earlier launch, of which only the samples are known.
-    pub fn recall(&mut self, heat: &Heat) {
-        let times_us: Vec<f64> = heat.times_us.concat();
+    pub fn recall(&mut self, visit: &VisitTimes) {
+        let times_us: Vec<f64> = visit.times_us.concat();
         let mean_us = times_us.iter().sum::<f64>() / times_us.len() as f64;
         let mean = Duration::try_from_secs_f64(mean_us / 1e6);
-        self.0.extend(mean.map(|mean| (heat.cell, Cost::new(mean, &heat.times_us))));
+        self.0.extend(mean.map(|mean| (visit.cell, Cost::new(mean, &visit.times_us))));
     }
 
     /// A call's cost is the cell's own, or else follows from the nearest size that has one.

@@ -1,8 +1,8 @@
 //! The last stage of a search: fresh samples of the winners.
 
 use super::{Outcome, Search, Stage};
-use crate::course::Candidate;
 use crate::judge::{BASELINE, Pick, Race, runs};
+use crate::search_space::Candidate;
 use crate::statistics::LogRatio;
 use crate::{Cell, Result};
 
@@ -48,8 +48,8 @@ impl Search<'_, '_> {
                 let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), end);
                 let allowance = allowance.steady(field.len());
                 if field.len() > 1 && allowance.suffices() {
-                    let heat = self.time(Stage::Confirming, cell, field, allowance)?;
-                    trial.fresh.evidence.record(heat.state, &entrants, &heat.times_us);
+                    let visit = self.time(Stage::Confirming, cell, field, allowance)?;
+                    trial.fresh.evidence.record(visit.state, &entrants, &visit.times_us);
                 }
             }
             self.end_pass(start, CONFIRM_END)?;
@@ -75,7 +75,7 @@ impl Search<'_, '_> {
         let trial = |Pick { bytes, algorithm, .. }: &Pick| {
             let cell = Cell { collective: algorithm.collective(), bytes: *bytes };
             let baseline = self.standings.baseline(cell.collective);
-            let mut fresh = Race::new(cell, baseline, self.standings.course);
+            let mut fresh = Race::new(cell, baseline, self.standings.space);
             fresh.evidence.prior = self.standings.prior_near(cell);
             Trial { choice: algorithm.clone(), fresh }
         };
@@ -87,7 +87,7 @@ impl Search<'_, '_> {
     /// Whether fresh samples show a rule's gain over the baseline; `None` if there are none.
     fn is_borne_out(&self, rule: &[Trial]) -> Option<bool> {
         let gain = |Trial { choice, fresh }: &Trial| {
-            Some((1.0, fresh.compare(choice, fresh.algorithm(BASELINE), self.standings.course)?))
+            Some((1.0, fresh.compare(choice, fresh.algorithm(BASELINE), self.standings.space)?))
         };
         let gain = LogRatio::blend(&rule.iter().filter_map(gain).collect::<Vec<_>>())?;
         Some(gain.bound(CONFIRMED) <= 0.0)
@@ -99,7 +99,7 @@ impl Search<'_, '_> {
         let incumbent = self.incumbent(fresh.cell);
         let (mut entrants, mut field) = (vec![BASELINE], vec![fresh.algorithm(BASELINE).clone()]);
         for algorithm in [choice, &native].into_iter().chain(incumbent) {
-            let entrant = fresh.enter(algorithm, self.standings.course);
+            let entrant = fresh.enter(algorithm, self.standings.space);
             if !entrants.contains(&entrant) && !self.standings.is_struck(algorithm) {
                 entrants.push(entrant);
                 field.push(algorithm.clone());
@@ -110,13 +110,13 @@ impl Search<'_, '_> {
 
     /// The picks of one collective that stand, with their gains over native.
     fn verdicts(&self, trials: &[Trial]) -> Vec<Pick> {
-        let (course, collective) = (self.standings.course, trials[0].choice.collective());
+        let (space, collective) = (self.standings.space, trials[0].choice.collective());
         let baseline = self.standings.baseline(collective);
         let pick = |Trial { choice, fresh }: &Trial| {
             let loses =
-                fresh.entrant(choice, course).is_some_and(|it| fresh.evidence.clearly_fails(it));
+                fresh.entrant(choice, space).is_some_and(|it| fresh.evidence.clearly_fails(it));
             let falls =
-                (loses && !course.has_one_rule(collective)) || self.standings.is_struck(choice);
+                (loses && !space.has_one_rule(collective)) || self.standings.is_struck(choice);
             let algorithm = if falls { &baseline } else { choice }.clone();
             Pick { bytes: fresh.cell.bytes, algorithm, speedup: None }
         };
@@ -134,7 +134,7 @@ impl Search<'_, '_> {
                     continue;
                 }
                 let against_native =
-                    fresh.compare(&pick.algorithm, &Candidate::native(collective), course);
+                    fresh.compare(&pick.algorithm, &Candidate::native(collective), space);
                 pick.speedup =
                     against_native.filter(|_| !pick.algorithm.is_native()).map(LogRatio::speedup);
             }
@@ -143,9 +143,9 @@ impl Search<'_, '_> {
     }
 
     fn gain(&self, Trial { fresh, .. }: &Trial, pick: &Pick) -> Option<(Cell, [f64; 2])> {
-        let (incumbent, course) = (self.incumbent(fresh.cell)?, self.standings.course);
-        let before_us = fresh.evidence.time_us(fresh.entrant(incumbent, course)?)?;
-        let speedup = fresh.compare(&pick.algorithm, incumbent, course)?.speedup();
+        let (incumbent, space) = (self.incumbent(fresh.cell)?, self.standings.space);
+        let before_us = fresh.evidence.time_us(fresh.entrant(incumbent, space)?)?;
+        let speedup = fresh.compare(&pick.algorithm, incumbent, space)?.speedup();
         Some((fresh.cell, [before_us, before_us / speedup]))
     }
 

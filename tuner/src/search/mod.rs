@@ -24,8 +24,8 @@ use collsel_algorithms::Collective;
 
 pub(crate) use settings::{SETTINGS_TRAFFIC, search_settings};
 
-use crate::course::{Candidate, Course, Exclusions};
-use crate::judge::{Finding, Heat, Standings, WIDE_PRIOR};
+use crate::judge::{Finding, Standings, VisitTimes, WIDE_PRIOR};
+use crate::search_space::{Candidate, Exclusions, SearchSpace};
 use crate::{Cell, Proximity, Result, Samples, Timer, Visit};
 use budget::{Allowance, Costs};
 
@@ -71,7 +71,7 @@ pub(crate) struct Task {
     /// Whether to time everything everywhere, and take the fastest.
     pub is_exhaustive: bool,
     /// The visits of an interrupted run, and the candidates that it had to rule out.
-    pub earlier: Vec<Heat>,
+    pub earlier: Vec<VisitTimes>,
     pub struck: Vec<Candidate>,
 }
 
@@ -109,7 +109,7 @@ pub(crate) type Observer<'a> = dyn FnMut(Event<'_>) -> Result<()> + 'a;
 
 pub(crate) fn search(
     timer: &mut dyn Timer,
-    course: &dyn Course,
+    space: &dyn SearchSpace,
     task: &Task,
     observer: &mut Observer<'_>,
 ) -> Result<Outcome> {
@@ -117,7 +117,7 @@ pub(crate) fn search(
         timer,
         task,
         observer,
-        standings: Standings::new(course, WIDE_PRIOR),
+        standings: Standings::new(space, WIDE_PRIOR),
         costs: Costs::default(),
         states: BTreeSet::new(),
     };
@@ -156,16 +156,16 @@ impl Search<'_, '_> {
             self.strike_excluded_baseline(collective);
         }
         self.task.struck.iter().for_each(|algorithm| self.strike(algorithm));
-        for heat in &self.task.earlier {
-            let baseline = self.standings.baseline(heat.cell.collective);
+        for visit in &self.task.earlier {
+            let baseline = self.standings.baseline(visit.cell.collective);
             let (field, times_us): (Vec<_>, _) =
-                std::iter::zip(heat.field.clone(), heat.times_us.clone())
-                    .filter(|(it, _)| *it == baseline || self.may_run(it, heat.cell))
+                std::iter::zip(visit.field.clone(), visit.times_us.clone())
+                    .filter(|(it, _)| *it == baseline || self.may_run(it, visit.cell))
                     .unzip();
-            if field.len() > 1 && self.neighbouring_goals(heat.cell).count() == 2 {
-                self.record(Heat { field, times_us, ..*heat });
-                self.states.insert(heat.state);
-                self.costs.recall(heat);
+            if field.len() > 1 && self.neighbouring_goals(visit.cell).count() == 2 {
+                self.record(VisitTimes { field, times_us, ..*visit });
+                self.states.insert(visit.state);
+                self.costs.recall(visit);
             }
         }
         self.standings.judge_all();
@@ -178,11 +178,11 @@ impl Search<'_, '_> {
         cell: Cell,
         field: Vec<Candidate>,
         allowance: Allowance,
-    ) -> Result<Heat> {
+    ) -> Result<VisitTimes> {
         self.make(stage, &allowance.visit(cell, &field), field)
     }
 
-    fn make(&mut self, stage: Stage, visit: &Visit, field: Vec<Candidate>) -> Result<Heat> {
+    fn make(&mut self, stage: Stage, visit: &Visit, field: Vec<Candidate>) -> Result<VisitTimes> {
         let start = self.timer.elapsed();
         let samples = self.timer.visit(visit)?;
         self.costs.learn(visit, &samples, self.timer.elapsed() - start);
@@ -190,17 +190,17 @@ impl Search<'_, '_> {
         (self.observer)(Event::Visited(stage, visit, &samples))?;
         samples.wrong.iter().for_each(|&index| self.strike(&field[index]));
         let (cell, state) = (visit.cell, samples.proximity());
-        Ok(Heat { stage, cell, state, field, times_us: samples.times_us })
+        Ok(VisitTimes { stage, cell, state, field, times_us: samples.times_us })
     }
 
-    /// Adds a visit to the standings, with the course's handicaps. A sweep goes by times alone.
-    fn record(&mut self, mut heat: Heat) {
-        for (candidate, times_us) in heat.field.iter().zip(&mut heat.times_us) {
-            let handicap = || self.standings.course.handicap(candidate, heat.cell);
+    /// Adds a visit to the standings, with the search space's handicaps. A sweep goes by times alone.
+    fn record(&mut self, mut visit: VisitTimes) {
+        for (candidate, times_us) in visit.field.iter().zip(&mut visit.times_us) {
+            let handicap = || self.standings.space.handicap(candidate, visit.cell);
             let factor = if self.task.is_exhaustive { 1.0 } else { handicap().exp() };
             times_us.iter_mut().for_each(|time_us| *time_us *= factor);
         }
-        self.standings.record(&heat);
+        self.standings.record(&visit);
     }
 
     fn strike(&mut self, algorithm: &Candidate) {
@@ -261,7 +261,7 @@ impl Search<'_, '_> {
     }
 
     fn may_run(&self, algorithm: &Candidate, cell: Cell) -> bool {
-        self.standings.course.runs(algorithm, cell) && !self.task.exclusions.covers(algorithm)
+        self.standings.space.runs(algorithm, cell) && !self.task.exclusions.covers(algorithm)
     }
 
     fn visits(&self, cell: Cell) -> usize {

@@ -46,7 +46,7 @@ impl Machine {
     }
 }
 
-impl Course for Machine {
+impl SearchSpace for Machine {
     fn baseline(&self, collective: Collective) -> Candidate {
         Candidate::native(collective)
     }

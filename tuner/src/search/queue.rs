@@ -1,7 +1,7 @@
 //! The candidates that wait to enter a cell's race, and who goes next.
 
-use crate::course::{Candidate, Course, HOPELESS_LOSS, UNKNOWN_LOSS};
 use crate::judge::Race;
+use crate::search_space::{Candidate, HOPELESS_LOSS, SearchSpace, UNKNOWN_LOSS};
 use crate::statistics::LogRatio;
 
 /// How many doublings of size away a candidate's results still say something.
@@ -18,10 +18,10 @@ impl Queue {
         &mut self,
         race: &Race,
         races: &[&Race],
-        course: &dyn Course,
+        space: &dyn SearchSpace,
     ) -> Vec<(Candidate, f64)> {
         let guessed = |(algorithm, model): (Candidate, f64)| {
-            Some((guess(&algorithm, model, race, races, course)?, algorithm, model))
+            Some((guess(&algorithm, model, race, races, space)?, algorithm, model))
         };
         let mut ranked: Vec<_> = self.0.drain(..).filter_map(guessed).collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -39,9 +39,9 @@ fn guess(
     model: f64,
     race: &Race,
     races: &[&Race],
-    course: &dyn Course,
+    space: &dyn SearchSpace,
 ) -> Option<f64> {
-    let loss = |race: &Race, algorithm| race.compare(algorithm, race.champion(), course);
+    let loss = |race: &Race, algorithm| race.compare(algorithm, race.champion(), space);
     let [below, above] = [false, true].map(|upwards| {
         let point = |other: &&Race| {
             let octaves = (other.cell.bytes as f64 / race.cell.bytes as f64).log2();
@@ -53,7 +53,7 @@ fn guess(
         side.sort_by(|a, b| a.0.total_cmp(&b.0));
         side
     });
-    let plain = course.queues_behind(algorithm);
+    let plain = space.queues_behind(algorithm);
     let behind_plain =
         (plain.as_ref()).and_then(|(plain, handicap)| Some(handicap + loss(race, plain)?.centre));
     if is_hopeless(&below, &above) || behind_plain.is_some_and(|loss| loss > HOPELESS_LOSS) {

@@ -6,9 +6,9 @@ use std::time::Duration;
 use super::budget::Allowance;
 use super::queue::Queue;
 use super::{Search, Stage};
-use crate::course::Candidate;
 use crate::grid::between;
 use crate::judge::{BASELINE, Race, SURE, finalists};
+use crate::search_space::Candidate;
 use crate::{Cell, Result, Visit};
 
 /// The share of the budget at which racing ends.
@@ -106,15 +106,15 @@ impl Search<'_, '_> {
             (false, false) => CONTESTED_VISITS,
             (false, true) => MIN_VISITS,
         };
-        let (visits, course) = (race.evidence.visits(), self.standings.course);
+        let (visits, space) = (race.evidence.visits(), self.standings.space);
         let has_untried = track.queue.as_ref().is_none_or(|queue| !queue.0.is_empty())
             || race.untimed().next().is_some()
-            || track.guests.iter().any(|guest| race.entrant(guest, course).is_none());
+            || track.guests.iter().any(|guest| race.entrant(guest, space).is_none());
         visits == 0 || has_untried || (visits < wanted && !race.contenders().is_empty())
     }
 
     fn visit(&mut self, cell: Cell, track: &mut Track, mut allowance: Allowance) -> Result<()> {
-        let (start, course) = (self.timer.elapsed(), self.standings.course);
+        let (start, space) = (self.timer.elapsed(), self.standings.space);
         if self.standings.race(cell).is_none() && !track.spent.is_zero() {
             // The race was called off with its baseline.
             track.queue = None;
@@ -126,24 +126,24 @@ impl Search<'_, '_> {
         self.standings.open(cell);
         let race = self.standings.race(cell).expect("just opened");
         let mut ranked =
-            queue.ranked(race, &self.standings.measured(cell.collective), course).into_iter();
+            queue.ranked(race, &self.standings.measured(cell.collective), space).into_iter();
         let mut field = Vec::from_iter(self.needs_baseline(race).then_some(BASELINE));
         field.extend(race.contenders().into_iter().take(allowance.contenders()));
         let count = allowance.newcomers(field.len());
 
         let race = self.standings.open(cell);
         let guests: Vec<usize> =
-            track.guests.iter().map(|guest| race.enter(guest, course)).collect();
+            track.guests.iter().map(|guest| race.enter(guest, space)).collect();
         while race.untimed().count() < count {
             let Some((algorithm, _)) = ranked.next() else { break };
-            race.enter(&algorithm, course);
+            race.enter(&algorithm, space);
         }
         queue.extend(ranked);
         field.extend(race.untimed().take(count));
         let may_serve = |&guest: &usize| {
-            let loss = race.compare(race.algorithm(guest), race.champion(), course);
+            let loss = race.compare(race.algorithm(guest), race.champion(), space);
             let is_out = loss.is_some_and(|loss| loss.bound(-SURE) > 0.0);
-            race.rivals().any(|it| it == guest) && (!is_out || course.has_one_rule(cell.collective))
+            race.rivals().any(|it| it == guest) && (!is_out || space.has_one_rule(cell.collective))
         };
         field.extend(guests.into_iter().filter(may_serve));
         field.extend((field.iter().all(|&entrant| entrant == field[0])).then_some(BASELINE));
@@ -161,32 +161,32 @@ impl Search<'_, '_> {
     /// Makes a visit and judges its cell, unless the baseline's wrong result calls the race off.
     pub(super) fn race_once(&mut self, visit: &Visit, field: Vec<Candidate>) -> Result<()> {
         let baseline = self.standings.baseline(visit.cell.collective);
-        let heat = self.make(Stage::Racing, visit, field)?;
+        let times = self.make(Stage::Racing, visit, field)?;
         if !self.standings.is_struck(&baseline) {
-            self.record(heat);
+            self.record(times);
             self.standings.judge(visit.cell);
         }
         Ok(())
     }
 
-    /// The course's candidates that the user did not exclude.
+    /// The search space's candidates that the user did not exclude.
     pub(super) fn candidates(
         &self,
         cell: Cell,
         has_time: &dyn Fn() -> bool,
     ) -> Vec<(Candidate, f64)> {
-        let mut candidates = self.standings.course.candidates(cell, has_time);
+        let mut candidates = self.standings.space.candidates(cell, has_time);
         candidates.retain(|(candidate, _)| !self.task.exclusions.covers(candidate));
         candidates
     }
 
     /// Gives each cell its guests: the picks and champions of the sizes round it.
     fn invite(&self, tracks: &mut BTreeMap<Cell, Track>) {
-        let course = self.standings.course;
+        let space = self.standings.space;
         for collective in self.collectives() {
             let races = self.standings.measured(collective);
             let picks = self.standings.picks(collective);
-            let finalists = course.has_one_rule(collective).then(|| finalists(&races, course));
+            let finalists = space.has_one_rule(collective).then(|| finalists(&races, space));
             for (index, race) in races.iter().enumerate() {
                 let around = index.saturating_sub(1)..races.len().min(index + 2);
                 let winners = around.flat_map(|it| [&picks[it].algorithm, races[it].champion()]);
@@ -199,7 +199,7 @@ impl Search<'_, '_> {
 
     /// A lead that rests on one meeting may be one stall.
     fn needs_baseline(&self, race: &Race) -> bool {
-        let lead = race.compare(race.champion(), race.algorithm(BASELINE), self.standings.course);
+        let lead = race.compare(race.champion(), race.algorithm(BASELINE), self.standings.space);
         let is_known = |&state| race.evidence.visits_of(BASELINE, state) >= 2;
         !(lead.is_some_and(|lead| lead.bound(SURE) < -OUTCLASSED)
             && self.states.iter().all(is_known)
@@ -222,7 +222,7 @@ impl Search<'_, '_> {
                     race.contenders().into_iter().take(INHERITED).map(|it| race.algorithm(it))
                 });
                 let heirs = (picks.iter().map(|pick| &pick.algorithm).chain(contenders))
-                    .filter(|heir| self.standings.course.runs(heir, cell));
+                    .filter(|heir| self.standings.space.runs(heir, cell));
                 added.push((cell, Queue(heirs.map(|heir| (heir.clone(), 0.0)).collect())));
             }
         }

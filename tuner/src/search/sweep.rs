@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Outcome, Search};
-use crate::course::HOPELESS_LOSS;
 use crate::judge::{BASELINE, Pick, Race};
+use crate::search_space::HOPELESS_LOSS;
 use crate::{Cell, Contestant, Result, Visit};
 
 /// In each pass, every candidate makes one call to warm up in every cell, and then these.
@@ -14,7 +14,7 @@ const TIMED_CALLS: usize = 4;
 impl Search<'_, '_> {
     /// Times every candidate equally in every cell, and takes each cell's fastest.
     pub(super) fn sweep(&mut self) -> Result<Outcome> {
-        let course = self.standings.course;
+        let space = self.standings.space;
         for pass in 0..PASSES {
             for &cell in self.task.goals.keys() {
                 let limit = self.allowance(cell, Duration::ZERO, 1.0).left;
@@ -24,10 +24,10 @@ impl Search<'_, '_> {
                 let mut candidates = self.candidates(cell, &|| false);
                 // Settings of shared memory cannot matter where the network sets the pace.
                 candidates.retain(|(it, _)| {
-                    course.queues_behind(it).is_none_or(|it| it.1 < HOPELESS_LOSS)
+                    space.queues_behind(it).is_none_or(|it| it.1 < HOPELESS_LOSS)
                 });
                 let race = self.standings.open(cell);
-                candidates.iter().for_each(|(candidate, _)| _ = race.enter(candidate, course));
+                candidates.iter().for_each(|(candidate, _)| _ = race.enter(candidate, space));
                 let field: Vec<_> = standing(race).map(|it| race.algorithm(it).clone()).collect();
                 let contestants = field.iter().map(Contestant::from).collect();
                 let (rounds, warm_up_calls, timed_calls) = (1, 1, TIMED_CALLS);
@@ -37,7 +37,7 @@ impl Search<'_, '_> {
             self.end_pass(self.timer.elapsed(), 1.0)?;
         }
         let finding = |collective| {
-            let picks = match course.has_one_rule(collective) {
+            let picks = match space.has_one_rule(collective) {
                 true => self.standings.picks(collective),
                 false => self.standings.measured(collective).into_iter().map(fastest).collect(),
             };

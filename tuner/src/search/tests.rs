@@ -5,18 +5,17 @@ use collsel_profiles::vendor::{Assumption, Library, Version};
 use collsel_profiles::{DeviceClass, Parameters};
 
 use super::*;
-use crate::course::OwnCourse;
 use crate::fake::{Fake, Truth};
-use crate::vendor::VendorCourse;
+use crate::search_space::OwnSpace;
+use crate::vendor::VendorSpace;
 use crate::{Contestant, Sizes, Winner};
 
 const BCAST: Collective = Collective::Bcast;
 
-pub(super) fn course(layout: &str, shared_memory: bool) -> OwnCourse {
-    let mut course =
-        OwnCourse::new(layout.parse().unwrap(), Parameters::default(), DeviceClass::Tcp);
-    course.shared_memory = shared_memory;
-    course
+pub(super) fn space(layout: &str, shared_memory: bool) -> OwnSpace {
+    let mut space = OwnSpace::new(layout.parse().unwrap(), Parameters::default(), DeviceClass::Tcp);
+    space.shared_memory = shared_memory;
+    space
 }
 
 /// The standard grid of `collectives`.
@@ -29,26 +28,26 @@ pub(super) fn task(collectives: &[Collective], budget_s: f64) -> Task {
     }
 }
 
-pub(super) fn run(timer: &mut Fake<'_>, course: &dyn Course, task: &Task) -> Outcome {
-    search(timer, course, task, &mut |_| Ok(())).unwrap()
+pub(super) fn run(timer: &mut Fake<'_>, space: &dyn SearchSpace, task: &Task) -> Outcome {
+    search(timer, space, task, &mut |_| Ok(())).unwrap()
 }
 
 /// Tunes bcast; also returns the seconds that it took.
-fn tune(course: &dyn Course, seed: u64, budget_s: f64, truth: Truth<'_>) -> (Outcome, f64) {
+fn tune(space: &dyn SearchSpace, seed: u64, budget_s: f64, truth: Truth<'_>) -> (Outcome, f64) {
     let mut timer = Fake::new(seed, truth);
-    let outcome = run(&mut timer, course, &task(&[BCAST], budget_s));
+    let outcome = run(&mut timer, space, &task(&[BCAST], budget_s));
     (outcome, timer.elapsed().as_secs_f64())
 }
 
 /// Runs a search; also returns the visits that a later launch could go on from.
-fn recorded(timer: &mut Fake<'_>, task: &Task) -> (Outcome, Vec<Heat>) {
-    let mut heats = Vec::new();
-    let outcome = search(timer, &course("4x2", false), task, &mut |event| {
+fn recorded(timer: &mut Fake<'_>, task: &Task) -> (Outcome, Vec<VisitTimes>) {
+    let mut visits = Vec::new();
+    let outcome = search(timer, &space("4x2", false), task, &mut |event| {
         if let Event::Visited(stage, visit, samples) = event {
             let named = |it: &Contestant| Candidate::named(visit.cell.collective, &it.name());
             let (field, times_us) =
                 (visit.contestants.iter().map(named).collect(), samples.times_us.clone());
-            heats.push(Heat {
+            visits.push(VisitTimes {
                 stage,
                 cell: visit.cell,
                 state: samples.proximity(),
@@ -58,7 +57,7 @@ fn recorded(timer: &mut Fake<'_>, task: &Task) -> (Outcome, Vec<Heat>) {
         }
         Ok(())
     });
-    (outcome.unwrap(), heats)
+    (outcome.unwrap(), visits)
 }
 
 /// Binomial is twice as fast as native below 3000 bytes, and scatter_ring four times from 90,000.
@@ -91,7 +90,7 @@ fn machine(
 fn finds_the_crossovers_and_their_gains_and_finishes_early() {
     let truth = two_crossovers();
     for seed in 0..3 {
-        let (outcome, seconds) = tune(&course("4x2", false), seed, 45.0, &truth);
+        let (outcome, seconds) = tune(&space("4x2", false), seed, 45.0, &truth);
         assert_eq!(rules(&outcome), TWO_CROSSOVERS);
         let intervals = outcome.findings[0].winners.iter().map(|w| w.crossover_bytes.clone());
         assert!(intervals.eq([None, Some(2816..=3072), Some(81_920..=90_112)]), "{outcome:?}");
@@ -104,12 +103,12 @@ fn finds_the_crossovers_and_their_gains_and_finishes_early() {
 
 #[test]
 fn noise_alone_makes_no_rule() {
-    let course = course("4x2", false);
+    let space = space("4x2", false);
     for seed in 0..3 {
-        let (all_equal, _) = tune(&course, seed, 45.0, &machine(|_, _, _| Some(1.0)));
+        let (all_equal, _) = tune(&space, seed, 45.0, &machine(|_, _, _| Some(1.0)));
         assert_eq!(rules(&all_equal), ["8 native"]);
         let truth = machine(|name, _, _| Some(if name == "native" { 2.0 } else { 1.0 }));
-        let (all_better, _) = tune(&course, seed, 45.0, &truth);
+        let (all_better, _) = tune(&space, seed, 45.0, &truth);
         assert!(rules(&all_better).len() <= 2, "{:?}", rules(&all_better));
     }
 }
@@ -122,7 +121,7 @@ fn a_choice_holds_up_on_far_cores() {
         ("scatter_ring", _) => Some(0.8),
         _ => Some(1.3),
     });
-    assert_eq!(rules(&tune(&course("4x2", false), 1, 45.0, &truth).0), ["8 scatter_ring"]);
+    assert_eq!(rules(&tune(&space("4x2", false), 1, 45.0, &truth).0), ["8 scatter_ring"]);
 }
 
 #[test]
@@ -132,8 +131,8 @@ fn a_gain_that_fresh_samples_do_not_show_makes_no_rule() {
         "native" => Some(1.0),
         _ => Some(if confirming.get() { 1.05 } else { 0.5 }),
     });
-    let (course, task) = (course("4x2", false), task(&[BCAST], 45.0));
-    let outcome = search(&mut Fake::new(1, &truth), &course, &task, &mut |event| {
+    let (space, task) = (space("4x2", false), task(&[BCAST], 45.0));
+    let outcome = search(&mut Fake::new(1, &truth), &space, &task, &mut |event| {
         if let Event::Visited(stage, ..) = event {
             confirming.set(stage == Stage::Confirming);
         }
@@ -154,7 +153,7 @@ fn transport_settings_are_raced() {
             13.0
         })
     };
-    let (outcome, _) = tune(&course("1x2", true), 1, 45.0, &truth);
+    let (outcome, _) = tune(&space("1x2", true), 1, 45.0, &truth);
     let [_, large] = &outcome.findings[0].winners[..] else { panic!("{:?}", rules(&outcome)) };
     assert_eq!(
         (large.from_bytes, large.algorithm.own().unwrap().transport().copy),
@@ -170,8 +169,8 @@ fn what_is_wrong_at_one_size_is_never_chosen() {
             "native" | "binomial" => Some(0.5),
             _ => Some(1.0),
         });
-        let course = course("4x2", false);
-        let (outcome, _) = tune(&course, 1, 45.0, &culprit_wrong);
+        let space = space("4x2", false);
+        let (outcome, _) = tune(&space, 1, 45.0, &culprit_wrong);
         assert_eq!(rules(&outcome), [expected]);
     }
 }
@@ -183,7 +182,7 @@ fn any_budget_is_kept_and_gives_rules() {
         Some((200.0 + bytes as f64 / 100.0) * if algorithm.is_native() { 4.0 } else { 1.0 })
     };
     for budget_s in [0.1, 1.0, 5.0, 20.0] {
-        let (outcome, seconds) = tune(&course("4x2", true), 2, budget_s, &truth);
+        let (outcome, seconds) = tune(&space("4x2", true), 2, budget_s, &truth);
         assert!(seconds <= 1.1 * budget_s, "{seconds} s of {budget_s} s");
         assert!(!outcome.findings[0].winners[0].algorithm.is_native());
         assert_eq!(outcome.unmeasured.is_empty(), budget_s >= 5.0, "{budget_s} s");
@@ -193,9 +192,9 @@ fn any_budget_is_kept_and_gives_rules() {
 #[test]
 fn identical_schedules_are_raced_once() {
     let entrants = |layout, bytes, names: &[&str]| {
-        let (course, cell) = (course(layout, true), Cell { collective: BCAST, bytes });
+        let (space, cell) = (space(layout, true), Cell { collective: BCAST, bytes });
         let print =
-            |name: &&str| course.fingerprint(&Algorithm::parse(BCAST, name).unwrap().into(), cell);
+            |name: &&str| space.fingerprint(&Algorithm::parse(BCAST, name).unwrap().into(), cell);
         names.iter().map(print).collect::<BTreeSet<_>>().len()
     };
     assert_eq!(entrants("1x2", 8, &["binomial", "linear"]), 1);
@@ -206,8 +205,8 @@ fn identical_schedules_are_raced_once() {
 
 #[test]
 fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() {
-    let (course, collective) = (course("2x2", false), Collective::Alltoallv);
-    let mut rivals = course.algorithms(Cell { collective, bytes: 8 });
+    let (space, collective) = (space("2x2", false), Collective::Alltoallv);
+    let mut rivals = space.algorithms(Cell { collective, bytes: 8 });
     rivals.retain(|rival| *rival != Algorithm::fallback(collective));
     let (Some(sprinter), Some(steady)) = (rivals.first(), rivals.iter().rfind(|a| a.relays()))
     else {
@@ -220,7 +219,7 @@ fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() 
         _ if algorithm == sprinter => Some(20.0),
         _ => Some(if algorithm == steady { 2.0 } else { 4.0 }),
     };
-    let outcome = run(&mut Fake::new(1, &truth), &course, &task(&[collective], 45.0));
+    let outcome = run(&mut Fake::new(1, &truth), &space, &task(&[collective], 45.0));
     let [winner] = &outcome.findings[0].winners[..] else { panic!("several rules") };
     assert_eq!(winner.algorithm.own(), Some(steady));
     assert!((winner.speedup.unwrap() - 0.5).abs() < 0.05, "{winner:?}");
@@ -235,7 +234,7 @@ fn the_default_budget_covers_every_collective_and_size_on_two_ranks() {
     };
     for seed in 1..9 {
         let (mut timer, budget) = (Fake::new(seed, &truth), Duration::from_secs(45));
-        let outcome = run(&mut timer, &course("1x2", true), &task(&Collective::ALL, 45.0));
+        let outcome = run(&mut timer, &space("1x2", true), &task(&Collective::ALL, 45.0));
         assert!(timer.elapsed() <= budget && outcome.unmeasured.is_empty());
         assert_eq!(outcome.findings.len(), Collective::ALL.len());
         for winner in outcome.findings.iter().flat_map(|finding| &finding.winners) {
@@ -248,7 +247,7 @@ fn the_default_budget_covers_every_collective_and_size_on_two_ranks() {
 fn a_library_algorithm_is_timed_only_where_it_runs_as_named() {
     let (library, version) = (Library::OpenMpi, Version::new(4, 1));
     let (shape, assumed) = ("4x4".parse().unwrap(), vec![Assumption::SameDatatypes]);
-    let course = VendorCourse { library, version, shape, assumed };
+    let space = VendorSpace { library, version, shape, assumed };
     // Below an element for each rank, Open MPI would run another under this name.
     let ring = "openmpi.scatter_allgather_ring";
     let truth = |name: &Name, bytes, _| match name.head() {
@@ -259,18 +258,18 @@ fn a_library_algorithm_is_timed_only_where_it_runs_as_named() {
         }
         _ => Some(1.3),
     };
-    let outcome = run(&mut Fake::by_name(1, truth), &course, &task(&[BCAST], 45.0));
+    let outcome = run(&mut Fake::by_name(1, truth), &space, &task(&[BCAST], 45.0));
     assert_eq!(rules(&outcome), ["8 native".to_owned(), format!("128 {ring}")]);
 }
 
 #[test]
 fn a_reproducible_run_races_only_what_is_reproducible() {
-    let (mut course, collective) = (course("3x2", false), Collective::Allreduce);
+    let (mut space, collective) = (space("3x2", false), Collective::Allreduce);
     let (cell, ring) = (Cell { collective, bytes: 1 << 20 }, Algorithm::parse(collective, "ring"));
     let ring = ring.unwrap();
-    assert!(course.algorithms(cell).contains(&ring) && course.baseline(collective).is_native());
-    course.parameters.reproducible = true;
-    assert!(!course.algorithms(cell).contains(&ring) && !course.baseline(collective).is_native());
+    assert!(space.algorithms(cell).contains(&ring) && space.baseline(collective).is_native());
+    space.parameters.reproducible = true;
+    assert!(!space.algorithms(cell).contains(&ring) && !space.baseline(collective).is_native());
 }
 
 #[test]
@@ -281,7 +280,8 @@ fn a_stopped_search_gives_rules_and_a_resumed_one_builds_on_its_samples() {
     let (outcome, earlier) = recorded(&mut timer, &whole);
     assert!(timer.elapsed() < Duration::from_secs(4) && rules(&outcome)[0] == "8 binomial");
 
-    let racing = |heats: &[Heat]| heats.iter().filter(|heat| heat.stage == Stage::Racing).count();
+    let racing =
+        |visits: &[VisitTimes]| visits.iter().filter(|visit| visit.stage == Stage::Racing).count();
     let (_, afresh) = recorded(&mut Fake::new(2, &truth), &whole);
     let (outcome, later) = recorded(&mut Fake::new(2, &truth), &Task { earlier, ..whole });
     assert_eq!(rules(&outcome), TWO_CROSSOVERS);
@@ -292,14 +292,14 @@ fn a_stopped_search_gives_rules_and_a_resumed_one_builds_on_its_samples() {
 fn what_is_excluded_or_has_hung_never_runs_again() {
     let truth = two_crossovers();
     let (_, mut earlier) = recorded(&mut Fake::new(1, &truth), &task(&[BCAST], 20.0));
-    earlier.retain(|heat| heat.stage != Stage::Confirming);
+    earlier.retain(|visit| visit.stage != Stage::Confirming);
     let (exclusions, hung) = ("scatter_ring".parse().unwrap(), "binomial".parse().unwrap());
     let struck = vec![Candidate::named(BCAST, &hung)];
     let task = Task { earlier, exclusions, struck, ..task(&[BCAST], 20.0) };
-    let (outcome, heats) = recorded(&mut Fake::new(2, &truth), &task);
+    let (outcome, visits) = recorded(&mut Fake::new(2, &truth), &task);
     assert_eq!(rules(&outcome), ["8 native"]);
     let ran: BTreeSet<_> =
-        heats.iter().flat_map(|heat| &heat.field).map(|it| it.to_string()).collect();
+        visits.iter().flat_map(|visit| &visit.field).map(|it| it.to_string()).collect();
     assert!(ran.len() > 1 && !ran.contains("binomial") && !ran.contains("scatter_ring"), "{ran:?}");
 }
 
@@ -312,12 +312,12 @@ fn a_workload_gets_the_time_and_a_measured_gain() {
         (cold, Goal { weight: 0.1, incumbent: None }),
     ];
     let task = Task { goals: goals.into(), ..task(&[BCAST], 0.5) };
-    let (outcome, heats) = recorded(&mut Fake::new(1, &truth), &task);
+    let (outcome, visits) = recorded(&mut Fake::new(1, &truth), &task);
     // What the heavy cell does not need goes to the light one afterwards.
-    let last = heats.iter().rposition(|heat| heat.cell == hot && heat.stage == Stage::Racing);
+    let last = visits.iter().rposition(|visit| visit.cell == hot && visit.stage == Stage::Racing);
     let spent_us = |cell| -> f64 {
-        let own = heats[..=last.unwrap()].iter().filter(|heat| heat.cell == cell);
-        own.flat_map(|heat| heat.times_us.concat()).sum()
+        let own = visits[..=last.unwrap()].iter().filter(|visit| visit.cell == cell);
+        own.flat_map(|visit| visit.times_us.concat()).sum()
     };
     assert!(spent_us(hot) > 3.0 * spent_us(cold), "{} {}", spent_us(hot), spent_us(cold));
     let [before_us, after_us] = outcome.gains_us[&hot];
@@ -337,7 +337,7 @@ fn an_algorithm_that_would_lose_with_ranks_dealt_round_robin_must_win_clearly() 
         };
         let mut task = task(&[allreduce], 45.0);
         task.goals.retain(|cell, _| cell.bytes == 2 << 20);
-        let outcome = run(&mut Fake::new(1, &truth), &course(layout, false), &task);
+        let outcome = run(&mut Fake::new(1, &truth), &space(layout, false), &task);
         assert_eq!(outcome.findings[0].winners[0].algorithm.name().head(), expected, "{layout}");
     }
 }
@@ -346,16 +346,16 @@ fn an_algorithm_that_would_lose_with_ranks_dealt_round_robin_must_win_clearly() 
 fn a_resumed_search_keeps_to_its_sizes_and_learns_nothing_from_half_a_duel() {
     let truth = two_crossovers();
     let (_, mut earlier) = recorded(&mut Fake::new(1, &truth), &task(&[BCAST], 20.0));
-    earlier.retain(|heat| heat.stage != Stage::Confirming);
-    for heat in earlier.iter_mut().filter(|heat| heat.stage == Stage::Bisecting) {
-        (heat.field, heat.times_us) = (heat.field[..1].into(), heat.times_us[..1].into());
-        heat.cell.bytes /= 4;
+    earlier.retain(|visit| visit.stage != Stage::Confirming);
+    for visit in earlier.iter_mut().filter(|visit| visit.stage == Stage::Bisecting) {
+        (visit.field, visit.times_us) = (visit.field[..1].into(), visit.times_us[..1].into());
+        visit.cell.bytes /= 4;
     }
     let mut task = Task { earlier, ..task(&[BCAST], 20.0) };
     task.goals.retain(|cell, _| cell.bytes <= 8192);
-    let (outcome, heats) = recorded(&mut Fake::new(2, &truth), &task);
+    let (outcome, visits) = recorded(&mut Fake::new(2, &truth), &task);
     assert_eq!(rules(&outcome), TWO_CROSSOVERS[..2]);
-    assert!(heats.iter().all(|heat| heat.cell.bytes <= 8192));
+    assert!(visits.iter().all(|visit| visit.cell.bytes <= 8192));
 }
 
 #[test]
@@ -365,10 +365,10 @@ fn a_collective_without_a_baseline_is_listed_and_the_others_are_tuned() {
     let exclusions = format!("gatherv:{fallback}").parse().unwrap();
     let both = || task(&[BCAST, gatherv], 20.0);
     for task in [Task { exclusions, ..both() }, Task { struck: vec![fallback.into()], ..both() }] {
-        let (outcome, heats) = recorded(&mut Fake::new(1, &truth), &task);
+        let (outcome, visits) = recorded(&mut Fake::new(1, &truth), &task);
         assert_eq!(rules(&outcome), TWO_CROSSOVERS);
         assert_eq!(outcome.abandoned, Sizes::default().cells(gatherv));
-        assert!(heats.iter().all(|heat| heat.cell.collective == BCAST));
+        assert!(visits.iter().all(|visit| visit.cell.collective == BCAST));
     }
 }
 
@@ -382,7 +382,7 @@ fn across_nodes_a_transport_setting_needs_a_real_gain() {
         };
         let mut task = task(&[Collective::Allreduce], 45.0);
         task.goals.retain(|cell, _| cell.bytes == 2 << 20);
-        let outcome = run(&mut Fake::new(seed, &truth), &course("4x2", true), &task);
+        let outcome = run(&mut Fake::new(seed, &truth), &space("4x2", true), &task);
         has_setting(outcome.findings[0].winners[0].algorithm.own().unwrap())
     };
     assert!((1..4).all(|seed| !wins(5.0, seed)) && wins(4.5, 1));
@@ -398,7 +398,7 @@ fn on_one_node_short_pieces_need_a_real_gain() {
         };
         let mut task = task(&[Collective::Reduce], 10.0);
         task.goals.retain(|cell, _| cell.bytes == 128 << 10);
-        let outcome = run(&mut Fake::new(seed, &truth), &course("1x2", true), &task);
+        let outcome = run(&mut Fake::new(seed, &truth), &space("1x2", true), &task);
         is_short(outcome.findings[0].winners[0].algorithm.own().unwrap())
     };
     assert!((1..4).all(|seed| !wins(4.8, seed)) && wins(4.2, 1));

@@ -13,10 +13,10 @@ use jiff::Timestamp;
 use super::request::read_settings;
 use super::resume::{finished_layouts, keep_settings};
 use super::{Launch, Omission, Progress, Purpose, Tune, Tuned};
-use crate::course::{Candidate, Course};
 use crate::folder::{Cause, Earlier, Folder, Incident, Watch};
 use crate::plan::{Plan, leg_time, members};
 use crate::search::{Event, SETTINGS_TRAFFIC, Task, search, search_settings};
+use crate::search_space::{Candidate, SearchSpace};
 use crate::{Cell, Result, Timer};
 
 /// The share of the budget that is kept for the report and for leaving, besides as long as it took
@@ -194,7 +194,7 @@ impl Director {
         &mut self,
         index: usize,
         timer: &mut dyn Timer,
-        course: &dyn Course,
+        space: &dyn SearchSpace,
         progress: &mut Progress<'_>,
     ) -> Result<()> {
         let shape = self.plan.legs[index].shape;
@@ -207,10 +207,9 @@ impl Director {
             struck: culprits
                 .map(|it| Candidate::named(it.cell.collective, &it.algorithm))
                 .collect(),
-            earlier: self.earlier.heats.remove(&shape).unwrap_or_default(),
+            earlier: self.earlier.visits.remove(&shape).unwrap_or_default(),
         };
-        let found =
-            search(timer, course, &task, &mut |event| self.observe(shape, event, progress))?;
+        let found = search(timer, space, &task, &mut |event| self.observe(shape, event, progress))?;
         self.gains_us.extend(found.gains_us.into_iter().map(|(cell, gain)| ((shape, cell), gain)));
         self.tuned.omissions.push((shape, Omission::Time, found.unmeasured));
         self.tuned.omissions.push((shape, Omission::Baseline, found.abandoned));

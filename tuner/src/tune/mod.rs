@@ -16,11 +16,11 @@ use collsel_algorithms::{Collective, Shape};
 pub use outcome::{Omission, Tuned};
 pub use request::{Budget, Purpose, Tune};
 
-use crate::course::{Course, OwnCourse};
 use crate::folder::Timeout;
 use crate::plan::{Plan, Room, members};
 use crate::ranks::{self, Rig};
-use crate::vendor::Switchboard;
+use crate::search_space::{OwnSpace, SearchSpace};
+use crate::vendor::MpiTControl;
 use crate::{Cell, Error, Result, Stage, collectives};
 use director::{Director, Step};
 
@@ -52,7 +52,7 @@ pub struct Tuning<'a> {
     control: Communicator,
     left_out: Vec<(Collective, String)>,
     /// Keeps MPI_T open between the layouts' own: once closed, MPICH loses its variables.
-    _switchboard: Option<Switchboard>,
+    _mpi_t: Option<MpiTControl>,
     /// On rank 0.
     director: Option<Director>,
 }
@@ -66,13 +66,13 @@ impl<'a> Tuning<'a> {
     pub fn prepare(world: &'a SimpleCommunicator, tune: Tune, launch: Launch<'a>) -> Result<Self> {
         let control = ranks::control(world, "tune")?;
         let (mut collectives, mut left_out) = (collectives(&tune.collectives), Vec::new());
-        let mut _switchboard = None;
+        let mut _mpi_t = None;
         if let Purpose::Export { assumed } = &tune.purpose {
-            let switchboard = _switchboard.insert(Switchboard::open(&control)?);
-            let course = switchboard.course(&control, assumed);
+            let mpi_t = _mpi_t.insert(MpiTControl::open(&control)?);
+            let space = mpi_t.space(&control, assumed);
             left_out = leave_out(&mut collectives, |collective| {
-                (course.why_empty(&tune.sizes.unwrap_or_default().cells(collective)))
-                    .or_else(|| switchboard.why_stuck(&control, collective))
+                (space.why_empty(&tune.sizes.unwrap_or_default().cells(collective)))
+                    .or_else(|| mpi_t.why_stuck(&control, collective))
             })?;
         }
         let room = Room::agree(&control, tune.memory_bytes)?;
@@ -82,7 +82,7 @@ impl<'a> Tuning<'a> {
             director = Some(Director::new(&tune, &launch, plan, &control)?);
             Ok(String::new())
         })?;
-        Ok(Self { tune, launch, world, control, left_out, _switchboard, director })
+        Ok(Self { tune, launch, world, control, left_out, _mpi_t, director })
     }
 
     /// The ranks that are being tuned.
@@ -126,12 +126,12 @@ impl<'a> Tuning<'a> {
         // Only rank 0's options count.
         let options = director.as_ref().map_or_else(Options::new, |director| director.options());
         let subject = &Communicator::with_options(world, options.clone())?;
-        let (switchboard, course): (_, Box<dyn Course>) = match &self.tune.purpose {
-            Purpose::Runtime { .. } => (None, Box::new(OwnCourse::of(subject))),
+        let (mpi_t, space): (_, Box<dyn SearchSpace>) = match &self.tune.purpose {
+            Purpose::Runtime { .. } => (None, Box::new(OwnSpace::of(subject))),
             Purpose::Export { assumed } => {
-                let switchboard = Switchboard::open(control)?;
-                let course = Box::new(switchboard.course(control, assumed));
-                (Some(switchboard), course)
+                let mpi_t = MpiTControl::open(control)?;
+                let space = Box::new(mpi_t.space(control, assumed));
+                (Some(mpi_t), space)
             }
         };
         let watch = director.as_ref().map(|director| director.watch.clone());
@@ -141,7 +141,7 @@ impl<'a> Tuning<'a> {
             subject,
             rival: None,
             options: &options,
-            switchboard: switchboard.as_ref(),
+            mpi_t: mpi_t.as_ref(),
             watch: watch.as_deref(),
             stop: self.launch.stop,
         };
@@ -149,7 +149,7 @@ impl<'a> Tuning<'a> {
             let director = director.expect("rank 0 directs");
             match director.step() {
                 Step::Settings => director.search_settings(timer, subject, progress),
-                Step::Leg(index) => director.search_leg(index, timer, &*course, progress),
+                Step::Leg(index) => director.search_leg(index, timer, &*space, progress),
             }
         });
         done.map(drop)

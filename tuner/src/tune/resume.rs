@@ -13,8 +13,8 @@ pub(super) fn finished_layouts(plan: &Plan, earlier: &Earlier) -> Vec<Shape> {
     let reached = plan.legs.iter().position(|leg| Some(leg.shape) == earlier.last_shape);
     let reached = reached.filter(|&index| !earlier.was_confirming || index + 1 < plan.legs.len());
     let has_samples = |leg: &&Leg| {
-        let heats = || earlier.heats.get(&leg.shape).into_iter().flatten();
-        leg.goals.keys().all(|cell| heats().any(|heat| heat.cell == *cell))
+        let visits = || earlier.visits.get(&leg.shape).into_iter().flatten();
+        leg.goals.keys().all(|cell| visits().any(|visit| visit.cell == *cell))
     };
     plan.legs[..reached.unwrap_or(0)].iter().filter(has_samples).map(|leg| leg.shape).collect()
 }

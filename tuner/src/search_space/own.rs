@@ -10,7 +10,7 @@ use collsel_algorithms::{
 };
 use collsel_profiles::{DeviceClass, Parameters};
 
-use super::{Candidate, Course, HOPELESS_LOSS, UNKNOWN_LOSS, hash};
+use super::{Candidate, HOPELESS_LOSS, SearchSpace, UNKNOWN_LOSS, hash};
 use crate::call::has_displacements;
 use crate::grid::{Cell, ELEMENT_BYTES};
 
@@ -47,7 +47,7 @@ const FINGERPRINTED_RANKS: usize = 16;
 const PRICED: usize = 12;
 
 /// The ranks that are being tuned, as far as they decide what can be raced.
-pub(crate) struct OwnCourse {
+pub(crate) struct OwnSpace {
     pub layout: Layout,
     pub parameters: Parameters,
     pub class: DeviceClass,
@@ -59,7 +59,7 @@ pub(crate) struct OwnCourse {
     handicaps: RefCell<HashMap<(Algorithm, usize), f64>>,
 }
 
-impl Course for OwnCourse {
+impl SearchSpace for OwnSpace {
     /// Native, where a profile may choose it.
     fn baseline(&self, collective: Collective) -> Candidate {
         let native = Algorithm::native(collective);
@@ -128,7 +128,7 @@ impl Course for OwnCourse {
     }
 }
 
-impl OwnCourse {
+impl OwnSpace {
     /// Ranks that can use every transport.
     pub fn new(layout: Layout, parameters: Parameters, class: DeviceClass) -> Self {
         let shared_memory = layout.shape().ranks_per_node > 1;

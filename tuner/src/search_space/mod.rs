@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use collsel_algorithms::{Algorithm, Collective, Name};
 
 pub use exclusion::Exclusions;
-pub(crate) use own::OwnCourse;
+pub(crate) use own::OwnSpace;
 
 use crate::{Cell, Contestant};
 
@@ -30,7 +30,7 @@ pub enum Candidate {
 }
 
 /// The candidates on some ranks, and what is known of them before they are timed.
-pub(crate) trait Course {
+pub(crate) trait SearchSpace {
     /// The one to beat.
     fn baseline(&self, collective: Collective) -> Candidate;
 
