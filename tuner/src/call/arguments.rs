@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use collsel_algorithms::{Collective, Rank};
 
-use super::Call;
+use super::CallSpec;
 
 /// How far apart the numbers of the elements for neighbouring ranks start; a prime.
 const RECEIVER_STRIDE: usize = 1_000_003;
@@ -12,7 +12,7 @@ const RECEIVER_STRIDE: usize = 1_000_003;
 /// All that a rank needs to make a call and to check it, in elements.
 #[derive(Clone, Debug)]
 pub(crate) struct Arguments {
-    pub call: Call,
+    pub call: CallSpec,
     /// The length of the input; `None` if it is in place.
     pub input: Option<usize>,
     /// The length of the output; `None` if it is in place.
@@ -42,10 +42,10 @@ pub(crate) struct Piece {
 
 impl Arguments {
     /// The arguments of `call` for elements of `element_bytes`.
-    pub fn new(call: Call, element_bytes: usize) -> Self {
+    pub fn new(call: CallSpec, element_bytes: usize) -> Self {
         use Collective::*;
 
-        let Call { collective, count, root, rank, ranks, .. } = call;
+        let CallSpec { collective, count, root, rank, ranks, .. } = call;
         let (has_all, own) = (!collective.is_rooted() || rank == root, call.count_of(rank));
         let in_place = call.in_place && has_all;
         let piece = |place, ranks, to: Rank| Piece { place, ranks, first: to * RECEIVER_STRIDE };
@@ -118,7 +118,7 @@ impl Arguments {
 
     /// How much of the output, from its start, the call gives this rank.
     pub fn received(&self) -> usize {
-        let Call { collective, rank, root, .. } = self.call;
+        let CallSpec { collective, rank, root, .. } = self.call;
         let is_new = collective != Collective::Bcast || rank != root;
         self.expected.iter().filter(|_| is_new).map(|piece| piece.place.end).max().unwrap_or(0)
     }

@@ -17,7 +17,7 @@ use crate::Result;
 
 /// One rank's view of one call.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Call {
+pub(crate) struct CallSpec {
     pub collective: Collective,
     /// The elements in a block, or the scale of `counts`.
     pub count: usize,
@@ -46,7 +46,7 @@ pub(crate) enum Counts {
     Random(u64),
 }
 
-impl Call {
+impl CallSpec {
     /// A call with even blocks and root 0 that is not in place.
     pub fn even(collective: Collective, count: usize, rank: Rank, ranks: usize) -> Self {
         let counts = Counts::Even;
@@ -151,7 +151,8 @@ mod tests {
     #[test]
     fn skewed_counts_keep_the_mean_that_steers_the_choice() {
         let counts = |count, ranks| {
-            let call = Call { counts: Counts::Skewed, ..Call::even(Allgatherv, count, 0, ranks) };
+            let call =
+                CallSpec { counts: Counts::Skewed, ..CallSpec::even(Allgatherv, count, 0, ranks) };
             (0..ranks).map(|owner| call.count_of(owner)).collect::<Vec<_>>()
         };
         assert_eq!(counts(9, 4), [0, 4, 12, 20]);
@@ -162,7 +163,8 @@ mod tests {
 
     #[test]
     fn shuffled_blocks_are_out_of_order_with_gaps() {
-        let blocks = Call { shuffled: true, ..Call::even(Gatherv, 5, 0, 8) }.blocks(0, |_| 5);
+        let blocks =
+            CallSpec { shuffled: true, ..CallSpec::even(Gatherv, 5, 0, 8) }.blocks(0, |_| 5);
         assert!(!blocks.is_sorted_by_key(|block| block.start));
         assert!(blocks.iter().any(|block| block.end > 8 * 5));
     }

@@ -15,12 +15,12 @@ pub(crate) struct NativeCall {
     /// The elements in this rank's own block.
     count: c_int,
     root: c_int,
-    send: Blocks,
-    receive: Blocks,
+    send: BlockArrays,
+    receive: BlockArrays,
     types: Vec<ffi::MPI_Datatype>,
 }
 
-struct Blocks {
+struct BlockArrays {
     counts: Vec<c_int>,
     displacements: Vec<c_int>,
 }
@@ -32,7 +32,7 @@ impl NativeCall {
         let call = arguments.call;
         let int = |number| c_int::try_from(number).expect("cells beyond an int are skipped");
         let unit = if call.collective == Alltoallw { size_of::<f64>() } else { 1 };
-        let blocks = |ranges: &[Range<usize>]| Blocks {
+        let blocks = |ranges: &[Range<usize>]| BlockArrays {
             counts: ranges.iter().map(|range| int(range.len() / unit)).collect(),
             displacements: ranges.iter().map(|range| int(range.start)).collect(),
         };

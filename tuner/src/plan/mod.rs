@@ -25,7 +25,7 @@ use crate::{Cell, Error, Result, Sizes, Tune};
 const MIN_LEG: Duration = Duration::from_secs(2);
 
 /// The layouts of a run, in the order in which they are measured.
-pub(crate) struct Plan {
+pub(crate) struct TuningPlan {
     pub legs: Vec<Leg>,
     pub workload: Option<Workload>,
 }
@@ -40,7 +40,7 @@ pub(crate) struct Leg {
     pub skipped: Vec<Cell>,
 }
 
-impl Plan {
+impl TuningPlan {
     /// The plan for `collectives` on the ranks of `job`. It is an error if nothing can be measured.
     pub fn new(tune: &Tune, collectives: &[Collective], job: &Layout, room: Room) -> Result<Self> {
         if let Some(shape) = tune.layouts.iter().find(|&&shape| members(job, shape).is_none()) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use collsel_algorithms::{Collective, Layout, Shape};
 use collsel_profiles::{DeviceClass, Parameters};
 
-use super::{Leg, Plan, Room, leg_time};
+use super::{Leg, Room, TuningPlan, leg_time};
 use crate::search_space::{OwnSpace, SearchSpace};
 use crate::{Error, Result, Tune};
 
@@ -42,7 +42,7 @@ impl Tune {
         let here = || Room::here(allocation.ranks_per_node);
         let room = self.memory_bytes.map_or_else(here, |bytes| Room { bytes });
         let collectives = crate::collectives(&self.collectives);
-        let plan = Plan::new(self, &collectives, &Layout::uniform(allocation), room)?;
+        let plan = TuningPlan::new(self, &collectives, &Layout::uniform(allocation), room)?;
         let (times, mut rows) = (leg_times(&plan.legs, self.budget.0), Vec::new());
         for (Leg { shape, goals, skipped, .. }, time) in plan.legs.into_iter().zip(times) {
             let layout = Layout::uniform(shape);

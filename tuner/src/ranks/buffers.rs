@@ -98,14 +98,14 @@ mod tests {
     use collsel_algorithms::Collective;
 
     use super::*;
-    use crate::call::Call;
+    use crate::call::CallSpec;
 
     #[test]
     fn a_result_is_right_only_if_the_call_was_made() {
         testing::run("3", |comm| {
             let mut buffers = Buffers::default();
             for collective in Collective::ALL {
-                let call = Call::even(collective, 100, comm.rank(), comm.size());
+                let call = CallSpec::even(collective, 100, comm.rank(), comm.size());
                 let arguments = Arguments::new(call, ELEMENT_BYTES);
                 let made = buffers.check(&arguments, |input, output| {
                     assert_eq!((input.as_ptr().addr() | output.as_ptr().addr()) % PAGE_BYTES, 0);

@@ -12,7 +12,7 @@ use collsel_algorithms::{Algorithm, Collective};
 use super::Rig;
 use super::buffers::{Buffers, read};
 use super::clock::{Start, now_ns};
-use crate::call::{Arguments, Call, Counts, NativeCall, holds_back};
+use crate::call::{Arguments, CallSpec, Counts, NativeCall, holds_back};
 use crate::grid::ELEMENT_BYTES;
 use crate::{Cell, Contestant, Result, Samples, Visit};
 
@@ -172,8 +172,8 @@ impl<'a> Stopwatch<'a> {
     /// The calls of one sample: with even counts, and with skewed ones if the collective has them.
     fn prepare(&self, Cell { collective, bytes }: Cell) -> Vec<Prepared> {
         let (rank, ranks) = (self.rig.subject.rank(), self.rig.subject.size());
-        let even = Call::even(collective, bytes / ELEMENT_BYTES, rank, ranks);
-        let skewed = collective.varies().then_some(Call { counts: Counts::Skewed, ..even });
+        let even = CallSpec::even(collective, bytes / ELEMENT_BYTES, rank, ranks);
+        let skewed = collective.varies().then_some(CallSpec { counts: Counts::Skewed, ..even });
         let prepare = |call| {
             let arguments = Arguments::new(call, ELEMENT_BYTES);
             Prepared { native: NativeCall::new(&arguments), arguments }
@@ -207,7 +207,7 @@ impl<'a> Stopwatch<'a> {
     fn check(&mut self, calls: &[Prepared], action: Action) -> Result<bool> {
         let mut right = true;
         for call in calls {
-            let Call { collective, rank, ranks, .. } = call.arguments.call;
+            let CallSpec { collective, rank, ranks, .. } = call.arguments.call;
             if collective == Collective::Barrier {
                 for late in [0, ranks - 1] {
                     let meet = || Ok(self.rig.control.barrier()?);

@@ -14,7 +14,7 @@ use super::request::read_settings;
 use super::resume::{finished_layouts, keep_settings};
 use super::{Launch, Omission, Progress, Purpose, Tune, Tuned};
 use crate::folder::{Cause, Earlier, Folder, Incident, Watch};
-use crate::plan::{Plan, leg_time, members};
+use crate::plan::{TuningPlan, leg_time, members};
 use crate::search::{Event, SETTINGS_TRAFFIC, Task, search, search_settings};
 use crate::search_space::{Candidate, SearchSpace};
 use crate::{Cell, Result, Timer};
@@ -39,7 +39,7 @@ pub(super) enum Step {
 pub(super) struct Director {
     pub watch: Rc<Watch>,
     tune: Tune,
-    plan: Plan,
+    plan: TuningPlan,
     folder: Folder,
     measured: Measured,
     earlier: Earlier,
@@ -56,7 +56,12 @@ pub(super) struct Director {
 }
 
 impl Director {
-    pub fn new(tune: &Tune, launch: &Launch<'_>, plan: Plan, job: &Communicator) -> Result<Self> {
+    pub fn new(
+        tune: &Tune,
+        launch: &Launch<'_>,
+        plan: TuningPlan,
+        job: &Communicator,
+    ) -> Result<Self> {
         let (machine, now, budget) = (job.machine(), Timestamp::now(), tune.budget.0);
         let given = match tune.purpose {
             Purpose::Runtime { reproducible } => {

@@ -17,7 +17,7 @@ pub use outcome::{Omission, Tuned};
 pub use request::{Budget, Purpose, Tune};
 
 use crate::folder::Timeout;
-use crate::plan::{Plan, Room, members};
+use crate::plan::{Room, TuningPlan, members};
 use crate::ranks::{self, Rig};
 use crate::search_space::{OwnSpace, SearchSpace};
 use crate::vendor::MpiTControl;
@@ -78,7 +78,7 @@ impl<'a> Tuning<'a> {
         let room = Room::agree(&control, tune.memory_bytes)?;
         let mut director = None;
         ranks::share(&control, || {
-            let plan = Plan::new(&tune, &collectives, control.layout(), room)?;
+            let plan = TuningPlan::new(&tune, &collectives, control.layout(), room)?;
             director = Some(Director::new(&tune, &launch, plan, &control)?);
             Ok(String::new())
         })?;

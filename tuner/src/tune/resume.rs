@@ -4,12 +4,12 @@ use collsel_algorithms::Shape;
 use collsel_profiles::Settings;
 
 use crate::folder::Earlier;
-use crate::plan::{Leg, Plan};
+use crate::plan::{Leg, TuningPlan};
 use crate::{Error, Result};
 
 /// The layouts that have their rules already: those before the one that the run had got to. A run
 /// that had got to its end goes over all of them again.
-pub(super) fn finished_layouts(plan: &Plan, earlier: &Earlier) -> Vec<Shape> {
+pub(super) fn finished_layouts(plan: &TuningPlan, earlier: &Earlier) -> Vec<Shape> {
     let reached = plan.legs.iter().position(|leg| Some(leg.shape) == earlier.last_shape);
     let reached = reached.filter(|&index| !earlier.was_confirming || index + 1 < plan.legs.len());
     let has_samples = |leg: &&Leg| {

@@ -7,7 +7,7 @@ use collsel::op::Operation;
 use collsel::{Communicator, Element};
 
 use crate::Result;
-use crate::call::{Arguments, Call, Piece, bits};
+use crate::call::{Arguments, CallSpec, Piece, bits};
 
 /// The elements of guard on each side of a buffer.
 const GUARD: usize = 64;
@@ -53,7 +53,7 @@ impl fmt::Display for Symptom {
 
 impl<T: Pod + Element> Data<'_, T> {
     /// Makes `call` with data that depend on `seed`, the rank and the index.
-    pub fn check(&self, comm: &Communicator, call: Call, seed: u64) -> Result<Option<Symptom>> {
+    pub fn check(&self, comm: &Communicator, call: CallSpec, seed: u64) -> Result<Option<Symptom>> {
         let arguments = Arguments::new(call, size_of::<T>());
         self.judge(&arguments, seed, |input, output| {
             Ok(arguments.run(comm, input, output, self.op)?)
@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn a_write_between_blocks_is_seen() {
         let data = Data { element: |_| 1, op: &collsel::op::Sum, combine: u8::wrapping_add };
-        let call = Call { shuffled: true, ..Call::even(Collective::Gatherv, 5, 0, 8) };
+        let call = CallSpec { shuffled: true, ..CallSpec::even(Collective::Gatherv, 5, 0, 8) };
         let fill_all = |_: &[u8], output: &mut [u8]| {
             output.fill(1);
             Ok(())
@@ -167,7 +167,7 @@ mod tests {
     #[test]
     fn a_wrong_element_or_a_broken_guard_is_seen() {
         let data = Data { element: |bits| bits, op: &collsel::op::Sum, combine: u64::wrapping_add };
-        let arguments = Arguments::new(Call::even(Collective::Allreduce, 9, 0, 2), 8);
+        let arguments = Arguments::new(CallSpec::even(Collective::Allreduce, 9, 0, 2), 8);
         let sum_first = |count| {
             let run = |input: &[u64], output: &mut [u64]| {
                 (0..count).for_each(|i| output[i] = input[i].wrapping_add(bits(7, 1, i)));

@@ -9,7 +9,9 @@ use collsel_algorithms::{Algorithm, Collective, Operation, Rank, Situation};
 use super::case::Symptom;
 use super::types::Kind;
 use crate::Result;
-use crate::call::{Call, Counts, bits, has_blocks, has_displacements, has_in_place, holds_back};
+use crate::call::{
+    CallSpec, Counts, bits, has_blocks, has_displacements, has_in_place, holds_back,
+};
 
 /// Few rank counts divide it, and no vector width does.
 const ODD_COUNT: usize = 1001;
@@ -36,7 +38,7 @@ const LATENESS: Duration = Duration::from_millis(20);
 /// One thing to check.
 pub(super) enum Case {
     /// A call's result, twice, so that the second call reuses the plan with new data.
-    Values(Kind, Call),
+    Values(Kind, CallSpec),
     /// A barrier holds everyone until this rank arrives.
     Late(Rank),
     /// An allreduce whose result depends on the order gives every rank the same bits.
@@ -58,13 +60,13 @@ impl Case {
     /// The cases for `algorithm`. `turn` counts the algorithms, so that they get different shares.
     pub fn all(comm: &Communicator, algorithm: &Algorithm, depth: Depth, turn: usize) -> Vec<Self> {
         let collective = algorithm.collective();
-        let even = |count| Call::even(collective, count, comm.rank(), comm.size());
+        let even = |count| CallSpec::even(collective, count, comm.rank(), comm.size());
         let looping = looping_count(comm, algorithm);
         let packets = if has_blocks(collective) { 1 } else { VECTOR_PACKETS };
         let packets_count = packets * PACKET_COUNT + 1;
         let long = |count, counts| {
             let root = if collective.is_rooted() { comm.size() - 1 } else { 0 };
-            values(&Kind::integers(), Call { root, counts, ..even(count) })
+            values(&Kind::integers(), CallSpec { root, counts, ..even(count) })
         };
         let one_long = |count| {
             let skews = collective.varies() && turn % 4 >= 2;
@@ -118,17 +120,18 @@ impl Case {
         counts.dedup();
         let (integers, matrices, mut cases) = (Kind::integers(), Kind::matrices(), Vec::new());
         for root in everyone.filter(|&root| root == 0 || collective.is_rooted()) {
-            let even = |count| Call { root, ..Call::even(collective, count, comm.rank(), ranks) };
-            let mut calls: Vec<Call> = counts.iter().copied().map(even).collect();
+            let even =
+                |count| CallSpec { root, ..CallSpec::even(collective, count, comm.rank(), ranks) };
+            let mut calls: Vec<CallSpec> = counts.iter().copied().map(even).collect();
             if collective.varies() {
                 let random = Counts::Random((turn * ranks + root) as u64);
                 let shuffled = has_displacements(collective);
                 calls.extend([
-                    Call { counts: Counts::Rising, ..even(1) },
-                    Call { shuffled, ..even(3) },
-                    Call { counts: Counts::Skewed, shuffled, ..even(ranks + 1) },
-                    Call { counts: random, shuffled, ..even(2) },
-                    Call { counts: random, shuffled, ..even(odd_count) },
+                    CallSpec { counts: Counts::Rising, ..even(1) },
+                    CallSpec { shuffled, ..even(3) },
+                    CallSpec { counts: Counts::Skewed, shuffled, ..even(ranks + 1) },
+                    CallSpec { counts: random, shuffled, ..even(2) },
+                    CallSpec { counts: random, shuffled, ..even(odd_count) },
                 ]);
             }
             cases.extend(calls.iter().flat_map(|&call| values(&integers, call)));
@@ -181,7 +184,7 @@ impl Case {
         match self {
             Self::Values(
                 kind,
-                Call { collective, count, counts, shuffled, root, in_place, .. },
+                CallSpec { collective, count, counts, shuffled, root, in_place, .. },
             ) => {
                 let name = match collective.reduces() {
                     true => &kind.name,
@@ -240,7 +243,7 @@ fn looping_count(comm: &Communicator, algorithm: &Algorithm) -> Option<usize> {
 }
 
 /// A call that is not in place, and one that is where the collective allows it.
-fn values(kind: &Kind, call: Call) -> Vec<Case> {
+fn values(kind: &Kind, call: CallSpec) -> Vec<Case> {
     let placings = [false].into_iter().chain(has_in_place(call.collective).then_some(true));
-    placings.map(|in_place| Case::Values(kind.clone(), Call { in_place, ..call })).collect()
+    placings.map(|in_place| Case::Values(kind.clone(), CallSpec { in_place, ..call })).collect()
 }

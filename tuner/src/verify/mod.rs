@@ -137,7 +137,7 @@ mod tests {
 
     use super::types::Kind;
     use super::*;
-    use crate::call::{Call, holds_back};
+    use crate::call::{CallSpec, holds_back};
 
     #[test]
     fn every_algorithm_is_right_on_threads() {
@@ -156,7 +156,7 @@ mod tests {
     fn all_ranks_hear_of_one_ranks_fault() {
         let faults = testing::run("3", |comm| {
             let (collective, rank) = (Collective::Reduce, comm.rank());
-            let call = Call { root: 2, ..Call::even(collective, 5, rank, 3) };
+            let call = CallSpec { root: 2, ..CallSpec::even(collective, 5, rank, 3) };
             // Rank 1 contributes other data than the root expects.
             let check = Kind::integers().check;
             let check = std::rc::Rc::new(move |comm: &Communicator, call, seed| {

@@ -10,9 +10,9 @@ use collsel::{Communicator, Element};
 
 use super::case::{Data, Symptom};
 use crate::Result;
-use crate::call::Call;
+use crate::call::CallSpec;
 
-type Check = dyn Fn(&Communicator, Call, u64) -> Result<Option<Symptom>>;
+type Check = dyn Fn(&Communicator, CallSpec, u64) -> Result<Option<Symptom>>;
 
 /// An element type with an operation.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl Kind {
         op: Box<dyn Operation<T>>,
         combine: fn(T, T) -> T,
     ) -> Self {
-        let check = move |comm: &Communicator, call: Call, seed| {
+        let check = move |comm: &Communicator, call: CallSpec, seed| {
             Data { element, op: &*op, combine }.check_allreduce(comm, call.count, seed)
         };
         Self { name: name.into(), check: Rc::new(check) }
