@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use collsel_algorithms::{Algorithm, Name};
 
-use crate::{Cell, Contestant, Proximity, Result, Samples, Timer, Visit};
+use crate::{Cell, Proximity, Result, Samples, TimedCandidate, Timer, Visit};
 
 /// The true time in microseconds of an algorithm at a size; `None` for a wrong result.
 pub(crate) type Truth<'a> = &'a dyn Fn(&Algorithm, usize, Proximity) -> Option<f64>;
 
-type AnyTruth<'a> = Box<dyn Fn(&Contestant, Cell, Proximity) -> Option<f64> + 'a>;
+type AnyTruth<'a> = Box<dyn Fn(&TimedCandidate, Cell, Proximity) -> Option<f64> + 'a>;
 
 /// What the harness adds to each call.
 const OVERHEAD_US: f64 = 5.0;
@@ -30,20 +30,20 @@ pub(crate) struct Fake<'a> {
 
 impl<'a> Fake<'a> {
     pub fn new(seed: u64, truth: Truth<'a>) -> Self {
-        Self::of_contestants(seed, |contestant, cell, state| match contestant {
-            Contestant::Forced(algorithm) => truth(algorithm, cell.bytes, state),
+        Self::of_candidates(seed, |candidate, cell, state| match candidate {
+            TimedCandidate::Forced(algorithm) => truth(algorithm, cell.bytes, state),
             _ => truth(&Algorithm::native(cell.collective), cell.bytes, state),
         })
     }
 
     /// A timer that knows the MPI library's algorithms too.
     pub fn by_name(seed: u64, truth: impl Fn(&Name, usize, Proximity) -> Option<f64> + 'a) -> Self {
-        Self::of_contestants(seed, move |it, cell, state| truth(&it.name(), cell.bytes, state))
+        Self::of_candidates(seed, move |it, cell, state| truth(&it.name(), cell.bytes, state))
     }
 
-    pub fn of_contestants(
+    pub fn of_candidates(
         seed: u64,
-        truth: impl Fn(&Contestant, Cell, Proximity) -> Option<f64> + 'a,
+        truth: impl Fn(&TimedCandidate, Cell, Proximity) -> Option<f64> + 'a,
     ) -> Self {
         let random = fastrand::Rng::with_seed(seed);
         Self { truth: Box::new(truth), random, now: Duration::ZERO, stop: Duration::MAX }
@@ -79,12 +79,12 @@ impl Timer for Fake<'_> {
         let start = self.now;
         // The cores are far apart for one second in three.
         let hop_ns = Some(if start.as_secs() % 3 == 1 { 280.0 } else { 70.0 });
-        let times_us = vec![Vec::new(); visit.contestants.len()];
+        let times_us = vec![Vec::new(); visit.candidates.len()];
         let mut samples = Samples { times_us, wrong: Vec::new(), hop_ns };
         let slowdown = self.jitter(0.3);
         for index in visit.turns() {
-            let contestant = &visit.contestants[index];
-            let Some(true_us) = (self.truth)(contestant, visit.cell, samples.proximity()) else {
+            let candidate = &visit.candidates[index];
+            let Some(true_us) = (self.truth)(candidate, visit.cell, samples.proximity()) else {
                 samples.wrong.extend((!samples.wrong.contains(&index)).then_some(index));
                 continue;
             };

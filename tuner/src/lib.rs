@@ -47,4 +47,4 @@ pub use tune::{Budget, Launch, Omission, Progress, Purpose, Tune, Tuned, Tuning}
 pub use verify::{Fault, Verdict, verify};
 
 use call::collectives;
-use timer::{Contestant, Samples, Timer, Visit};
+use timer::{Samples, TimedCandidate, Timer, Visit};

@@ -6,7 +6,7 @@ const DEVIATIONS_PER_MAD: f64 = 1.4826;
 /// How much more a median varies than a mean does.
 const MEDIAN_INEFFICIENCY: f64 = 1.25;
 
-/// The natural logarithm of one contestant's time over another's: negative where it is faster.
+/// The natural logarithm of one candidate's time over another's: negative where it is faster.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LogRatio {
     pub centre: f64,
@@ -49,7 +49,7 @@ impl LogRatio {
         self.centre + errors * self.error
     }
 
-    /// The other contestant's time over this one's.
+    /// The other candidate's time over this one's.
     pub fn speedup(self) -> f64 {
         (-self.centre).exp()
     }

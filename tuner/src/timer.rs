@@ -20,19 +20,19 @@ pub trait Timer {
     /// Whether the run was asked to end.
     fn is_stopped(&self) -> bool;
 
-    /// Times a visit. A contestant's result is checked before it is first timed in a cell.
+    /// Times a visit. A candidate's result is checked before it is first timed in a cell.
     fn visit(&mut self, visit: &Visit) -> Result<Samples>;
 }
 
-/// Something to time.
+/// A candidate as the ranks run it. Beside what a rule can name, profiles and settings are timed.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Contestant {
+pub enum TimedCandidate {
     /// The MPI library's call, made directly.
     Native,
     /// Whatever the profile chooses.
     Tuned,
     /// Whatever a second profile chooses.
-    Rival,
+    SecondProfile,
     /// The collective's fallback algorithm, on a runtime in which a parameter has this value.
     Setting(String, String),
     /// One algorithm, through collsel.
@@ -43,14 +43,14 @@ pub enum Contestant {
     Exchange,
 }
 
-/// One stay at a cell: in each round, every contestant makes a short block of calls.
+/// One stay at a cell: in each round, every candidate makes a short block of calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Visit {
     /// The cell.
     pub cell: Cell,
     /// Who takes turns.
-    pub contestants: Vec<Contestant>,
-    /// How many blocks each contestant gets.
+    pub candidates: Vec<TimedCandidate>,
+    /// How many blocks each candidate gets.
     pub rounds: usize,
     /// The calls at the start of a block that are not samples; at least 1.
     pub warm_up_calls: usize,
@@ -63,10 +63,10 @@ pub struct Visit {
 /// What a visit found.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Samples {
-    /// For each contestant, the slowest rank's time for each call. Empty for one whose result was
+    /// For each candidate, the slowest rank's time for each call. Empty for one whose result was
     /// wrong, or whose turn never came.
     pub times_us: Vec<Vec<f64>>,
-    /// The indices of the contestants whose result was wrong.
+    /// The indices of the candidates whose result was wrong.
     pub wrong: Vec<usize>,
     /// A cache line's trip between two ranks: the longer of the times before and after the visit.
     /// `None` unless two ranks share memory and each has a core.
@@ -85,10 +85,10 @@ pub enum Proximity {
 }
 
 impl Visit {
-    /// The contestants' indices, block by block. Each round starts with another contestant.
+    /// The candidates' indices, block by block. Each round starts with another candidate.
     pub fn turns(&self) -> impl Iterator<Item = usize> {
-        let field = self.contestants.len();
-        (0..self.rounds).flat_map(move |round| (0..field).map(move |turn| (round + turn) % field))
+        let count = self.candidates.len();
+        (0..self.rounds).flat_map(move |round| (0..count).map(move |turn| (round + turn) % count))
     }
 }
 
@@ -99,7 +99,7 @@ impl Samples {
     }
 }
 
-impl Contestant {
+impl TimedCandidate {
     /// Its spelling in the measurements.
     pub fn name(&self) -> Name {
         self.to_string().parse().expect("a well-formed name")
@@ -116,12 +116,12 @@ impl Proximity {
     }
 }
 
-impl fmt::Display for Contestant {
+impl fmt::Display for TimedCandidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Native => f.write_str("native"),
             Self::Tuned => f.write_str("tuned"),
-            Self::Rival => f.write_str("rival"),
+            Self::SecondProfile => f.write_str("second_profile"),
             Self::Setting(name, value) => write!(f, "setting({name}={value})"),
             Self::Forced(algorithm) => algorithm.fmt(f),
             Self::Vendor(name) => name.fmt(f),

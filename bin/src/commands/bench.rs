@@ -65,10 +65,10 @@ pub fn run(args: Args) -> Outcome {
                 "--check: no profile loaded; to check one that does not match, name its file",
             ));
         }
-        let rival = args.against.as_deref().map(|path| job::communicator(world, Some(path)));
-        let (rival, mut progress) = (rival.transpose()?, Progress::new("bench"));
+        let second = args.against.as_deref().map(|path| job::communicator(world, Some(path)));
+        let (second, mut progress) = (second.transpose()?, Progress::new("bench"));
         let count = move |done, all, cell| progress.count(done, all, cell);
-        let found = bench.run(world, &comm, rival.as_ref(), count)?;
+        let found = bench.run(world, &comm, second.as_ref(), count)?;
         let Some(found) = found else { return Ok(()) };
         table(&found, comm.machine().oversubscribed, args.output.format)?;
         if bench.algorithm.is_none() {
@@ -107,13 +107,13 @@ fn table(found: &Comparisons, oversubscribed: bool, format: Format) -> Outcome {
         "speedup",
         "cores",
     ];
-    if found.cells.iter().any(|row| row.rival.is_some()) {
+    if found.cells.iter().any(|row| row.second.is_some()) {
         columns.extend(["against_algorithm", "against_us"]);
     }
     let mut table = Table::new(&columns);
     for row in &found.cells {
-        let rival =
-            row.rival.iter().flat_map(|(it, time_us)| [it.to_string(), format!("{time_us:.3}")]);
+        let second =
+            row.second.iter().flat_map(|(it, time_us)| [it.to_string(), format!("{time_us:.3}")]);
         let cells = [
             row.cell.collective.to_string(),
             format.size(row.cell.bytes),
@@ -124,7 +124,7 @@ fn table(found: &Comparisons, oversubscribed: bool, format: Format) -> Outcome {
             format!("{:.2}", row.speedup()),
             if oversubscribed { "oversubscribed".into() } else { row.proximity.to_string() },
         ];
-        table.row(cells.into_iter().chain(rival));
+        table.row(cells.into_iter().chain(second));
     }
     table.print(format)
 }
@@ -140,7 +140,7 @@ fn summarise(found: &Comparisons) {
         let mean = format!("{speedup:.2}x native (geometric mean of {cells})");
         output::note(&label, format!("{mean}; worst {:.2}x, {}", worst.speedup(), worst.cell));
     }
-    if let Some(ratio) = found.against_rival() {
+    if let Some(ratio) = found.against_second() {
         output::note("against", format!("{ratio:.3}x the second profile's time (geometric mean)"));
     }
     if let Some(Floor { allreduce, exchange_us }) = &found.floor {

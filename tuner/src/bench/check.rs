@@ -18,7 +18,7 @@ const ERRORS: f64 = 3.0;
 const PASSES: usize = 12;
 const REST: Duration = Duration::from_millis(100);
 
-/// The entrant that is checked.
+/// The candidate that is checked.
 const TUNED: usize = BASELINE + 1;
 
 /// A cell in which collsel is slower than the MPI library, beyond the noise.
@@ -39,7 +39,7 @@ pub(super) fn is_suspect(row: &Comparison, reproducible: bool) -> bool {
     row.speedup() < 1.0 && !row.algorithm.is_native() && !is_bound
 }
 
-/// Repeats each suspect's visit, whose first two contestants are collsel and native.
+/// Repeats each suspect's visit, whose first two candidates are collsel and native.
 pub(super) fn losses(
     timer: &mut dyn Timer,
     suspects: Vec<(Algorithm, Visit)>,
@@ -67,20 +67,20 @@ mod tests {
     use collsel_algorithms::Collective::Bcast;
 
     use super::*;
-    use crate::Contestant::{Native, Tuned};
+    use crate::TimedCandidate::{Native, Tuned};
     use crate::fake::Fake;
 
     #[test]
     fn noise_fails_no_check_and_a_real_loss_does() {
         let suspect = |bytes| {
-            let (cell, contestants) = (Cell { collective: Bcast, bytes }, vec![Tuned, Native]);
+            let (cell, candidates) = (Cell { collective: Bcast, bytes }, vec![Tuned, Native]);
             let limit = Duration::MAX;
             let visit =
-                Visit { cell, contestants, rounds: 4, warm_up_calls: 1, timed_calls: 3, limit };
+                Visit { cell, candidates, rounds: 4, warm_up_calls: 1, timed_calls: 3, limit };
             (Algorithm::fallback(Bcast), visit)
         };
-        let mut timer = Fake::of_contestants(1, |contestant, cell, _| {
-            Some(if *contestant == Tuned && cell.bytes == 80 { 13.0 } else { 10.0 })
+        let mut timer = Fake::of_candidates(1, |candidate, cell, _| {
+            Some(if *candidate == Tuned && cell.bytes == 80 { 13.0 } else { 10.0 })
         });
         let found =
             losses(&mut timer, (1..=200).map(|count| suspect(8 * count)).collect()).unwrap();

@@ -18,14 +18,14 @@ use crate::grid::ELEMENT_BYTES;
 use crate::plan::{Room, too_large};
 use crate::ranks::Rig;
 use crate::statistics::median;
-use crate::{Cell, Contestant, Error, Result, Sizes, Timer, Visit, collectives, ranks};
+use crate::{Cell, Error, Result, Sizes, TimedCandidate, Timer, Visit, collectives, ranks};
 
 /// By default a cell gets about this long, within these numbers of samples.
 const CELL_TIME: Duration = Duration::from_millis(150);
 const MIN_ITERATIONS: usize = 12;
 const MAX_ITERATIONS: usize = 400;
 
-/// The samples of a block, at most, and the blocks of a contestant, at least.
+/// The samples of a block, at most, and the blocks of a candidate, at least.
 const BLOCK_CALLS: usize = 10;
 const MIN_ROUNDS: usize = 4;
 
@@ -39,7 +39,7 @@ pub struct Bench {
     pub collectives: Vec<Collective>,
     /// The sizes.
     pub sizes: Sizes,
-    /// The samples for each contestant in a cell; by default, fewer for longer calls.
+    /// The samples for each candidate in a cell; by default, fewer for longer calls.
     pub iterations: Option<usize>,
     /// The calls that are dropped at the start of each block; by default a quarter as many as are
     /// timed. There is always one.
@@ -53,13 +53,13 @@ pub struct Bench {
 }
 
 impl Bench {
-    /// Times `comm`, and `rival` beside it; both were made from `world`. Collective; only rank 0
+    /// Times `comm`, and `second` beside it; both were made from `world`. Collective; only rank 0
     /// hears of progress (the cells done, all cells, the next cell), and only it gets the result.
     pub fn run(
         &self,
         world: &SimpleCommunicator,
         comm: &Communicator,
-        rival: Option<&Communicator>,
+        second: Option<&Communicator>,
         mut progress: impl FnMut(usize, usize, Cell),
     ) -> Result<Option<Comparisons>> {
         let control = &ranks::control(world, "bench")?;
@@ -71,14 +71,14 @@ impl Bench {
         }
         let choose = |cell: Cell| {
             let choice = |comm: &Communicator| comm.choice(cell.collective, cell.bytes);
-            let rival = rival.map(choice).transpose()?.map(|choice| choice.algorithm);
-            Ok(Match { cell, algorithm: choice(comm)?.algorithm, rival })
+            let second = second.map(choice).transpose()?.map(|choice| choice.algorithm);
+            Ok(Match { cell, algorithm: choice(comm)?.algorithm, second })
         };
         let matches = cells.into_iter().map(choose).collect::<Result<Vec<_>>>()?;
         let has_probe = control.machine().shared_memory && control.probe().is_some();
         let (options, stop) = (&Options::new(), &AtomicBool::new(false));
         let (mpi_t, watch) = (None, None);
-        let rig = Rig { world, control, subject: comm, rival, options, mpi_t, watch, stop };
+        let rig = Rig { world, control, subject: comm, second, options, mpi_t, watch, stop };
         ranks::lead(rig, Instant::now(), |timer| {
             let mut found = Comparisons { skipped, ..Comparisons::default() };
             let mut suspects = Vec::new();
@@ -125,21 +125,21 @@ impl Bench {
         Ok(collectives)
     }
 
-    /// Checks the contestants' results, and returns the visit that compares them.
+    /// Checks the candidates' results, and returns the visit that compares them.
     fn pilot(&self, timer: &mut dyn Timer, one: &Match, has_probe: bool) -> Result<Visit> {
         let cell = one.cell;
         let ours = match self.algorithm {
-            Some(_) => Contestant::Forced(one.algorithm.clone()),
-            None => Contestant::Tuned,
+            Some(_) => TimedCandidate::Forced(one.algorithm.clone()),
+            None => TimedCandidate::Tuned,
         };
-        let mut contestants = vec![ours, Contestant::Native];
-        contestants.extend(one.rival.as_ref().map(|_| Contestant::Rival));
-        contestants.extend((has_probe && cell == SMALLEST).then_some(Contestant::Exchange));
+        let mut candidates = vec![ours, TimedCandidate::Native];
+        candidates.extend(one.second.as_ref().map(|_| TimedCandidate::SecondProfile));
+        candidates.extend((has_probe && cell == SMALLEST).then_some(TimedCandidate::Exchange));
         let limit = Duration::MAX;
-        let pilot = Visit { cell, contestants, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
+        let pilot = Visit { cell, candidates, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
         let samples = timer.visit(&pilot)?;
         if let Some(&index) = samples.wrong.first() {
-            let who = [Some(&one.algorithm), None, one.rival.as_ref()][index];
+            let who = [Some(&one.algorithm), None, one.second.as_ref()][index];
             let who = who.map_or("the MPI library".into(), Algorithm::to_string);
             return Err(Error::Failed(format!(
                 "{cell}: {who} gave a wrong result; `collsel verify` shows the cases that fail"
@@ -160,7 +160,7 @@ impl Bench {
 struct Match {
     cell: Cell,
     algorithm: Algorithm,
-    rival: Option<Algorithm>,
+    second: Option<Algorithm>,
 }
 
 impl Match {
@@ -173,11 +173,11 @@ impl Match {
             algorithm: self.algorithm.clone(),
             tuned_us: medians_us[0],
             native_us: medians_us[1],
-            rival: self.rival.clone().map(|rival| (rival, medians_us[2])),
+            second: self.second.clone().map(|second| (second, medians_us[2])),
             hop_ns: samples.hop_ns,
             proximity: samples.proximity(),
         };
-        let exchange = visit.contestants.iter().position(|it| *it == Contestant::Exchange);
+        let exchange = visit.candidates.iter().position(|it| *it == TimedCandidate::Exchange);
         Ok((comparison, exchange.map(|index| medians_us[index])))
     }
 }

@@ -18,7 +18,7 @@ pub struct Comparison {
     /// The MPI library's time.
     pub native_us: f64,
     /// What a second profile ran, and its time.
-    pub rival: Option<(Algorithm, f64)>,
+    pub second: Option<(Algorithm, f64)>,
     /// The longer of the hops before and after the cell, where there is one to measure.
     pub hop_ns: Option<f64>,
     /// The state of the cores.
@@ -69,8 +69,8 @@ impl Comparison {
 
 impl Comparisons {
     /// The geometric mean of collsel's time over the second profile's, if there is one.
-    pub fn against_rival(&self) -> Option<f64> {
-        geometric_mean(self.cells.iter().filter_map(|it| Some(it.tuned_us / it.rival.as_ref()?.1)))
+    pub fn against_second(&self) -> Option<f64> {
+        geometric_mean(self.cells.iter().filter_map(|it| Some(it.tuned_us / it.second.as_ref()?.1)))
     }
 
     /// One summary for each state that the cores were seen in.
@@ -103,7 +103,7 @@ mod tests {
             algorithm: Algorithm::fallback(SMALLEST.collective),
             tuned_us: 2.0,
             native_us,
-            rival: None,
+            second: None,
             hop_ns: None,
             proximity,
         };

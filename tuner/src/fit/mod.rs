@@ -42,7 +42,7 @@ pub struct Fitted {
 impl Fitted {
     /// Merges the measurements in `paths` and saves the profile, with a record of `command`.
     ///
-    /// Contestants are compared only within a launch. Those that an incidents.csv beside a file
+    /// Candidates are compared only within a launch. Those that an incidents.csv beside a file
     /// shows to be wrong or to hang are left out.
     pub fn save(paths: &[PathBuf], output: &Path, command: String) -> Result<Self> {
         Profile::OUTPUT.check(output)?;
@@ -216,12 +216,12 @@ fn visit_times(visit: RecordedVisit, space: &Recorded) -> VisitTimes {
         times_us.drain(..usize::from(!is_numbered && times_us.len() > 1));
         (space.candidates[&name].clone(), times_us)
     };
-    let (field, times_us) = series.into_iter().map(named).unzip();
+    let (candidates, times_us) = series.into_iter().map(named).unzip();
     VisitTimes {
         stage: stage.unwrap_or(Stage::Racing),
         cell,
         state: Proximity::of(hop_ns),
-        field,
+        candidates,
         times_us,
     }
 }

@@ -53,7 +53,7 @@ fn one_time_each_is_enough_and_native_is_not_needed() {
 }
 
 #[test]
-fn a_native_that_met_no_rival_is_not_the_one_to_beat() {
+fn a_native_that_met_no_other_candidate_is_not_the_one_to_beat() {
     let series = [(8, "ring", 2.0), (8, "Their-Tree", 1.0), (64, "native", 9.0)];
     assert_eq!(rules(&[("a.csv", file(&series))]), ["0 their_tree None"]);
 }

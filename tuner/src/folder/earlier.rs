@@ -75,13 +75,13 @@ impl Earlier {
             let named = |(name, times_us)| {
                 (Candidate::named(visit.cell.collective, &records.names[name]), times_us)
             };
-            let (field, times_us) = visit.series.into_iter().map(named).unzip();
+            let (candidates, times_us) = visit.series.into_iter().map(named).unzip();
             let (cell, state) = (visit.cell, Proximity::of(visit.hop_ns));
             self.visits.entry(visit.shape).or_default().push(VisitTimes {
                 stage,
                 cell,
                 state,
-                field,
+                candidates,
                 times_us,
             });
             self.last_shape = Some(visit.shape);
@@ -94,7 +94,7 @@ impl Earlier {
         let candidate = Candidate::named(incident.cell.collective, &incident.algorithm);
         let mut visits = self.visits.values().flatten();
         incident.cause != Cause::Died
-            || !(candidate.is_native() || visits.any(|visit| visit.field.contains(&candidate)))
+            || !(candidate.is_native() || visits.any(|visit| visit.candidates.contains(&candidate)))
             || all.iter().filter(|other| is_same_candidate(other, incident)).count() > 1
     }
 }

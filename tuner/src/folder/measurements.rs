@@ -59,8 +59,8 @@ impl Measurements {
                 .map(|number| number.to_string());
         let hop_ns = samples.hop_ns.map_or_else(String::new, |hop_ns| format!("{hop_ns:.0}"));
         let mut rows = Rows::from_writer(Vec::new());
-        for (contestant, times_us) in visit.contestants.iter().zip(&samples.times_us) {
-            let algorithm = contestant.to_string();
+        for (candidate, times_us) in visit.candidates.iter().zip(&samples.times_us) {
+            let algorithm = candidate.to_string();
             for time_us in times_us {
                 rows.write_record([
                     visit.cell.collective.name(),

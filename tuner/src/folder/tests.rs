@@ -6,7 +6,7 @@ use collsel_algorithms::Collective::{self, Bcast, Reduce};
 use collsel_profiles::DeviceClass;
 
 use super::*;
-use crate::{Candidate, Cell, Contestant, Winner};
+use crate::{Candidate, Cell, TimedCandidate, Winner};
 
 fn open(path: &Path, cpu: &str) -> Result<Folder> {
     let (network, mpi) = ("eth0".into(), "Open MPI 4.1.4".into());
@@ -154,10 +154,10 @@ fn launch_and_die(path: &Path, cpu: &str, victim: &str) -> Result<Earlier> {
     let mut folder = open(path, cpu)?;
     let timeout = Timeout { limit: Duration::MAX, give_up: |_| unreachable!() };
     let (watch, earlier) = folder.start(true, timeout)?;
-    let forced = |name| Contestant::Forced(Algorithm::parse(Bcast, name).unwrap());
-    let (contestants, limit) = (vec![Contestant::Native, forced("binomial")], Duration::MAX);
+    let forced = |name| TimedCandidate::Forced(Algorithm::parse(Bcast, name).unwrap());
+    let (candidates, limit) = (vec![TimedCandidate::Native, forced("binomial")], Duration::MAX);
     let visit =
-        Visit { cell: CELL, contestants, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
+        Visit { cell: CELL, candidates, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
     let samples = Samples { times_us: vec![vec![2.0], vec![1.0]], ..Samples::default() };
     let shape = "4x2".parse().unwrap();
     folder.add(shape, Stage::Racing, &visit, &samples)?;
@@ -167,7 +167,7 @@ fn launch_and_die(path: &Path, cpu: &str, victim: &str) -> Result<Earlier> {
 }
 
 #[test]
-fn a_resumed_run_blames_a_newcomer_at_once_and_others_the_second_time() {
+fn a_resumed_run_blames_an_untimed_candidate_at_once_and_others_the_second_time() {
     let folder = tempfile::tempdir().unwrap();
     let culprits_before = |victim| {
         let earlier = launch_and_die(folder.path(), "Some CPU", victim).unwrap();
@@ -183,7 +183,7 @@ fn a_run_that_dies_between_candidates_of_any_lengths_leaves_a_usable_folder() {
     let timeout = Timeout { limit: Duration::MAX, give_up: |_| unreachable!() };
     let (watch, _) = open(folder.path(), "Some CPU").unwrap().start(false, timeout).unwrap();
     for bytes in [1 << 30, 1 << 20, 1 << 10, 8] {
-        drop(watch.begin("4x2".parse().unwrap(), Cell { bytes, ..CELL }, &Contestant::Native));
+        drop(watch.begin("4x2".parse().unwrap(), Cell { bytes, ..CELL }, &TimedCandidate::Native));
         assert_eq!(open(folder.path(), "Some CPU").err().map(|it| it.to_string()), None);
     }
 }

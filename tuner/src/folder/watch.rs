@@ -15,7 +15,7 @@ use collsel_algorithms::Shape;
 use collsel_profiles::OutputKind;
 
 use super::incidents::{Cause, INCIDENTS, Incident};
-use crate::{Cell, Contestant};
+use crate::{Cell, TimedCandidate};
 
 /// One line of tab-separated fields, which is empty between candidates.
 pub(super) const RUNNING: &str = "running";
@@ -78,9 +78,9 @@ impl Watch {
         Ok(Self(shared))
     }
 
-    /// Notes that `contestant` runs, until the result is dropped.
-    pub fn begin(&self, shape: Shape, cell: Cell, contestant: &Contestant) -> Watched<'_> {
-        let (algorithm, launch) = (contestant.name(), self.0.launch.clone());
+    /// Notes that `candidate` runs, until the result is dropped.
+    pub fn begin(&self, shape: Shape, cell: Cell, candidate: &TimedCandidate) -> Watched<'_> {
+        let (algorithm, launch) = (candidate.name(), self.0.launch.clone());
         self.0.set(Some(Incident { shape, cell, algorithm, launch, cause: Cause::Died }));
         self.beat();
         Watched(&self.0)

@@ -1,4 +1,4 @@
-//! What the visits to one cell say about its entrants.
+//! What the visits to one cell say about its candidates, each known by its index.
 //!
 //! Times are compared only within a visit, and near and far visits only with their own kind.
 
@@ -8,7 +8,7 @@ use super::visits::Visits;
 use crate::statistics::{LogRatio, median};
 use crate::timer::Proximity;
 
-/// The entrant that the others have to beat.
+/// The candidate that the others have to beat.
 pub(crate) const BASELINE: usize = 0;
 
 /// A difference is beyond the noise when it exceeds this many standard errors.
@@ -48,11 +48,11 @@ impl Default for Evidence {
 
 impl Evidence {
     /// Adds a visit, unless it ended before anyone could be compared.
-    pub fn record(&mut self, state: Proximity, entrants: &[usize], times_us: &[Vec<f64>]) {
-        let medians_us: BTreeMap<usize, f64> = std::iter::zip(entrants, times_us)
-            .filter_map(|(&entrant, times_us)| Some((entrant, median(times_us)?)))
+    pub fn record(&mut self, state: Proximity, candidates: &[usize], times_us: &[Vec<f64>]) {
+        let medians_us: BTreeMap<usize, f64> = std::iter::zip(candidates, times_us)
+            .filter_map(|(&candidate, times_us)| Some((candidate, median(times_us)?)))
             .collect();
-        if medians_us.len() >= entrants.len().clamp(1, 2) {
+        if medians_us.len() >= candidates.len().clamp(1, 2) {
             self.states.entry(state).or_default().push(medians_us);
         }
     }
@@ -65,117 +65,120 @@ impl Evidence {
         self.states.get(&state).map_or(0, Visits::len)
     }
 
-    /// How many visits in this state timed `entrant`.
-    pub fn visits_of(&self, entrant: usize, state: Proximity) -> usize {
-        self.states.get(&state).map_or(0, |visits| visits.count_of(entrant))
+    /// How many visits in this state timed `candidate`.
+    pub fn visits_of(&self, candidate: usize, state: Proximity) -> usize {
+        self.states.get(&state).map_or(0, |visits| visits.count_of(candidate))
     }
 
     /// How many visits timed both.
-    pub fn meetings(&self, entrant: usize, rival: usize) -> usize {
-        self.states.values().map(|visits| visits.log_ratios(entrant, rival).len()).sum()
+    pub fn meetings(&self, candidate: usize, other: usize) -> usize {
+        self.states.values().map(|visits| visits.log_ratios(candidate, other).len()).sum()
     }
 
-    pub fn has_timed(&self, entrant: usize) -> bool {
-        self.states.values().any(|visits| visits.count_of(entrant) > 0)
+    pub fn has_timed(&self, candidate: usize) -> bool {
+        self.states.values().any(|visits| visits.count_of(candidate) > 0)
     }
 
-    /// The median time of `entrant`, however fast the machine ran.
-    pub fn time_us(&self, entrant: usize) -> Option<f64> {
-        median(&self.states.values().flat_map(|v| v.times_us(entrant)).collect::<Vec<_>>())
+    /// The median time of `candidate`, however fast the machine ran.
+    pub fn time_us(&self, candidate: usize) -> Option<f64> {
+        median(&self.states.values().flat_map(|v| v.times_us(candidate)).collect::<Vec<_>>())
     }
 
-    /// How much the entrants' log ratios moved from each visit to the next.
+    /// How much the candidates' log ratios moved from each visit to the next.
     pub fn steps(&self) -> impl Iterator<Item = f64> {
         self.states.values().flat_map(Visits::steps)
     }
 
-    /// `entrant` against `rival`, over all states. A rare state counts for more than its share of
+    /// `candidate` against `other`, over all states. A rare state counts for more than its share of
     /// the visits, since the next job may spend all its time there. A state that lacks a ratio
     /// borrows another's, with a wide error, which brings old losers back when the cores move.
-    pub fn compare(&self, entrant: usize, rival: usize) -> Option<LogRatio> {
+    pub fn compare(&self, candidate: usize, other: usize) -> Option<LogRatio> {
         let known: Vec<_> = (self.states.values())
-            .map(|visits| ((visits.len() + 4) as f64, visits.compare(entrant, rival, self.prior)))
+            .map(|visits| ((visits.len() + 4) as f64, visits.compare(candidate, other, self.prior)))
             .collect();
         let borrowed = LogRatio { error: UNSEEN_ERROR, ..known.iter().find_map(|state| state.1)? };
         let parts = known.iter().map(|&(weight, ratio)| (weight, ratio.unwrap_or(borrowed)));
         LogRatio::blend(&parts.collect::<Vec<_>>())
     }
 
-    /// The best of `entrants` that beats the baseline beyond the noise and holds up in every
+    /// The best of `candidates` that beats the baseline beyond the noise and holds up in every
     /// state; otherwise the baseline.
-    pub fn champion(&self, entrants: impl Iterator<Item = usize>) -> usize {
-        let mut qualified: Vec<(f64, usize)> = entrants
-            .filter_map(|entrant| Some((self.compare(entrant, BASELINE)?.bound(SURE), entrant)))
-            .filter(|&(cautious, entrant)| cautious < -MIN_GAIN || self.always_wins(entrant))
-            .filter(|&(_, entrant)| self.holds_up(entrant))
+    pub fn champion(&self, candidates: impl Iterator<Item = usize>) -> usize {
+        let mut qualified: Vec<(f64, usize)> = candidates
+            .filter_map(|candidate| {
+                Some((self.compare(candidate, BASELINE)?.bound(SURE), candidate))
+            })
+            .filter(|&(cautious, candidate)| cautious < -MIN_GAIN || self.always_wins(candidate))
+            .filter(|&(_, candidate)| self.holds_up(candidate))
             .collect();
         qualified.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let duel = |holder, challenger| match self.compare(challenger, holder) {
-            Some(ratio) if ratio.bound(0.5) < 0.0 => challenger,
+        let duel = |holder, next| match self.compare(next, holder) {
+            Some(ratio) if ratio.bound(0.5) < 0.0 => next,
             _ => holder,
         };
-        qualified.into_iter().map(|(_, entrant)| entrant).reduce(duel).unwrap_or(BASELINE)
+        qualified.into_iter().map(|(_, candidate)| candidate).reduce(duel).unwrap_or(BASELINE)
     }
 
-    /// Those of `entrants` that may yet beat `champion`, the likeliest first. The baseline does not
-    /// keep a cell by one visit, which a stall may have spoilt: its closest rival gets another.
-    pub fn challengers(
+    /// Those of `candidates` that may yet beat `champion`, the likeliest first. The baseline does
+    /// not keep a cell by one visit, which a stall may have spoilt: the closest gets another.
+    pub fn may_beat_champion(
         &self,
-        entrants: impl Iterator<Item = usize>,
+        candidates: impl Iterator<Item = usize>,
         champion: usize,
     ) -> Vec<usize> {
-        let mut ranked: Vec<(LogRatio, usize)> = entrants
-            .filter(|&entrant| entrant != champion && !self.clearly_fails(entrant))
-            .filter_map(|entrant| Some((self.compare(entrant, champion)?, entrant)))
+        let mut ranked: Vec<(LogRatio, usize)> = candidates
+            .filter(|&candidate| candidate != champion && !self.clearly_fails(candidate))
+            .filter_map(|candidate| Some((self.compare(candidate, champion)?, candidate)))
             .collect();
         ranked.sort_by(|a, b| a.0.bound(-1.0).total_cmp(&b.0.bound(-1.0)));
-        let closest = ranked.first().map(|&(_, entrant)| entrant);
+        let closest = ranked.first().map(|&(_, candidate)| candidate);
         let again = closest.filter(|&it| champion == BASELINE && self.meetings(it, BASELINE) == 1);
-        ranked.retain(|&(ratio, entrant)| ratio.bound(-SURE) < 0.0 || Some(entrant) == again);
-        ranked.into_iter().map(|(_, entrant)| entrant).collect()
+        ranked.retain(|&(ratio, candidate)| ratio.bound(-SURE) < 0.0 || Some(candidate) == again);
+        ranked.into_iter().map(|(_, candidate)| candidate).collect()
     }
 
-    /// What choosing `entrant` instead of `champion` seems to cost, if that is noise alone.
-    pub fn tie(&self, entrant: usize, champion: usize) -> Option<f64> {
-        if entrant == champion {
+    /// What choosing `candidate` instead of `champion` seems to cost, if that is noise alone.
+    pub fn tie(&self, candidate: usize, champion: usize) -> Option<f64> {
+        if candidate == champion {
             return Some(0.0);
         }
-        let ratio = self.compare(entrant, champion)?;
+        let ratio = self.compare(candidate, champion)?;
         let allowed = match champion {
             BASELINE => 0.0,
             _ => (SURE * ratio.error).clamp(MIN_GAIN, MAX_TIE),
         };
-        let ties = entrant != BASELINE && ratio.centre <= allowed && self.holds_up(entrant);
+        let ties = candidate != BASELINE && ratio.centre <= allowed && self.holds_up(candidate);
         // The champion is the luckiest of many, so a part of its lead is not real.
         ties.then_some(ratio.bound(-0.5).max(0.0))
     }
 
-    /// Whether `entrant` is slower than the baseline beyond the noise, in any state. One visit
+    /// Whether `candidate` is slower than the baseline beyond the noise, in any state. One visit
     /// cannot show that: a stall may have hit most of its few samples.
-    pub fn clearly_fails(&self, entrant: usize) -> bool {
-        self.worst(entrant, SURE).is_some_and(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
+    pub fn clearly_fails(&self, candidate: usize) -> bool {
+        self.worst(candidate, SURE).is_some_and(|ratio| ratio.bound(-SURE) > TOLERATED_LOSS)
     }
 
-    /// `entrant` against the baseline in the state where it does worst, even when it is given the
+    /// `candidate` against the baseline in the state where it does worst, even when it is given the
     /// benefit of some standard `errors`. Only states with several visits count.
-    pub fn worst(&self, entrant: usize, errors: f64) -> Option<LogRatio> {
-        (self.states.values().filter(|v| v.count_of(entrant).min(v.count_of(BASELINE)) > 1))
-            .filter_map(|visits| visits.compare(entrant, BASELINE, self.prior))
+    pub fn worst(&self, candidate: usize, errors: f64) -> Option<LogRatio> {
+        (self.states.values().filter(|v| v.count_of(candidate).min(v.count_of(BASELINE)) > 1))
+            .filter_map(|visits| visits.compare(candidate, BASELINE, self.prior))
             .max_by(|a, b| a.bound(-errors).total_cmp(&b.bound(-errors)))
     }
 
-    /// Whether `entrant` was far ahead of the baseline whenever they met. A stall of the baseline
+    /// Whether `candidate` was far ahead of the baseline whenever they met. A stall of the baseline
     /// makes their ratio seem noisy, though it is no reason to doubt the gain.
-    fn always_wins(&self, entrant: usize) -> bool {
-        let mut ratios = self.states.values().flat_map(|it| it.log_ratios(entrant, BASELINE));
-        self.meetings(entrant, BASELINE) >= SWEEPING_VISITS && ratios.all(|it| it < -SWEEPING_GAIN)
+    fn always_wins(&self, candidate: usize) -> bool {
+        let mut ratios = self.states.values().flat_map(|it| it.log_ratios(candidate, BASELINE));
+        self.meetings(candidate, BASELINE) >= SWEEPING_VISITS
+            && ratios.all(|it| it < -SWEEPING_GAIN)
     }
 
-    /// Whether `entrant` is as fast as the baseline in every state that the cell was seen in.
-    fn holds_up(&self, entrant: usize) -> bool {
-        self.states.values().all(|visits| match visits.compare(entrant, BASELINE, self.prior) {
+    /// Whether `candidate` is as fast as the baseline in every state that the cell was seen in.
+    fn holds_up(&self, candidate: usize) -> bool {
+        self.states.values().all(|visits| match visits.compare(candidate, BASELINE, self.prior) {
             Some(ratio) => ratio.centre <= TOLERATED_LOSS,
-            None => self.compare(entrant, BASELINE).is_some_and(|all| all.centre < -UNSEEN_ERROR),
+            None => self.compare(candidate, BASELINE).is_some_and(|all| all.centre < -UNSEEN_ERROR),
         })
     }
 }
@@ -185,13 +188,13 @@ mod tests {
     use super::*;
     use Proximity::{Far, Near};
 
-    /// Each row is a state, how often it was visited, and the entrants' times.
+    /// Each row is a state, how often it was visited, and the candidates' times.
     fn evidence(rows: &[(Proximity, usize, &[f64])]) -> Evidence {
         let mut evidence = Evidence::default();
         for &(state, visits, times_us) in rows {
-            let entrants: Vec<usize> = (0..times_us.len()).collect();
+            let candidates: Vec<usize> = (0..times_us.len()).collect();
             let times_us: Vec<Vec<f64>> = times_us.iter().map(|&time| vec![time]).collect();
-            (0..visits).for_each(|_| evidence.record(state, &entrants, &times_us));
+            (0..visits).for_each(|_| evidence.record(state, &candidates, &times_us));
         }
         evidence
     }
@@ -215,9 +218,10 @@ mod tests {
 
     #[test]
     fn one_visit_does_not_leave_a_cell_to_the_baseline() {
-        let challengers =
-            |visits| evidence(&[(Near, visits, &[1.0, 4.0, 3.0])]).challengers(1..3, BASELINE);
-        assert_eq!([challengers(1), challengers(2)], [vec![2], vec![]]);
+        let may_beat_champion = |visits| {
+            evidence(&[(Near, visits, &[1.0, 4.0, 3.0])]).may_beat_champion(1..3, BASELINE)
+        };
+        assert_eq!([may_beat_champion(1), may_beat_champion(2)], [vec![2], vec![]]);
     }
 
     #[test]
@@ -237,7 +241,7 @@ mod tests {
     }
 
     #[test]
-    fn a_lucky_newcomer_is_judged_by_the_noise_of_the_others() {
+    fn a_lucky_late_candidate_is_judged_by_the_noise_of_the_others() {
         let champion = |other_us: [f64; 4]| {
             let earlier = other_us.map(|time_us| [1.0, time_us]);
             let mut rows: Vec<_> = earlier.iter().map(|times| (Near, 1, &times[..])).collect();
@@ -258,7 +262,7 @@ mod tests {
     #[test]
     fn a_loser_returns_when_the_cores_move() {
         let near = (Near, 8, &[1.0, 0.5, 0.58][..]);
-        assert_eq!(evidence(&[near]).challengers(1..3, 1), [0; 0]);
-        assert_eq!(evidence(&[near, (Far, 1, &[2.0, 1.5])]).challengers(1..3, 1), [2]);
+        assert_eq!(evidence(&[near]).may_beat_champion(1..3, 1), [0; 0]);
+        assert_eq!(evidence(&[near, (Far, 1, &[2.0, 1.5])]).may_beat_champion(1..3, 1), [2]);
     }
 }

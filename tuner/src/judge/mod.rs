@@ -13,7 +13,7 @@ use collsel_algorithms::Collective;
 
 pub(crate) use crossover::Crossover;
 pub(crate) use evidence::{BASELINE, Evidence, SURE, WIDE_PRIOR};
-pub(crate) use overall::finalists;
+pub(crate) use overall::best_overall;
 pub(crate) use race::Race;
 pub use rules::{Finding, Winner};
 pub(crate) use rules::{Pick, runs};
@@ -47,8 +47,8 @@ pub(crate) struct VisitTimes {
     pub stage: Stage,
     pub cell: Cell,
     pub state: Proximity,
-    pub field: Vec<Candidate>,
-    /// For each of the field.
+    pub candidates: Vec<Candidate>,
+    /// For each candidate.
     pub times_us: Vec<Vec<f64>>,
 }
 
@@ -59,16 +59,18 @@ impl<'a> Standings<'a> {
 
     /// Adds a visit. Champions change only when its cell is [judged](Self::judge).
     pub fn record(&mut self, visit: &VisitTimes) {
-        let (VisitTimes { stage, cell, state, field, times_us }, space) = (visit, self.space);
-        if let (Stage::Bisecting, Ok(pair)) = (stage, <[Candidate; 2]>::try_from(field.clone())) {
+        let (VisitTimes { stage, cell, state, candidates, times_us }, space) = (visit, self.space);
+        if let (Stage::Bisecting, Ok(pair)) =
+            (stage, <[Candidate; 2]>::try_from(candidates.clone()))
+        {
             let prior = self.prior_near(*cell);
             let evidence = self.duels.entry(pair).or_default().entry(cell.bytes).or_default();
             evidence.prior = prior;
             evidence.record(*state, &[0, 1], times_us);
         } else {
             let race = self.open(*cell);
-            let entrants: Vec<usize> = field.iter().map(|one| race.enter(one, space)).collect();
-            race.evidence.record(*state, &entrants, times_us);
+            let indices: Vec<usize> = candidates.iter().map(|one| race.enter(one, space)).collect();
+            race.evidence.record(*state, &indices, times_us);
         }
     }
 

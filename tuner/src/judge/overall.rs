@@ -7,14 +7,14 @@ use super::race::Race;
 use crate::search_space::{Candidate, SearchSpace};
 
 /// How many of the best algorithms over all sizes take part in every visit.
-const FINALISTS: usize = 3;
+const BEST_OVERALL: usize = 3;
 
 /// The log loss against the baseline that a choice is charged for a size where it was not timed.
 const UNTIMED_LOSS: f64 = 0.5;
 
 /// The algorithms that promise most over all `races`, and so must be timed in each of them.
-pub(crate) fn finalists(races: &[&Race], space: &dyn SearchSpace) -> Vec<Candidate> {
-    ranking(races, 0.0, space).into_iter().take(FINALISTS).cloned().collect()
+pub(crate) fn best_overall(races: &[&Race], space: &dyn SearchSpace) -> Vec<Candidate> {
+    ranking(races, 0.0, space).into_iter().take(BEST_OVERALL).cloned().collect()
 }
 
 /// The algorithm with the least geometric mean of its times in `races`; `None` if there are none.
@@ -33,7 +33,7 @@ fn ranking<'a>(
     };
     let standing = |race: &&'a Race| {
         let race: &'a Race = race;
-        [BASELINE].into_iter().chain(race.rivals()).map(|entrant| race.algorithm(entrant))
+        [BASELINE].into_iter().chain(race.eligible()).map(|index| race.algorithm(index))
     };
     let mut seen = HashSet::new();
     let mut ranked: Vec<(f64, _)> = (races.iter().flat_map(standing))

@@ -11,10 +11,10 @@ pub(crate) struct Race {
     pub cell: Cell,
     pub evidence: Evidence,
     /// The baseline first.
-    entrants: Vec<Candidate>,
-    /// The entrant that does what each fingerprint stands for.
+    candidates: Vec<Candidate>,
+    /// The index of the candidate that does what each fingerprint stands for.
     fingerprints: HashMap<u64, usize>,
-    /// The entrants that may not win.
+    /// The candidates that may not win.
     struck: Vec<usize>,
     champion: usize,
 }
@@ -25,40 +25,40 @@ impl Race {
             cell,
             evidence: Evidence::default(),
             fingerprints: HashMap::from([(space.fingerprint(&baseline, cell), BASELINE)]),
-            entrants: vec![baseline],
+            candidates: vec![baseline],
             struck: Vec::new(),
             champion: BASELINE,
         }
     }
 
-    pub fn algorithm(&self, entrant: usize) -> &Candidate {
-        &self.entrants[entrant]
+    pub fn algorithm(&self, index: usize) -> &Candidate {
+        &self.candidates[index]
     }
 
-    /// The entrant that does what `algorithm` does, under whatever name.
-    pub fn entrant(&self, algorithm: &Candidate, space: &dyn SearchSpace) -> Option<usize> {
+    /// The index of the candidate that does what `algorithm` does, under whatever name.
+    pub fn index_of(&self, algorithm: &Candidate, space: &dyn SearchSpace) -> Option<usize> {
         self.fingerprints.get(&space.fingerprint(algorithm, self.cell)).copied()
     }
 
-    /// Lets `algorithm` in, unless it is here already under some name; returns its entrant.
+    /// Lets `algorithm` in, unless it is here already under some name; returns its index.
     pub fn enter(&mut self, algorithm: &Candidate, space: &dyn SearchSpace) -> usize {
         let fingerprint = space.fingerprint(algorithm, self.cell);
         *self.fingerprints.entry(fingerprint).or_insert_with(|| {
-            self.entrants.push(algorithm.clone());
-            self.entrants.len() - 1
+            self.candidates.push(algorithm.clone());
+            self.candidates.len() - 1
         })
     }
 
     /// Rules `algorithm` out, with all that do the same.
     pub fn strike(&mut self, algorithm: &Candidate, space: &dyn SearchSpace) {
-        let entrant = self.enter(algorithm, space);
-        self.struck.push(entrant);
+        let index = self.enter(algorithm, space);
+        self.struck.push(index);
         self.judge();
     }
 
     /// Brings the champion up to date with the evidence.
     pub fn judge(&mut self) {
-        self.champion = self.evidence.champion(self.rivals());
+        self.champion = self.evidence.champion(self.eligible());
     }
 
     pub fn champion(&self) -> &Candidate {
@@ -71,41 +71,41 @@ impl Race {
     }
 
     /// The champion, unless that is the baseline, and then those that may yet beat it.
-    pub fn contenders(&self) -> Vec<usize> {
+    pub fn leaders(&self) -> Vec<usize> {
         let champion = Some(self.champion).filter(|&champion| champion != BASELINE);
-        champion.into_iter().chain(self.challengers()).collect()
+        champion.into_iter().chain(self.may_beat_champion()).collect()
     }
 
-    pub fn challengers(&self) -> Vec<usize> {
-        self.evidence.challengers(self.rivals(), self.champion)
+    pub fn may_beat_champion(&self) -> Vec<usize> {
+        self.evidence.may_beat_champion(self.eligible(), self.champion)
     }
 
-    /// The entrants that may win, but for the baseline.
-    pub fn rivals(&self) -> impl Iterator<Item = usize> {
-        (BASELINE + 1..self.entrants.len()).filter(|entrant| !self.struck.contains(entrant))
+    /// The candidates that may win, but for the baseline.
+    pub fn eligible(&self) -> impl Iterator<Item = usize> {
+        (BASELINE + 1..self.candidates.len()).filter(|index| !self.struck.contains(index))
     }
 
-    /// The rivals that have no times yet.
+    /// The eligible candidates that have no times yet.
     pub fn untimed(&self) -> impl Iterator<Item = usize> {
-        self.rivals().filter(|&entrant| !self.evidence.has_timed(entrant))
+        self.eligible().filter(|&index| !self.evidence.has_timed(index))
     }
 
-    /// The time of `algorithm` over that of `rival`.
+    /// The time of `algorithm` over that of `other`.
     pub fn compare(
         &self,
         algorithm: &Candidate,
-        rival: &Candidate,
+        other: &Candidate,
         space: &dyn SearchSpace,
     ) -> Option<LogRatio> {
-        match (self.entrant(algorithm, space)?, self.entrant(rival, space)?) {
-            (one, other) if one == other => Some(LogRatio { centre: 0.0, error: 0.0 }),
-            (one, other) => self.evidence.compare(one, other),
+        match (self.index_of(algorithm, space)?, self.index_of(other, space)?) {
+            (ours, theirs) if ours == theirs => Some(LogRatio { centre: 0.0, error: 0.0 }),
+            (ours, theirs) => self.evidence.compare(ours, theirs),
         }
     }
 
     /// What `algorithm` would cost here instead of the champion, if that is noise alone.
     pub fn tie(&self, algorithm: &Candidate, space: &dyn SearchSpace) -> Option<f64> {
-        let entrant = self.entrant(algorithm, space)?;
-        self.evidence.tie(entrant, self.champion).filter(|_| !self.struck.contains(&entrant))
+        let index = self.index_of(algorithm, space)?;
+        self.evidence.tie(index, self.champion).filter(|_| !self.struck.contains(&index))
     }
 }

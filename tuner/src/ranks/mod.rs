@@ -28,11 +28,11 @@ pub(crate) struct Rig<'a> {
     /// The next three were made from `world`.
     pub control: &'a Communicator,
     pub subject: &'a Communicator,
-    /// For [`Contestant::Rival`](crate::Contestant::Rival).
-    pub rival: Option<&'a Communicator>,
-    /// What a [`Contestant::Setting`](crate::Contestant::Setting) is added to.
+    /// For [`TimedCandidate::SecondProfile`](crate::TimedCandidate::SecondProfile).
+    pub second: Option<&'a Communicator>,
+    /// What a [`TimedCandidate::Setting`](crate::TimedCandidate::Setting) is added to.
     pub options: &'a Options,
-    /// For [`Contestant::Vendor`](crate::Contestant::Vendor).
+    /// For [`TimedCandidate::Vendor`](crate::TimedCandidate::Vendor).
     pub mpi_t: Option<&'a MpiTControl>,
     /// Told of every call, on rank 0.
     pub watch: Option<&'a Watch>,

@@ -5,7 +5,7 @@ use std::time::Duration;
 use collsel::Communicator;
 use collsel_algorithms::{Algorithm, Collective};
 
-use crate::{Cell, Contestant, Error, Result, Visit};
+use crate::{Cell, Error, Result, TimedCandidate, Visit};
 
 /// Gives every rank the text that `work` returns on rank 0, or its error.
 pub(crate) fn share(
@@ -34,17 +34,17 @@ pub(crate) fn share(
     }
 }
 
-/// One value a line: the collective, five numbers, and the contestants.
+/// One value a line: the collective, five numbers, and the candidates.
 pub(super) fn encode(visit: &Visit) -> String {
-    let Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit } = visit;
+    let Visit { cell, candidates, rounds, warm_up_calls, timed_calls, limit } = visit;
     let limit_us = usize::try_from(limit.as_micros()).unwrap_or(usize::MAX);
     let numbers = [cell.bytes, *rounds, *warm_up_calls, *timed_calls, limit_us];
     let mut lines = vec![cell.collective.to_string()];
     lines.extend(numbers.map(|number| number.to_string()));
-    lines.extend(contestants.iter().map(|contestant| match contestant {
-        Contestant::Forced(algorithm) => format!("={algorithm}"),
-        Contestant::Vendor(name) => format!("@{name}"),
-        Contestant::Setting(name, value) => format!("+{name} {value}"),
+    lines.extend(candidates.iter().map(|candidate| match candidate {
+        TimedCandidate::Forced(algorithm) => format!("={algorithm}"),
+        TimedCandidate::Vendor(name) => format!("@{name}"),
+        TimedCandidate::Setting(name, value) => format!("+{name} {value}"),
         other => other.to_string(),
     }));
     lines.join("\n")
@@ -58,18 +58,23 @@ pub(super) fn decode(text: &str) -> Option<Visit> {
     let cell = Cell { collective, bytes: number()? };
     let (rounds, warm_up_calls, timed_calls) = (number()?, number()?, number()?);
     let limit = Duration::from_micros(number()? as u64);
-    let contestant = |line: &str| match line.split_at_checked(1)? {
-        ("@", name) => name.parse().ok().map(Contestant::Vendor),
-        ("=", name) => Algorithm::parse(collective, name).ok().map(Contestant::Forced),
+    let candidate = |line: &str| match line.split_at_checked(1)? {
+        ("@", name) => name.parse().ok().map(TimedCandidate::Vendor),
+        ("=", name) => Algorithm::parse(collective, name).ok().map(TimedCandidate::Forced),
         ("+", setting) => setting
             .split_once(' ')
-            .map(|(name, value)| Contestant::Setting(name.into(), value.into())),
-        _ => [Contestant::Native, Contestant::Tuned, Contestant::Rival, Contestant::Exchange]
-            .into_iter()
-            .find(|contestant| contestant.to_string() == line),
+            .map(|(name, value)| TimedCandidate::Setting(name.into(), value.into())),
+        _ => [
+            TimedCandidate::Native,
+            TimedCandidate::Tuned,
+            TimedCandidate::SecondProfile,
+            TimedCandidate::Exchange,
+        ]
+        .into_iter()
+        .find(|candidate| candidate.to_string() == line),
     };
-    let contestants = lines.map(contestant).collect::<Option<_>>()?;
-    Some(Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit })
+    let candidates = lines.map(candidate).collect::<Option<_>>()?;
+    Some(Visit { cell, candidates, rounds, warm_up_calls, timed_calls, limit })
 }
 
 #[cfg(test)]
@@ -81,16 +86,19 @@ mod tests {
     #[test]
     fn a_visit_survives_the_trip() {
         for collective in Collective::ALL {
-            let mut contestants = vec![Contestant::Native, Contestant::Tuned, Contestant::Exchange];
+            let mut candidates =
+                vec![TimedCandidate::Native, TimedCandidate::Tuned, TimedCandidate::Exchange];
             let mut algorithms = catalog::candidates(collective, &"4x2".parse().unwrap(), 1 << 20);
             algorithms.push(Algorithm::native(collective));
-            contestants.extend(algorithms.into_iter().map(Contestant::Forced));
-            contestants.push(Contestant::Vendor("openmpi.chain(fanout=4)".parse().unwrap()));
-            contestants
-                .extend([Contestant::Rival, Contestant::Setting("far_ns".into(), "0".into())]);
+            candidates.extend(algorithms.into_iter().map(TimedCandidate::Forced));
+            candidates.push(TimedCandidate::Vendor("openmpi.chain(fanout=4)".parse().unwrap()));
+            candidates.extend([
+                TimedCandidate::SecondProfile,
+                TimedCandidate::Setting("far_ns".into(), "0".into()),
+            ]);
             let (cell, limit) = (Cell { collective, bytes: 64 }, Duration::from_millis(7));
             let visit =
-                Visit { cell, contestants, rounds: 3, warm_up_calls: 2, timed_calls: 9, limit };
+                Visit { cell, candidates, rounds: 3, warm_up_calls: 2, timed_calls: 9, limit };
             assert_eq!(decode(&encode(&visit)), Some(visit));
         }
     }

@@ -14,7 +14,7 @@ use super::buffers::{Buffers, read};
 use super::clock::{Start, now_ns};
 use crate::call::{Arguments, CallSpec, Counts, NativeCall, holds_back};
 use crate::grid::ELEMENT_BYTES;
-use crate::{Cell, Contestant, Result, Samples, Visit};
+use crate::{Cell, Result, Samples, TimedCandidate, Visit};
 
 /// From this size, a rank that is done waits before it rewrites its input, which would take
 /// memory bandwidth or the core from the ranks that are still being timed.
@@ -23,7 +23,7 @@ const QUIET_BYTES: usize = 32 << 10;
 /// How late a rank comes to a barrier that is being checked.
 const LATENESS: Duration = Duration::from_millis(2);
 
-/// A contestant's call. All are reached through this one indirection.
+/// A candidate's call. All are reached through this one indirection.
 type Action<'a> = &'a dyn Fn(&Prepared, &[f64], &mut [f64]) -> collsel::Result<()>;
 
 /// A call with all its lists, so that none is made while it is timed.
@@ -36,10 +36,10 @@ pub(super) struct Stopwatch<'a> {
     rig: Rig<'a>,
     start: Start,
     buffers: Buffers,
-    /// Whether each contestant that was checked in a cell was right.
-    verdicts: HashMap<(Cell, Contestant), bool>,
+    /// Whether each candidate that was checked in a cell was right.
+    verdicts: HashMap<(Cell, TimedCandidate), bool>,
     /// The runtime of each setting. They end collectively, so their order matters.
-    runtimes: Vec<(Contestant, Rc<Communicator>)>,
+    runtimes: Vec<(TimedCandidate, Rc<Communicator>)>,
     is_stopped: bool,
 }
 
@@ -68,15 +68,15 @@ impl<'a> Stopwatch<'a> {
         let has_core = !control.machine().oversubscribed;
         let hop_ns = || control.probe().filter(|_| has_core).map_or(0.0, |probe| probe.hop_ns());
 
-        let times_us = vec![Vec::new(); visit.contestants.len()];
+        let times_us = vec![Vec::new(); visit.candidates.len()];
         let mut samples = Samples { times_us, ..Samples::default() };
         self.start.synchronise(world);
         let hop_before_ns = hop_ns();
         for index in visit.turns() {
-            let contestant = &visit.contestants[index];
+            let candidate = &visit.candidates[index];
             let _watched =
-                watch.map(|watch| watch.begin(control.layout().shape(), visit.cell, contestant));
-            let Some(mut slowest) = self.block(visit, contestant, &calls)? else {
+                watch.map(|watch| watch.begin(control.layout().shape(), visit.cell, candidate));
+            let Some(mut slowest) = self.block(visit, candidate, &calls)? else {
                 samples.wrong.extend((!samples.wrong.contains(&index)).then_some(index));
                 continue;
             };
@@ -96,42 +96,42 @@ impl<'a> Stopwatch<'a> {
         Ok(samples)
     }
 
-    /// This rank's times in one turn of `contestant`; `None` if its result is wrong.
+    /// This rank's times in one turn of `candidate`; `None` if its result is wrong.
     fn block(
         &mut self,
         visit: &Visit,
-        contestant: &Contestant,
+        candidate: &TimedCandidate,
         calls: &[Prepared],
     ) -> Result<Option<Vec<i64>>> {
-        let Rig { world, control, subject, rival, mpi_t, .. } = self.rig;
+        let Rig { world, control, subject, second, mpi_t, .. } = self.rig;
         let collective = visit.cell.collective;
         let (mut switched, mut own_runtime, mut forced, mut probe) = (None, None, None, None);
-        match contestant {
-            Contestant::Vendor(name) => {
+        match candidate {
+            TimedCandidate::Vendor(name) => {
                 let mpi_t = mpi_t.expect("only a run for export races the library's own");
                 switched = Some(mpi_t.switch(world, control, collective, name)?);
             }
-            Contestant::Setting(name, value) => {
-                own_runtime = Some(self.runtime(contestant, name, value)?);
+            TimedCandidate::Setting(name, value) => {
+                own_runtime = Some(self.runtime(candidate, name, value)?);
                 forced = Some(Algorithm::fallback(collective));
             }
-            Contestant::Forced(algorithm) => forced = Some(algorithm.clone()),
-            Contestant::Exchange => probe = control.probe(),
-            Contestant::Native | Contestant::Tuned | Contestant::Rival => {}
+            TimedCandidate::Forced(algorithm) => forced = Some(algorithm.clone()),
+            TimedCandidate::Exchange => probe = control.probe(),
+            TimedCandidate::Native | TimedCandidate::Tuned | TimedCandidate::SecondProfile => {}
         }
         let library = switched.as_ref().map_or(world, |switched| switched.communicator(world));
-        let comm = match contestant {
-            Contestant::Rival => rival.expect("a second profile"),
+        let comm = match candidate {
+            TimedCandidate::SecondProfile => second.expect("a second profile"),
             _ => own_runtime.as_deref().unwrap_or(subject),
         };
-        let action: Action = match contestant {
-            Contestant::Native | Contestant::Vendor(_) => &|call, input, output| {
+        let action: Action = match candidate {
+            TimedCandidate::Native | TimedCandidate::Vendor(_) => &|call, input, output| {
                 // SAFETY: actions get only the buffers that were split for the call's arguments,
                 // and `library` has the ranks of `world`.
                 unsafe { call.native.run(library, input, output) };
                 Ok(())
             },
-            Contestant::Exchange => &|_, _, _| {
+            TimedCandidate::Exchange => &|_, _, _| {
                 probe.iter().for_each(|probe| probe.exchange());
                 Ok(())
             },
@@ -139,10 +139,10 @@ impl<'a> Stopwatch<'a> {
         };
         comm.force(collective, forced);
 
-        let key = (visit.cell, contestant.clone());
+        let key = (visit.cell, candidate.clone());
         let mut warm_up_calls = visit.warm_up_calls;
         if !self.verdicts.contains_key(&key) {
-            let right = *contestant == Contestant::Exchange || self.check(calls, action)?;
+            let right = *candidate == TimedCandidate::Exchange || self.check(calls, action)?;
             self.verdicts.insert(key.clone(), right);
             warm_up_calls -= 1;
         }
@@ -156,7 +156,7 @@ impl<'a> Stopwatch<'a> {
 
     fn runtime(
         &mut self,
-        setting: &Contestant,
+        setting: &TimedCandidate,
         name: &str,
         value: &str,
     ) -> Result<Rc<Communicator>> {
@@ -184,7 +184,7 @@ impl<'a> Stopwatch<'a> {
     /// This rank's time for one call and for reading its result.
     #[inline(never)]
     fn time_ns(&mut self, call: &Prepared, action: Action) -> Result<i64> {
-        // Hidden from the optimiser, so that it cannot favour one contestant.
+        // Hidden from the optimiser, so that it cannot favour one candidate.
         let action = black_box(action);
         self.rig.watch.inspect(|watch| watch.beat());
         self.buffers.rewrite(&call.arguments);

@@ -6,27 +6,27 @@ use std::time::Duration;
 use crate::judge::VisitTimes;
 use crate::search_space::Candidate;
 use crate::statistics::median;
-use crate::{Cell, Contestant, Samples, Visit};
+use crate::{Cell, Samples, TimedCandidate, Visit};
 
-/// The fewest calls that a contestant can make: one to warm up and one sample.
+/// The fewest calls that a candidate can make: one to warm up and one sample.
 const MIN_CALLS: usize = 2;
 
-/// The most calls in a block, and the most blocks that a contestant gets in a visit.
+/// The most calls in a block, and the most blocks that a candidate gets in a visit.
 const MAX_BLOCK_CALLS: usize = 12;
 const MAX_ROUNDS: usize = 3;
 
-/// The calls that a newcomer should get; fewer newcomers are let in rather than go below it.
+/// The calls that an untimed candidate should get; fewer are let in rather than go below it.
 const TRIAL_CALLS: usize = 5;
 
 /// Calls that are quicker than this cost little beside the checks of a visit, and the first few
 /// find the caches cold. So a block has at least [`TRIAL_CALLS`] of them, whatever the share.
 const QUICK_CALL_US: f64 = 30.0;
 
-/// How many newcomers a visit takes however dear the calls, so that every race moves on.
-const MIN_NEWCOMERS: usize = 4;
+/// How many untimed candidates a visit takes however dear the calls, so that every race moves on.
+const MIN_UNTIMED: usize = 4;
 
-/// How many contenders a visit takes when calls are dear, and when they are cheap.
-const CONTENDERS: (usize, usize) = (2, 6);
+/// How many leading candidates a visit takes when calls are dear, and when they are cheap.
+const LEADERS: (usize, usize) = (2, 6);
 
 /// The time for one visit, and what a call is expected to take of it.
 #[derive(Clone, Copy)]
@@ -47,39 +47,39 @@ impl Allowance {
         self.calls_in(self.left) >= 2 * MIN_CALLS
     }
 
-    /// The same, with a share that gives each of `contestants` three samples: a median that one
+    /// The same, with a share that gives each of `candidates` three samples: a median that one
     /// stall cannot move.
-    pub fn steady(self, contestants: usize) -> Self {
+    pub fn steady(self, candidates: usize) -> Self {
         const STEADY_CALLS: u32 = 4;
-        let least = self.call_cost * (STEADY_CALLS * contestants as u32 + 1);
+        let least = self.call_cost * (STEADY_CALLS * candidates as u32 + 1);
         Self { share: self.share.max(least.min(self.left)), ..self }
     }
 
-    pub fn contenders(self) -> usize {
-        (self.calls_in(self.share) / (2 * TRIAL_CALLS)).clamp(CONTENDERS.0, CONTENDERS.1)
+    pub fn leaders(self) -> usize {
+        (self.calls_in(self.share) / (2 * TRIAL_CALLS)).clamp(LEADERS.0, LEADERS.1)
     }
 
-    /// How many newcomers can join a field of `others`.
-    pub fn newcomers(self, others: usize) -> usize {
-        (self.calls_in(self.share) / TRIAL_CALLS).saturating_sub(others).max(MIN_NEWCOMERS)
+    /// How many untimed candidates can join `others`.
+    pub fn untimed(self, others: usize) -> usize {
+        (self.calls_in(self.share) / TRIAL_CALLS).saturating_sub(others).max(MIN_UNTIMED)
     }
 
-    pub fn visit(self, cell: Cell, field: &[Candidate]) -> Visit {
-        self.visit_by(cell, field.iter().map(Contestant::from).collect())
+    pub fn visit(self, cell: Cell, candidates: &[Candidate]) -> Visit {
+        self.visit_by(cell, candidates.iter().map(TimedCandidate::from).collect())
     }
 
-    pub fn visit_by(self, cell: Cell, contestants: Vec<Contestant>) -> Visit {
+    pub fn visit_by(self, cell: Cell, candidates: Vec<TimedCandidate>) -> Visit {
         let calls_each =
-            if self.is_guess { 0 } else { self.calls_in(self.share) / contestants.len() };
+            if self.is_guess { 0 } else { self.calls_in(self.share) / candidates.len() };
         let rounds = (calls_each / TRIAL_CALLS).clamp(1, MAX_ROUNDS);
         let block_calls = (calls_each / rounds).clamp(self.least_calls, MAX_BLOCK_CALLS);
         let warm_up_calls = block_calls.div_ceil(4);
-        let expected = self.call_cost.mul_f64((contestants.len() * rounds * block_calls) as f64);
+        let expected = self.call_cost.mul_f64((candidates.len() * rounds * block_calls) as f64);
         // The last block may start just short of the limit, and must still end in time.
         let last_start = self.left.saturating_sub(self.call_cost.mul_f64(block_calls as f64));
         let limit = (3 * expected.max(self.share)).min(last_start);
         let timed_calls = block_calls - warm_up_calls;
-        Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit }
+        Visit { cell, candidates, rounds, warm_up_calls, timed_calls, limit }
     }
 
     fn calls_in(self, time: Duration) -> usize {
@@ -96,7 +96,7 @@ pub(super) struct Costs(BTreeMap<Cell, Cost>);
 struct Cost {
     /// With all the work round it.
     whole: Duration,
-    /// By itself, for the slowest contestant.
+    /// By itself, for the slowest candidate.
     timed_us: f64,
 }
 
@@ -154,7 +154,7 @@ mod tests {
             let (mut costs, checks) = (Costs::default(), Duration::from_millis(12));
             let visit = |costs: &Costs| {
                 let allowance = costs.allowance(cell, checks, Duration::from_secs(9));
-                allowance.visit_by(cell, vec![Contestant::Native; 3])
+                allowance.visit_by(cell, vec![TimedCandidate::Native; 3])
             };
             let samples = Samples { times_us: vec![vec![time_us]; 3], ..Samples::default() };
             costs.learn(&visit(&costs), &samples, checks);

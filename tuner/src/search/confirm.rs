@@ -44,12 +44,12 @@ impl Search<'_, '_> {
                 let is_settled = self.is_borne_out(&rules[rule]) == Some(true);
                 let end = if is_settled { SETTLED_END } else { CONFIRM_END };
                 let (cell, trial) = (rules[rule][at].fresh.cell, &mut rules[rule][at]);
-                let (entrants, field) = self.field(trial);
+                let (indices, candidates) = self.compared(trial);
                 let allowance = self.allowance(cell, share.mul_f64(self.weight(cell)), end);
-                let allowance = allowance.steady(field.len());
-                if field.len() > 1 && allowance.suffices() {
-                    let visit = self.time(Stage::Confirming, cell, field, allowance)?;
-                    trial.fresh.evidence.record(visit.state, &entrants, &visit.times_us);
+                let allowance = allowance.steady(candidates.len());
+                if candidates.len() > 1 && allowance.suffices() {
+                    let visit = self.time(Stage::Confirming, cell, candidates, allowance)?;
+                    trial.fresh.evidence.record(visit.state, &indices, &visit.times_us);
                 }
             }
             self.end_pass(start, CONFIRM_END)?;
@@ -94,18 +94,19 @@ impl Search<'_, '_> {
     }
 
     /// The baseline and the choice; and native and the incumbent, which only show the gain.
-    fn field(&self, Trial { choice, fresh }: &mut Trial) -> (Vec<usize>, Vec<Candidate>) {
+    fn compared(&self, Trial { choice, fresh }: &mut Trial) -> (Vec<usize>, Vec<Candidate>) {
         let native = Candidate::native(choice.collective());
         let incumbent = self.incumbent(fresh.cell);
-        let (mut entrants, mut field) = (vec![BASELINE], vec![fresh.algorithm(BASELINE).clone()]);
+        let (mut indices, mut candidates) =
+            (vec![BASELINE], vec![fresh.algorithm(BASELINE).clone()]);
         for algorithm in [choice, &native].into_iter().chain(incumbent) {
-            let entrant = fresh.enter(algorithm, self.standings.space);
-            if !entrants.contains(&entrant) && !self.standings.is_struck(algorithm) {
-                entrants.push(entrant);
-                field.push(algorithm.clone());
+            let index = fresh.enter(algorithm, self.standings.space);
+            if !indices.contains(&index) && !self.standings.is_struck(algorithm) {
+                indices.push(index);
+                candidates.push(algorithm.clone());
             }
         }
-        (entrants, field)
+        (indices, candidates)
     }
 
     /// The picks of one collective that stand, with their gains over native.
@@ -114,7 +115,7 @@ impl Search<'_, '_> {
         let baseline = self.standings.baseline(collective);
         let pick = |Trial { choice, fresh }: &Trial| {
             let loses =
-                fresh.entrant(choice, space).is_some_and(|it| fresh.evidence.clearly_fails(it));
+                fresh.index_of(choice, space).is_some_and(|it| fresh.evidence.clearly_fails(it));
             let falls =
                 (loses && !space.has_one_rule(collective)) || self.standings.is_struck(choice);
             let algorithm = if falls { &baseline } else { choice }.clone();
@@ -144,7 +145,7 @@ impl Search<'_, '_> {
 
     fn gain(&self, Trial { fresh, .. }: &Trial, pick: &Pick) -> Option<(Cell, [f64; 2])> {
         let (incumbent, space) = (self.incumbent(fresh.cell)?, self.standings.space);
-        let before_us = fresh.evidence.time_us(fresh.entrant(incumbent, space)?)?;
+        let before_us = fresh.evidence.time_us(fresh.index_of(incumbent, space)?)?;
         let speedup = fresh.compare(&pick.algorithm, incumbent, space)?.speedup();
         Some((fresh.cell, [before_us, before_us / speedup]))
     }

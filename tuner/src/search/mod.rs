@@ -158,12 +158,12 @@ impl Search<'_, '_> {
         self.task.struck.iter().for_each(|algorithm| self.strike(algorithm));
         for visit in &self.task.earlier {
             let baseline = self.standings.baseline(visit.cell.collective);
-            let (field, times_us): (Vec<_>, _) =
-                std::iter::zip(visit.field.clone(), visit.times_us.clone())
+            let (candidates, times_us): (Vec<_>, _) =
+                std::iter::zip(visit.candidates.clone(), visit.times_us.clone())
                     .filter(|(it, _)| *it == baseline || self.may_run(it, visit.cell))
                     .unzip();
-            if field.len() > 1 && self.neighbouring_goals(visit.cell).count() == 2 {
-                self.record(VisitTimes { field, times_us, ..*visit });
+            if candidates.len() > 1 && self.neighbouring_goals(visit.cell).count() == 2 {
+                self.record(VisitTimes { candidates, times_us, ..*visit });
                 self.states.insert(visit.state);
                 self.costs.recall(visit);
             }
@@ -171,31 +171,36 @@ impl Search<'_, '_> {
         self.standings.judge_all();
     }
 
-    /// Makes a visit. A contestant whose result was wrong is ruled out.
+    /// Makes a visit. A candidate whose result was wrong is ruled out.
     fn time(
         &mut self,
         stage: Stage,
         cell: Cell,
-        field: Vec<Candidate>,
+        candidates: Vec<Candidate>,
         allowance: Allowance,
     ) -> Result<VisitTimes> {
-        self.make(stage, &allowance.visit(cell, &field), field)
+        self.make(stage, &allowance.visit(cell, &candidates), candidates)
     }
 
-    fn make(&mut self, stage: Stage, visit: &Visit, field: Vec<Candidate>) -> Result<VisitTimes> {
+    fn make(
+        &mut self,
+        stage: Stage,
+        visit: &Visit,
+        candidates: Vec<Candidate>,
+    ) -> Result<VisitTimes> {
         let start = self.timer.elapsed();
         let samples = self.timer.visit(visit)?;
         self.costs.learn(visit, &samples, self.timer.elapsed() - start);
         self.states.insert(samples.proximity());
         (self.observer)(Event::Visited(stage, visit, &samples))?;
-        samples.wrong.iter().for_each(|&index| self.strike(&field[index]));
+        samples.wrong.iter().for_each(|&index| self.strike(&candidates[index]));
         let (cell, state) = (visit.cell, samples.proximity());
-        Ok(VisitTimes { stage, cell, state, field, times_us: samples.times_us })
+        Ok(VisitTimes { stage, cell, state, candidates, times_us: samples.times_us })
     }
 
-    /// Adds a visit to the standings, with the search space's handicaps. A sweep goes by times alone.
+    /// Adds a visit to the standings, with the space's handicaps. A sweep goes by times alone.
     fn record(&mut self, mut visit: VisitTimes) {
-        for (candidate, times_us) in visit.field.iter().zip(&mut visit.times_us) {
+        for (candidate, times_us) in visit.candidates.iter().zip(&mut visit.times_us) {
             let handicap = || self.standings.space.handicap(candidate, visit.cell);
             let factor = if self.task.is_exhaustive { 1.0 } else { handicap().exp() };
             times_us.iter_mut().for_each(|time_us| *time_us *= factor);

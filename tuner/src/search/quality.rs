@@ -89,10 +89,10 @@ fn a_search_matches_an_exhaustive_sweep_in_a_seventh_of_its_time() {
         let search_s = timer.elapsed().as_secs_f64();
 
         let loss = |bytes| {
-            let contestants = [&found, &sweep].map(|outcome| choice(outcome, bytes).into()).into();
+            let candidates = [&found, &sweep].map(|outcome| choice(outcome, bytes).into()).into();
             let (cell, limit) = (Cell { collective: Allreduce, bytes }, Duration::MAX);
             let visit =
-                Visit { cell, contestants, rounds: 40, warm_up_calls: 1, timed_calls: 5, limit };
+                Visit { cell, candidates, rounds: 40, warm_up_calls: 1, timed_calls: 5, limit };
             let fresh = timer.visit(&visit).unwrap().times_us;
             median(&fresh[0]).unwrap() / median(&fresh[1]).unwrap()
         };

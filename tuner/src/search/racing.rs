@@ -1,4 +1,4 @@
-//! The first stage of a search: in each cell, contenders and newcomers race until one is left.
+//! The first stage of a search: in each cell, candidates race until one is left.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use super::budget::Allowance;
 use super::queue::Queue;
 use super::{Search, Stage};
 use crate::grid::between;
-use crate::judge::{BASELINE, Race, SURE, finalists};
+use crate::judge::{BASELINE, Race, SURE, best_overall};
 use crate::search_space::Candidate;
 use crate::{Cell, Result, Visit};
 
@@ -18,7 +18,7 @@ const RACE_END: f64 = 0.76;
 const PASSES_AHEAD: f64 = 6.0;
 
 /// The visits that a cell gets: before a size is added next to it; at least; while its champion
-/// has challengers; while it lacks a state of the cores that another cell has seen.
+/// may yet be beaten; while it lacks a state of the cores that another cell has seen.
 const SUBDIVIDE_VISITS: usize = 3;
 const MIN_VISITS: usize = 8;
 const CONTESTED_VISITS: usize = 24;
@@ -27,7 +27,7 @@ const MAX_VISITS: usize = 32;
 /// The visits after which a cell with a clear winner gets no more than its even share of the time.
 const CLEAR_VISITS: usize = 3;
 
-/// How many contenders each neighbour sends to a size that is added between them.
+/// How many leading candidates each neighbour sends to a size that is added between them.
 const INHERITED: usize = 3;
 
 /// A baseline that is surely this far behind, as a log ratio, is too dear to time again.
@@ -40,7 +40,7 @@ struct Track {
     queue: Option<Queue>,
     spent: Duration,
     /// The winners of other sizes that must be timed here too, or rules could not be merged.
-    guests: Vec<Candidate>,
+    invited: Vec<Candidate>,
 }
 
 impl Search<'_, '_> {
@@ -100,7 +100,7 @@ impl Search<'_, '_> {
     fn is_open(&self, cell: Cell, track: &Track, had_share: bool) -> bool {
         let Some(race) = self.standings.race(cell) else { return true };
         let lacks = |visits| self.states.iter().any(|&it| race.evidence.visits_in(it) < visits);
-        let wanted = match (lacks(3), race.challengers().is_empty()) {
+        let wanted = match (lacks(3), race.may_beat_champion().is_empty()) {
             (_, true) if had_share && !lacks(1) => CLEAR_VISITS,
             (true, _) => MAX_VISITS,
             (false, false) => CONTESTED_VISITS,
@@ -109,8 +109,8 @@ impl Search<'_, '_> {
         let (visits, space) = (race.evidence.visits(), self.standings.space);
         let has_untried = track.queue.as_ref().is_none_or(|queue| !queue.0.is_empty())
             || race.untimed().next().is_some()
-            || track.guests.iter().any(|guest| race.entrant(guest, space).is_none());
-        visits == 0 || has_untried || (visits < wanted && !race.contenders().is_empty())
+            || track.invited.iter().any(|candidate| race.index_of(candidate, space).is_none());
+        visits == 0 || has_untried || (visits < wanted && !race.leaders().is_empty())
     }
 
     fn visit(&mut self, cell: Cell, track: &mut Track, mut allowance: Allowance) -> Result<()> {
@@ -127,41 +127,42 @@ impl Search<'_, '_> {
         let race = self.standings.race(cell).expect("just opened");
         let mut ranked =
             queue.ranked(race, &self.standings.measured(cell.collective), space).into_iter();
-        let mut field = Vec::from_iter(self.needs_baseline(race).then_some(BASELINE));
-        field.extend(race.contenders().into_iter().take(allowance.contenders()));
-        let count = allowance.newcomers(field.len());
+        let mut indices = Vec::from_iter(self.needs_baseline(race).then_some(BASELINE));
+        indices.extend(race.leaders().into_iter().take(allowance.leaders()));
+        let count = allowance.untimed(indices.len());
 
         let race = self.standings.open(cell);
-        let guests: Vec<usize> =
-            track.guests.iter().map(|guest| race.enter(guest, space)).collect();
+        let invited: Vec<usize> =
+            track.invited.iter().map(|candidate| race.enter(candidate, space)).collect();
         while race.untimed().count() < count {
             let Some((algorithm, _)) = ranked.next() else { break };
             race.enter(&algorithm, space);
         }
         queue.extend(ranked);
-        field.extend(race.untimed().take(count));
-        let may_serve = |&guest: &usize| {
-            let loss = race.compare(race.algorithm(guest), race.champion(), space);
+        indices.extend(race.untimed().take(count));
+        let may_serve = |&index: &usize| {
+            let loss = race.compare(race.algorithm(index), race.champion(), space);
             let is_out = loss.is_some_and(|loss| loss.bound(-SURE) > 0.0);
-            race.rivals().any(|it| it == guest) && (!is_out || space.has_one_rule(cell.collective))
+            race.eligible().any(|it| it == index)
+                && (!is_out || space.has_one_rule(cell.collective))
         };
-        field.extend(guests.into_iter().filter(may_serve));
-        field.extend((field.iter().all(|&entrant| entrant == field[0])).then_some(BASELINE));
-        field.sort_unstable();
-        field.dedup();
+        indices.extend(invited.into_iter().filter(may_serve));
+        indices.extend((indices.iter().all(|&index| index == indices[0])).then_some(BASELINE));
+        indices.sort_unstable();
+        indices.dedup();
 
-        let field: Vec<_> =
-            field.into_iter().map(|entrant| race.algorithm(entrant).clone()).collect();
+        let candidates: Vec<_> =
+            indices.into_iter().map(|index| race.algorithm(index).clone()).collect();
         allowance.left = self.left(RACE_END);
-        self.race_once(&allowance.visit(cell, &field), field)?;
+        self.race_once(&allowance.visit(cell, &candidates), candidates)?;
         track.spent += self.timer.elapsed() - start;
         Ok(())
     }
 
     /// Makes a visit and judges its cell, unless the baseline's wrong result calls the race off.
-    pub(super) fn race_once(&mut self, visit: &Visit, field: Vec<Candidate>) -> Result<()> {
+    pub(super) fn race_once(&mut self, visit: &Visit, candidates: Vec<Candidate>) -> Result<()> {
         let baseline = self.standings.baseline(visit.cell.collective);
-        let times = self.make(Stage::Racing, visit, field)?;
+        let times = self.make(Stage::Racing, visit, candidates)?;
         if !self.standings.is_struck(&baseline) {
             self.record(times);
             self.standings.judge(visit.cell);
@@ -180,19 +181,19 @@ impl Search<'_, '_> {
         candidates
     }
 
-    /// Gives each cell its guests: the picks and champions of the sizes round it.
+    /// Gives each cell its invited candidates: the picks and champions of the sizes round it.
     fn invite(&self, tracks: &mut BTreeMap<Cell, Track>) {
         let space = self.standings.space;
         for collective in self.collectives() {
             let races = self.standings.measured(collective);
             let picks = self.standings.picks(collective);
-            let finalists = space.has_one_rule(collective).then(|| finalists(&races, space));
+            let overall = space.has_one_rule(collective).then(|| best_overall(&races, space));
             for (index, race) in races.iter().enumerate() {
                 let around = index.saturating_sub(1)..races.len().min(index + 2);
                 let winners = around.flat_map(|it| [&picks[it].algorithm, races[it].champion()]);
-                let mut guests = finalists.clone().unwrap_or_else(|| winners.cloned().collect());
-                guests.retain(|guest| self.may_run(guest, race.cell));
-                tracks.entry(race.cell).and_modify(|track| track.guests = guests);
+                let mut invited = overall.clone().unwrap_or_else(|| winners.cloned().collect());
+                invited.retain(|candidate| self.may_run(candidate, race.cell));
+                tracks.entry(race.cell).and_modify(|track| track.invited = invited);
             }
         }
     }
@@ -207,7 +208,7 @@ impl Search<'_, '_> {
     }
 
     /// A size between each two whose winners differ, where a third algorithm may win. Their
-    /// contenders race there.
+    /// leading candidates race there.
     fn subdivisions(&self) -> Vec<(Cell, Queue)> {
         let mut added = Vec::new();
         for collective in self.collectives() {
@@ -218,12 +219,12 @@ impl Search<'_, '_> {
                 let bytes = between(picks[0].bytes, picks[1].bytes)
                     .filter(|_| is_ready && picks[0].algorithm != picks[1].algorithm);
                 let Some(cell) = bytes.map(|bytes| Cell { collective, bytes }) else { continue };
-                let contenders = races.iter().flat_map(|race| {
-                    race.contenders().into_iter().take(INHERITED).map(|it| race.algorithm(it))
+                let leaders = races.iter().flat_map(|race| {
+                    race.leaders().into_iter().take(INHERITED).map(|it| race.algorithm(it))
                 });
-                let heirs = (picks.iter().map(|pick| &pick.algorithm).chain(contenders))
-                    .filter(|heir| self.standings.space.runs(heir, cell));
-                added.push((cell, Queue(heirs.map(|heir| (heir.clone(), 0.0)).collect())));
+                let inherited = (picks.iter().map(|pick| &pick.algorithm).chain(leaders))
+                    .filter(|candidate| self.standings.space.runs(candidate, cell));
+                added.push((cell, Queue(inherited.map(|it| (it.clone(), 0.0)).collect())));
             }
         }
         added

@@ -13,7 +13,7 @@ use super::budget::Costs;
 use super::{Event, Observer, Stage};
 use crate::judge::{BASELINE, Evidence, SURE};
 use crate::statistics::LogRatio;
-use crate::{Cell, Contestant, Result, Timer};
+use crate::{Cell, Result, TimedCandidate, Timer};
 
 /// Each parameter, the values to try, and the sizes to try them at.
 const KNOBS: [(&str, &[&str], &[usize]); 7] = [
@@ -55,25 +55,25 @@ pub(crate) fn search_settings(
     for passes_left in (1..=PASSES).rev() {
         let pass = left(timer) / passes_left;
         let (share, next) = (pass / visits.max(1) as u32, timer.elapsed() + pass / 2);
-        for Knob { contestants, cells, .. } in &mut knobs {
+        for Knob { candidates, cells, .. } in &mut knobs {
             for (&cell, evidence) in cells {
                 let allowance = costs.allowance(cell, share, left(timer));
                 if allowance.suffices() {
                     let (visit, start) =
-                        (allowance.visit_by(cell, contestants.clone()), timer.elapsed());
+                        (allowance.visit_by(cell, candidates.clone()), timer.elapsed());
                     let samples = timer.visit(&visit)?;
                     costs.learn(&visit, &samples, timer.elapsed() - start);
                     observer(Event::Visited(Stage::Parameters, &visit, &samples))?;
-                    let entrants: Vec<usize> = (0..contestants.len()).collect();
-                    evidence.record(samples.proximity(), &entrants, &samples.times_us);
+                    let indices: Vec<usize> = (0..candidates.len()).collect();
+                    evidence.record(samples.proximity(), &indices, &samples.times_us);
                 }
             }
         }
         timer.rest(next.saturating_sub(timer.elapsed()).min(left(timer)).min(super::MAX_REST));
     }
     let mut found = Settings::default();
-    for contestant in knobs.iter().filter_map(Knob::winner) {
-        if let Contestant::Setting(name, value) = contestant {
+    for candidate in knobs.iter().filter_map(Knob::winner) {
+        if let TimedCandidate::Setting(name, value) = candidate {
             found.set(name, value).expect("a value that a runtime took");
         }
     }
@@ -82,7 +82,7 @@ pub(crate) fn search_settings(
 
 struct Knob {
     /// The current value first.
-    contestants: Vec<Contestant>,
+    candidates: Vec<TimedCandidate>,
     cells: BTreeMap<Cell, Evidence>,
 }
 
@@ -90,27 +90,26 @@ impl Knob {
     fn new((name, values, sizes): &(&str, &[&str], &[usize]), current: &Parameters) -> Self {
         let now = Parameter::named(name).expect("a declared parameter").value(current);
         let others = values.iter().copied().filter(|&value| value != now);
-        let setting = |value: &str| Contestant::Setting((*name).into(), value.into());
+        let setting = |value: &str| TimedCandidate::Setting((*name).into(), value.into());
         let at = |&bytes| SETTINGS_TRAFFIC.map(|collective| Cell { collective, bytes });
         Self {
-            contestants: [now.as_str()].into_iter().chain(others).map(setting).collect(),
+            candidates: [now.as_str()].into_iter().chain(others).map(setting).collect(),
             cells: sizes.iter().flat_map(at).map(|cell| (cell, Evidence::default())).collect(),
         }
     }
 
     /// The value that surely gains most over all cells, and clearly loses in none.
-    fn winner(&self) -> Option<&Contestant> {
-        let cautious = |entrant| {
+    fn winner(&self) -> Option<&TimedCandidate> {
+        let cautious = |index| {
             let part = |cell: &Evidence| {
-                Some((1.0, cell.compare(entrant, BASELINE)?))
-                    .filter(|_| !cell.clearly_fails(entrant))
+                Some((1.0, cell.compare(index, BASELINE)?)).filter(|_| !cell.clearly_fails(index))
             };
             let parts: Vec<_> = self.cells.values().map(part).collect::<Option<_>>()?;
-            Some((LogRatio::blend(&parts)?.bound(SURE), entrant))
+            Some((LogRatio::blend(&parts)?.bound(SURE), index))
         };
-        let ranked = (BASELINE + 1..self.contestants.len()).filter_map(cautious);
-        let (bound, entrant) = ranked.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (bound < -MIN_GAIN).then(|| &self.contestants[entrant])
+        let ranked = (BASELINE + 1..self.candidates.len()).filter_map(cautious);
+        let (bound, index) = ranked.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (bound < -MIN_GAIN).then(|| &self.candidates[index])
     }
 }
 
@@ -121,7 +120,7 @@ mod tests {
 
     #[test]
     fn only_a_sure_gain_changes_a_parameter_that_is_not_fixed() {
-        let truth = |contestant: &Contestant, cell: Cell, _| match &*contestant.to_string() {
+        let truth = |candidate: &TimedCandidate, cell: Cell, _| match &*candidate.to_string() {
             "setting(window_packets=16)" | "setting(packet_bytes=64KiB)" => Some(8.0),
             "setting(swap_packets=false)" => {
                 Some(if cell.collective == Bcast { 5.0 } else { 13.0 })
@@ -130,7 +129,7 @@ mod tests {
         };
         let (mut fixed, end) = (Settings::default(), Duration::from_secs(3));
         fixed.set("packet_bytes", "32KiB").unwrap();
-        let mut timer = Fake::of_contestants(1, truth);
+        let mut timer = Fake::of_candidates(1, truth);
         let found =
             search_settings(&mut timer, &Parameters::default(), &fixed, end, &mut |_| Ok(()));
         assert_eq!(found.unwrap().iter().collect::<Vec<_>>(), [("window_packets", "16")]);

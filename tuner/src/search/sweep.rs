@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Outcome, Search};
 use crate::judge::{BASELINE, Pick, Race};
 use crate::search_space::HOPELESS_LOSS;
-use crate::{Cell, Contestant, Result, Visit};
+use crate::{Cell, Result, TimedCandidate, Visit};
 
 /// In each pass, every candidate makes one call to warm up in every cell, and then these.
 const PASSES: usize = 4;
@@ -21,18 +21,20 @@ impl Search<'_, '_> {
                 if self.visits(cell) > pass || limit == Duration::ZERO {
                     continue;
                 }
-                let mut candidates = self.candidates(cell, &|| false);
+                let mut offered = self.candidates(cell, &|| false);
                 // Settings of shared memory cannot matter where the network sets the pace.
-                candidates.retain(|(it, _)| {
+                offered.retain(|(it, _)| {
                     space.queues_behind(it).is_none_or(|it| it.1 < HOPELESS_LOSS)
                 });
                 let race = self.standings.open(cell);
-                candidates.iter().for_each(|(candidate, _)| _ = race.enter(candidate, space));
-                let field: Vec<_> = standing(race).map(|it| race.algorithm(it).clone()).collect();
-                let contestants = field.iter().map(Contestant::from).collect();
+                offered.iter().for_each(|(candidate, _)| _ = race.enter(candidate, space));
+                let candidates: Vec<_> =
+                    standing(race).map(|it| race.algorithm(it).clone()).collect();
+                let timed = candidates.iter().map(TimedCandidate::from).collect();
                 let (rounds, warm_up_calls, timed_calls) = (1, 1, TIMED_CALLS);
-                let visit = Visit { cell, contestants, rounds, warm_up_calls, timed_calls, limit };
-                self.race_once(&visit, field)?;
+                let visit =
+                    Visit { cell, candidates: timed, rounds, warm_up_calls, timed_calls, limit };
+                self.race_once(&visit, candidates)?;
             }
             self.end_pass(self.timer.elapsed(), 1.0)?;
         }
@@ -49,18 +51,18 @@ impl Search<'_, '_> {
 }
 
 fn standing(race: &Race) -> impl Iterator<Item = usize> {
-    [BASELINE].into_iter().chain(race.rivals())
+    [BASELINE].into_iter().chain(race.eligible())
 }
 
-/// The entrant whose time is least, each being held against all the others of its visits.
+/// The candidate whose time is least, each being held against all the others of its visits.
 fn fastest(race: &Race) -> Pick {
-    let against_all = |entrant| {
-        let ratios = standing(race).map(|rival| race.evidence.compare(entrant, rival));
+    let against_all = |index| {
+        let ratios = standing(race).map(|other| race.evidence.compare(index, other));
         let centres: Vec<f64> = ratios.flatten().map(|ratio| ratio.centre).collect();
         crate::statistics::median(&centres).unwrap_or(f64::INFINITY)
     };
-    let timed = standing(race).map(|entrant| (against_all(entrant), entrant));
-    let (_, entrant) = timed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the baseline stands");
+    let timed = standing(race).map(|index| (against_all(index), index));
+    let (_, index) = timed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the baseline stands");
     let Cell { bytes, .. } = race.cell;
-    Pick { bytes, algorithm: race.algorithm(entrant).clone(), speedup: None }
+    Pick { bytes, algorithm: race.algorithm(index).clone(), speedup: None }
 }

@@ -8,7 +8,7 @@ use super::*;
 use crate::fake::{Fake, Truth};
 use crate::search_space::OwnSpace;
 use crate::vendor::VendorSpace;
-use crate::{Contestant, Sizes, Winner};
+use crate::{Sizes, TimedCandidate, Winner};
 
 const BCAST: Collective = Collective::Bcast;
 
@@ -44,14 +44,14 @@ fn recorded(timer: &mut Fake<'_>, task: &Task) -> (Outcome, Vec<VisitTimes>) {
     let mut visits = Vec::new();
     let outcome = search(timer, &space("4x2", false), task, &mut |event| {
         if let Event::Visited(stage, visit, samples) = event {
-            let named = |it: &Contestant| Candidate::named(visit.cell.collective, &it.name());
-            let (field, times_us) =
-                (visit.contestants.iter().map(named).collect(), samples.times_us.clone());
+            let named = |it: &TimedCandidate| Candidate::named(visit.cell.collective, &it.name());
+            let (candidates, times_us) =
+                (visit.candidates.iter().map(named).collect(), samples.times_us.clone());
             visits.push(VisitTimes {
                 stage,
                 cell: visit.cell,
                 state: samples.proximity(),
-                field,
+                candidates,
                 times_us,
             });
         }
@@ -191,26 +191,26 @@ fn any_budget_is_kept_and_gives_rules() {
 
 #[test]
 fn identical_schedules_are_raced_once() {
-    let entrants = |layout, bytes, names: &[&str]| {
+    let distinct = |layout, bytes, names: &[&str]| {
         let (space, cell) = (space(layout, true), Cell { collective: BCAST, bytes });
         let print =
             |name: &&str| space.fingerprint(&Algorithm::parse(BCAST, name).unwrap().into(), cell);
         names.iter().map(print).collect::<BTreeSet<_>>().len()
     };
-    assert_eq!(entrants("1x2", 8, &["binomial", "linear"]), 1);
-    assert_eq!(entrants("1x4", 8, &["binomial", "linear"]), 2);
-    assert_eq!(entrants("1x2", 2048, &["binomial", "binomial(fragment=2KiB)"]), 1);
-    assert_eq!(entrants("1x2", 4096, &["binomial", "binomial(fragment=2KiB)"]), 2);
+    assert_eq!(distinct("1x2", 8, &["binomial", "linear"]), 1);
+    assert_eq!(distinct("1x4", 8, &["binomial", "linear"]), 2);
+    assert_eq!(distinct("1x2", 2048, &["binomial", "binomial(fragment=2KiB)"]), 1);
+    assert_eq!(distinct("1x2", 4096, &["binomial", "binomial(fragment=2KiB)"]), 2);
 }
 
 #[test]
 fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() {
     let (space, collective) = (space("2x2", false), Collective::Alltoallv);
-    let mut rivals = space.algorithms(Cell { collective, bytes: 8 });
-    rivals.retain(|rival| *rival != Algorithm::fallback(collective));
-    let (Some(sprinter), Some(steady)) = (rivals.first(), rivals.iter().rfind(|a| a.relays()))
+    let mut others = space.algorithms(Cell { collective, bytes: 8 });
+    others.retain(|other| *other != Algorithm::fallback(collective));
+    let (Some(sprinter), Some(steady)) = (others.first(), others.iter().rfind(|a| a.relays()))
     else {
-        panic!("{rivals:?}")
+        panic!("{others:?}")
     };
     assert_ne!(sprinter, steady);
     let truth = |algorithm: &Algorithm, bytes, _| match bytes {
@@ -299,7 +299,7 @@ fn what_is_excluded_or_has_hung_never_runs_again() {
     let (outcome, visits) = recorded(&mut Fake::new(2, &truth), &task);
     assert_eq!(rules(&outcome), ["8 native"]);
     let ran: BTreeSet<_> =
-        visits.iter().flat_map(|visit| &visit.field).map(|it| it.to_string()).collect();
+        visits.iter().flat_map(|visit| &visit.candidates).map(|it| it.to_string()).collect();
     assert!(ran.len() > 1 && !ran.contains("binomial") && !ran.contains("scatter_ring"), "{ran:?}");
 }
 
@@ -348,7 +348,8 @@ fn a_resumed_search_keeps_to_its_sizes_and_learns_nothing_from_half_a_duel() {
     let (_, mut earlier) = recorded(&mut Fake::new(1, &truth), &task(&[BCAST], 20.0));
     earlier.retain(|visit| visit.stage != Stage::Confirming);
     for visit in earlier.iter_mut().filter(|visit| visit.stage == Stage::Bisecting) {
-        (visit.field, visit.times_us) = (visit.field[..1].into(), visit.times_us[..1].into());
+        (visit.candidates, visit.times_us) =
+            (visit.candidates[..1].into(), visit.times_us[..1].into());
         visit.cell.bytes /= 4;
     }
     let mut task = Task { earlier, ..task(&[BCAST], 20.0) };

@@ -11,7 +11,7 @@ use collsel_algorithms::{Algorithm, Collective, Name};
 pub use exclusion::Exclusions;
 pub(crate) use own::OwnSpace;
 
-use crate::{Cell, Contestant};
+use crate::{Cell, TimedCandidate};
 
 /// The guessed log loss of a candidate that nothing is known about.
 pub(crate) const UNKNOWN_LOSS: f64 = 0.7;
@@ -115,7 +115,7 @@ impl From<Algorithm> for Candidate {
     }
 }
 
-impl From<&Candidate> for Contestant {
+impl From<&Candidate> for TimedCandidate {
     fn from(candidate: &Candidate) -> Self {
         match candidate {
             Candidate::Own(algorithm) if algorithm.is_native() => Self::Native,

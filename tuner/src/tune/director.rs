@@ -241,7 +241,7 @@ impl Director {
                 progress(shape, stage, visit.cell);
                 for &index in &samples.wrong {
                     let (algorithm, launch) =
-                        (visit.contestants[index].name(), self.folder.launch.clone());
+                        (visit.candidates[index].name(), self.folder.launch.clone());
                     let incident = Incident {
                         shape,
                         cell: visit.cell,

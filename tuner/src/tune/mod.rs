@@ -139,7 +139,7 @@ impl<'a> Tuning<'a> {
             world,
             control,
             subject,
-            rival: None,
+            second: None,
             options: &options,
             mpi_t: mpi_t.as_ref(),
             watch: watch.as_deref(),
