@@ -3,8 +3,9 @@
 use std::{fmt, str::FromStr};
 
 use collsel_algorithms::{Bytes, Collective};
+use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::{Error, spelling};
 
 /// Timed calls carry `f64`s.
 pub(crate) const ELEMENT_BYTES: usize = size_of::<f64>();
@@ -13,9 +14,10 @@ pub(crate) const ELEMENT_BYTES: usize = size_of::<f64>();
 const MAX_BYTES: usize = 1 << 30;
 
 /// One collective at one size, on `f64`s, with a sum and root 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell {
     /// The collective.
+    #[serde(with = "spelling")]
     pub collective: Collective,
     /// One rank's block; 0 for a barrier.
     pub bytes: usize,

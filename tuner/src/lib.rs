@@ -26,6 +26,7 @@ mod records;
 mod report;
 mod search;
 mod search_space;
+mod spelling;
 mod statistics;
 mod timer;
 mod tune;

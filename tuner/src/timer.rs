@@ -3,8 +3,9 @@
 use std::{fmt, time::Duration};
 
 use collsel_algorithms::{Algorithm, Name};
+use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Result};
+use crate::{Cell, Result, spelling};
 
 /// Cores are near when a cache line passes between them in less than this.
 const NEAR_HOP_NS: f64 = 150.0;
@@ -25,7 +26,7 @@ pub trait Timer {
 }
 
 /// A candidate as the ranks run it. Beside what a rule can name, profiles and settings are timed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum TimedCandidate {
     /// The MPI library's call, made directly.
     Native,
@@ -36,15 +37,15 @@ pub enum TimedCandidate {
     /// The collective's fallback algorithm, on a runtime in which a parameter has this value.
     Setting(String, String),
     /// One algorithm, through collsel.
-    Forced(Algorithm),
+    Forced(#[serde(with = "spelling::algorithm")] Algorithm),
     /// The MPI library's call, made directly, with one of its algorithms switched on.
-    Vendor(Name),
+    Vendor(#[serde(with = "spelling")] Name),
     /// No collective: two ranks of each node write a cache line and await each other's.
     Exchange,
 }
 
 /// One stay at a cell: in each round, every candidate makes a short block of calls.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Visit {
     /// The cell.
     pub cell: Cell,

@@ -72,17 +72,14 @@ pub(crate) fn lead<T>(
         let mut leader = Leader { stopwatch, control, started };
         let outcome = work(&mut leader);
         let mut value = None;
-        share(control, || outcome.map(|found| value = Some(found)).map(|()| String::new()))?;
+        share(control, || outcome.map(|found| value = Some(found)).map(|()| None::<Visit>))?;
         return Ok(value);
     }
-    loop {
-        let order = share(control, || unreachable!("only rank 0 gives orders"))?;
-        if order.is_empty() {
-            return Ok(None);
-        }
+    while let Some(visit) = share(control, || unreachable!("only rank 0 gives orders"))? {
         // A visit fails on all ranks or none, and the next order says what follows from it.
-        stopwatch.visit(&orders::decode(&order).expect("all ranks run one program")).ok();
+        stopwatch.visit(&visit).ok();
     }
+    Ok(None)
 }
 
 struct Leader<'a> {
@@ -105,7 +102,7 @@ impl Timer for Leader<'_> {
     }
 
     fn visit(&mut self, visit: &Visit) -> Result<Samples> {
-        share(self.control, || Ok(orders::encode(visit)))?;
+        share(self.control, || Ok(Some(visit.clone())))?;
         self.stopwatch.visit(visit)
     }
 }

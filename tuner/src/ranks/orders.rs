@@ -1,87 +1,39 @@
 //! What rank 0 tells the other ranks.
 
-use std::time::Duration;
-
 use collsel::Communicator;
-use collsel_algorithms::{Algorithm, Collective};
+use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{Cell, Error, Result, TimedCandidate, Visit};
+use crate::{Error, Result};
 
-/// Gives every rank the text that `work` returns on rank 0, or its error.
-pub(crate) fn share(
+/// Gives every rank the value that `work` returns on rank 0, or its error.
+pub(crate) fn share<T: Serialize + DeserializeOwned>(
     control: &Communicator,
-    work: impl FnOnce() -> Result<String>,
-) -> Result<String> {
-    const FINE: usize = 0;
-    const BAD_INPUT: usize = 1;
-    const FAILED: usize = 2;
-    let (status, text) = match (control.rank() == 0).then(work) {
-        None => (FINE, String::new()),
-        Some(Ok(text)) => (FINE, text),
-        Some(Err(error)) if error.is_bad_input() => (BAD_INPUT, error.to_string()),
-        Some(Err(error)) => (FAILED, error.to_string()),
-    };
-    let mut header = [status, text.len()];
-    control.bcast(&mut header, 0)?;
-    let mut bytes = text.into_bytes();
-    bytes.resize(header[1], 0);
-    control.bcast(&mut bytes, 0)?;
-    let text = String::from_utf8_lossy(&bytes).into_owned();
-    match header[0] {
-        FINE => Ok(text),
-        BAD_INPUT => Err(Error::BadInput(text)),
-        _ => Err(Error::Failed(text)),
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let mut bytes = Vec::new();
+    if control.rank() == 0 {
+        let outcome = work().map_err(|error| (error.is_bad_input(), error.to_string()));
+        bytes = postcard::to_stdvec(&outcome).expect("plain data");
     }
-}
-
-/// One value a line: the collective, five numbers, and the candidates.
-pub(super) fn encode(visit: &Visit) -> String {
-    let Visit { cell, candidates, rounds, warm_up_calls, timed_calls, limit } = visit;
-    let limit_us = usize::try_from(limit.as_micros()).unwrap_or(usize::MAX);
-    let numbers = [cell.bytes, *rounds, *warm_up_calls, *timed_calls, limit_us];
-    let mut lines = vec![cell.collective.to_string()];
-    lines.extend(numbers.map(|number| number.to_string()));
-    lines.extend(candidates.iter().map(|candidate| match candidate {
-        TimedCandidate::Forced(algorithm) => format!("={algorithm}"),
-        TimedCandidate::Vendor(name) => format!("@{name}"),
-        TimedCandidate::Setting(name, value) => format!("+{name} {value}"),
-        other => other.to_string(),
-    }));
-    lines.join("\n")
-}
-
-/// The visit that was encoded; `None` for any other text.
-pub(super) fn decode(text: &str) -> Option<Visit> {
-    let mut lines = text.lines();
-    let collective: Collective = lines.next()?.parse().ok()?;
-    let mut number = || lines.next()?.parse::<usize>().ok();
-    let cell = Cell { collective, bytes: number()? };
-    let (rounds, warm_up_calls, timed_calls) = (number()?, number()?, number()?);
-    let limit = Duration::from_micros(number()? as u64);
-    let candidate = |line: &str| match line.split_at_checked(1)? {
-        ("@", name) => name.parse().ok().map(TimedCandidate::Vendor),
-        ("=", name) => Algorithm::parse(collective, name).ok().map(TimedCandidate::Forced),
-        ("+", setting) => setting
-            .split_once(' ')
-            .map(|(name, value)| TimedCandidate::Setting(name.into(), value.into())),
-        _ => [
-            TimedCandidate::Native,
-            TimedCandidate::Tuned,
-            TimedCandidate::SecondProfile,
-            TimedCandidate::Exchange,
-        ]
-        .into_iter()
-        .find(|candidate| candidate.to_string() == line),
-    };
-    let candidates = lines.map(candidate).collect::<Option<_>>()?;
-    Some(Visit { cell, candidates, rounds, warm_up_calls, timed_calls, limit })
+    let mut length = [bytes.len()];
+    control.bcast(&mut length, 0)?;
+    bytes.resize(length[0], 0);
+    control.bcast(&mut bytes, 0)?;
+    match postcard::from_bytes(&bytes).expect("all ranks run one program") {
+        Ok(value) => Ok(value),
+        Err((true, text)) => Err(Error::BadInput(text)),
+        Err((false, text)) => Err(Error::Failed(text)),
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use collsel_algorithms::catalog;
+    use std::time::Duration;
+
+    use collsel_algorithms::{Algorithm, Collective, catalog};
 
     use super::*;
+    use crate::{Cell, TimedCandidate, Visit};
 
     #[test]
     fn a_visit_survives_the_trip() {
@@ -99,14 +51,15 @@ mod tests {
             let (cell, limit) = (Cell { collective, bytes: 64 }, Duration::from_millis(7));
             let visit =
                 Visit { cell, candidates, rounds: 3, warm_up_calls: 2, timed_calls: 9, limit };
-            assert_eq!(decode(&encode(&visit)), Some(visit));
+            let send = |comm: &Communicator| share(comm, || Ok(visit.clone())).unwrap();
+            assert_eq!(collsel::testing::run("1x2", send), [visit.clone(), visit]);
         }
     }
 
     #[test]
     fn every_rank_gets_the_first_ranks_error() {
         let refuse = || Err(Error::BadInput("no".into()));
-        let errors = collsel::testing::run("2+1", |comm| share(comm, refuse).unwrap_err());
+        let errors = collsel::testing::run("2+1", |comm| share::<()>(comm, refuse).unwrap_err());
         assert!(errors.iter().all(|error| error.is_bad_input() && error.to_string() == "no"));
     }
 }

@@ -132,7 +132,7 @@ impl Director {
     }
 
     /// The layout of the next step. If there is none, this writes the folder and returns nothing.
-    pub fn next_step(&mut self, now: Duration, stop: &AtomicBool) -> Result<String> {
+    pub fn next_step(&mut self, now: Duration, stop: &AtomicBool) -> Result<Option<Shape>> {
         self.tuned.was_stopped |= stop.load(Relaxed);
         self.has_warned = self.current.is_some();
         let left =
@@ -153,7 +153,7 @@ impl Director {
             };
             if !time.is_zero() {
                 (self.current, self.step_end) = (Some((step, shape)), now + time);
-                return Ok(shape.to_string());
+                return Ok(Some(shape));
             }
             if let Step::Leg(index) = step {
                 let cells = self.plan.legs[index].goals.keys().copied().collect();
@@ -162,7 +162,7 @@ impl Director {
         }
         let profile = self.save()?;
         self.tuned.warnings.extend(self.folder.report(&profile)?);
-        Ok(String::new())
+        Ok(None)
     }
 
     pub fn step(&self) -> Step {

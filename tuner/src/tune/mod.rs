@@ -80,7 +80,7 @@ impl<'a> Tuning<'a> {
         ranks::share(&control, || {
             let plan = TuningPlan::new(&tune, &collectives, control.layout(), room)?;
             director = Some(Director::new(&tune, &launch, plan, &control)?);
-            Ok(String::new())
+            Ok(())
         })?;
         Ok(Self { tune, launch, world, control, left_out, _mpi_t, director })
     }
@@ -103,11 +103,13 @@ impl<'a> Tuning<'a> {
             let step = ranks::share(&self.control, || {
                 outcome?;
                 let director = director.as_mut().expect("rank 0 directs");
-                director.next_step(self.launch.started.elapsed(), self.launch.stop)
+                let shape = director.next_step(self.launch.started.elapsed(), self.launch.stop)?;
+                Ok(shape.map(|shape| (shape.nodes, shape.ranks_per_node)))
             })?;
-            let Ok(shape) = step.parse() else {
+            let Some((nodes, ranks_per_node)) = step else {
                 return Ok(director.map(Director::into_tuned));
             };
+            let shape = Shape { nodes, ranks_per_node };
             let members = members(self.control.layout(), shape).expect("a layout of the plan");
             let work =
                 |world: &_, control: &_| self.step(world, control, director.as_mut(), progress);
