@@ -121,6 +121,14 @@ fn mpich_gets_guards_and_keeps_the_rest_of_its_tree() {
 }
 
 #[test]
+fn any_key_of_mpichs_tree_is_written_as_json() {
+    let tree = r#"{"collective=reduce":{"MPIR_Bcast_inter":{}},"a\"\\\u0001\u007f\u00ad":{}}"#;
+    let export = export_from(tree, Library::Mpich, &[], "rules: {reduce: mpich.binomial}").unwrap();
+    let written: serde_json::Value = serde_json::from_str(&export.text).unwrap();
+    assert!(written["a\"\\\u{1}\u{7f}\u{ad}"].is_object(), "{written}");
+}
+
+#[test]
 fn intel_mpi_chooses_by_size_or_by_ranks_but_never_both() {
     let body = "rules: {bcast: [intelmpi.1, {from: 4k, algorithm: intelmpi.3}]}\n\
         layouts: [{nodes: 2, ranks_per_node: 2, barrier: intelmpi.2, bcast: intelmpi.2}]";
