@@ -1,15 +1,18 @@
 //! From a YAML tree to a profile, noting every fault on the way.
 
+mod resemblance;
 mod rules;
 
 use std::collections::{BTreeMap, HashMap};
 
-use collsel_algorithms::{Collective, Shape, suggest};
+use collsel_algorithms::{Collective, Shape};
+
+pub(crate) use resemblance::resembles_profile;
 
 use crate::error::quote;
 use crate::node::{Node, Value, unknown_key};
 use crate::values::{Count, Switch};
-use crate::{Error, Finding, LayoutRules, Match, Measured, Profile, Settings, yaml};
+use crate::{Error, Finding, LayoutRules, Match, Measured, Profile, Settings};
 
 /// The line of each rule, by layout, collective and size.
 pub(crate) type RuleLines = BTreeMap<(Option<Shape>, Collective, usize), usize>;
@@ -19,24 +22,6 @@ const MAX_RANKS: usize = i32::MAX as usize;
 
 const TOP_KEYS: &[&str] =
     &["version", "device", "match", "measured", "parameters", "rules", "layouts"];
-
-/// Whether text is meant as a profile, sound or not: it has a version or several keys, and most of
-/// its top-level keys are a profile's.
-pub(crate) fn resembles_profile(text: &str) -> bool {
-    let keys: Vec<_> = match yaml::parse(text) {
-        Ok(Node { value: Value::Map(entries), .. }) => entries.into_iter().map(|it| it.0).collect(),
-        _ => (text.split(['\n', '\r']))
-            .filter(|line| line.starts_with(char::is_alphanumeric))
-            .map(|line| yaml::normalize(line.split(':').next().unwrap_or_default()))
-            .collect(),
-    };
-    // A misspelling keeps the first letter, which tells `services` from `device`.
-    let meant = |key: &String| {
-        suggest(key, TOP_KEYS.iter().copied().filter(|known| key.starts_with(&known[..1])))
-    };
-    let known: Vec<_> = keys.iter().filter_map(meant).collect();
-    2 * known.len() > keys.len() && (known.len() > 1 || known == ["version"])
-}
 
 #[derive(Default)]
 pub(crate) struct Reader {

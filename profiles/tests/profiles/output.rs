@@ -60,6 +60,26 @@ fn a_profile_replaces_only_a_profile_however_it_was_edited() {
 }
 
 #[test]
+fn a_version_of_another_format_is_no_sign_of_a_profile() {
+    let foreign = [
+        "version: 2\n",
+        "version: '2'\nservices:\n  web: {image: nginx}\n",
+        "version: 2\nbuild: {os: ubuntu-24.04}\nsphinx: {configuration: conf.py}\n",
+        "version: 2\n# sphinx:\n#   configuration: conf.py\n",
+        "version: 2\nparameters: {deploy: {type: boolean}}\njobs: {}\n",
+        "version: 2\nrules:\n  - alert: down\n",
+        "version: 2\nroutes: []\n",
+        "version: 2\n\"services\":\n  web: {ports: !reset []}\n",
+    ];
+    foreign.iter().for_each(|text| assert!(!replaces(Profile::OUTPUT, text), "{text}"));
+    for text in
+        ["version: 2\ndevice: mine\nrules: {bcast: chain}\n", "version: \"1\" # mine\nlayouts: [\n"]
+    {
+        assert!(replaces(Profile::OUTPUT, text), "{text}");
+    }
+}
+
+#[test]
 fn an_export_replaces_only_a_selection_file() {
     for text in [
         "# mine\n# For Open MPI 4.1, by collsel from \"p\" (device \"\").\n9 # collectives\n",
