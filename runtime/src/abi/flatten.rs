@@ -1,6 +1,7 @@
 //! From one of MPI's datatypes to its runs and strides, which are kept on its handle.
 
 use std::ffi::{c_int, c_void};
+use std::ops::Range;
 use std::sync::{LazyLock, Mutex};
 
 use mpi::ffi::MPI_Datatype;
@@ -122,7 +123,7 @@ impl Datatype {
             let extent = returned(|extent| checked!(PMPI_Type_get_extent_x(handle, &mut 0, extent)))
                 as isize;
             let map = match Contents::of(handle) {
-                Some(contents) => super::with_stack(|| derived(&contents)),
+                Some(contents) => super::with_stack(|| derived(handle, &contents)),
                 None => named(handle),
             };
             Self { map, extent }
@@ -141,14 +142,10 @@ fn is_time_to_keep() -> bool {
 
 /// A predefined type. Only a pair can have a gap, before its `int`.
 unsafe fn named(handle: MPI_Datatype) -> TypeMap {
-    // SAFETY: the caller's handle is live, and each call writes what it is asked for.
+    // SAFETY: the caller's handle is live, and the call writes the size.
     let (bytes, reach) = unsafe {
         let bytes = returned(|size| checked!(PMPI_Type_size_x(handle, size))) as usize;
-        (
-            bytes,
-            returned(|extent| checked!(PMPI_Type_get_true_extent_x(handle, &mut 0, extent)))
-                as usize,
-        )
+        (bytes, true_bounds(handle).len())
     };
     match bytes.checked_sub(size_of::<c_int>()) {
         Some(first) if reach > bytes => TypeMap::list([
@@ -159,9 +156,18 @@ unsafe fn named(handle: MPI_Datatype) -> TypeMap {
     }
 }
 
-unsafe fn derived(Contents { combiner, numbers, types }: &Contents) -> TypeMap {
+/// From the lowest byte of a live type to just past its highest.
+unsafe fn true_bounds(handle: MPI_Datatype) -> Range<isize> {
+    let (mut start, mut extent) = (0, 0);
+    // SAFETY: the caller's handle is live.
+    unsafe { checked!(PMPI_Type_get_true_extent_x(handle, &mut start, &mut extent)) };
+    start as isize..(start + extent) as isize
+}
+
+unsafe fn derived(handle: MPI_Datatype, contents: &Contents) -> TypeMap {
     use Combiner::*;
 
+    let Contents { combiner, numbers, types } = contents;
     let Some(&first) = types.first() else { return TypeMap::default() };
     // SAFETY: the parts are live for as long as their contents are.
     let (old, flatten) = unsafe { (Datatype::flatten(first), |handle| Datatype::flatten(handle)) };
@@ -172,7 +178,13 @@ unsafe fn derived(Contents { combiner, numbers, types }: &Contents) -> TypeMap {
     match combiner {
         Dup | Resized => old.map,
         Contiguous => old.times(count(0)),
-        Vector | Hvector => old.times(count(1)).repeated(count(0), at(2) * unit),
+        Vector | Hvector => {
+            let map = old.times(count(1)).repeated(count(0), at(2) * unit);
+            // Open MPI takes a stride of -1 byte to mean that there are no gaps.
+            // SAFETY: the caller's handle is live.
+            let is_misread = at(2) * unit == -1 && unsafe { true_bounds(handle) } != map.reach();
+            if is_misread { old.times(count(0) * count(1)) } else { map }
+        }
         Indexed | Hindexed => TypeMap::list(
             blocks().map(|i| old.times(count(1 + i)).shifted(at(1 + count(0) + i) * unit)),
         ),

@@ -10,10 +10,12 @@ const WAYS: usize = 4;
 /// Beyond this, entries leave although there are places for them. The newest always stays.
 const MOST_BYTES: usize = 4 << 20;
 
+/// Entries, newest first, with their keys' hashes.
+type Set = [Option<(u64, Arc<Prepared>)>; WAYS];
+
 /// A set-associative cache. The oldest entry of a set leaves first.
 pub struct Cache {
-    /// Each set's entries, newest first, with their keys' hashes.
-    sets: Box<[[Option<(u64, Arc<Prepared>)>; WAYS]; SETS]>,
+    sets: Box<[Set; SETS]>,
     bytes: usize,
     /// The next set to be emptied for room.
     hand: usize,
@@ -57,9 +59,9 @@ impl Cache {
             self.bytes -= left.map(|(_, it)| it.bytes()).sum::<usize>();
         }
         let hash = key.hash();
-        let set = self.sets[set_of(hash)].iter_mut();
-        let oldest =
-            set.fold(Some((hash, prepared)), |newer, place| std::mem::replace(place, newer));
+        let set = &mut self.sets[set_of(hash)];
+        let oldest = set[WAYS - 1].replace((hash, prepared));
+        set.rotate_right(1);
         self.bytes -= oldest.map_or(0, |(_, it)| it.bytes());
     }
 }

@@ -32,6 +32,14 @@ impl Items {
     fn derived(map: &TypeMap) -> Self {
         let (start, form) = map.parts();
         let vector = |item: &TypeMap, stride: isize| {
+            // Open MPI misreads this one stride.
+            if stride == -1 {
+                let copy = |index| Self::of(&item.clone().shifted(-(index as isize)));
+                return (
+                    start,
+                    structure(&Vec::from_iter((0..map.bytes() / item.bytes()).map(copy))),
+                );
+            }
             let (copies, one) = (int(map.bytes() / item.bytes()), Self::of(item));
             let (stride, kind) = (stride as MPI_Aint, one.kind.handle());
             // SAFETY: the item's type is live, and the call writes the new one.

@@ -39,7 +39,12 @@ impl Folder {
     fn run(&self, trace: &str, then: &str) -> Finished {
         let script = format!(r#"unset {JOBS}; cd "$0" && exec "$1" run -- ./traced {then}"#);
         let ranks = ["sh", "-c", &script, self.0.path().to_str().unwrap(), &collsel()];
-        Job::local().env("COLLSEL_TRACE", trace).ranks(2, &ranks).run()
+        // Open MPI reaches a spawned job only over TCP.
+        let job = Job::local().env("OMPI_MCA_btl", "self,vader,tcp");
+        job.env("OMPI_MCA_btl_tcp_if_include", "lo")
+            .env("COLLSEL_TRACE", trace)
+            .ranks(2, &ranks)
+            .run()
     }
 
     fn pass(&self, trace: &str, then: &str) -> Finished {
