@@ -7,7 +7,7 @@ use crate::call::Call;
 use crate::catalog::{self, Arguments, Entry, Family, Value};
 use crate::suggest::remedy;
 use crate::{Bytes, Collective, Layout, Name, NameError, Problem, Rank, Schedule};
-use crate::{Situation, Transport, Unfit};
+use crate::{Situation, Transport, Unfit, reduce_scatter};
 
 /// Loops do not nest, so a schedule spells out the segments inside a segment. This bounds its size.
 const MAX_NESTED_SEGMENTS: usize = 1 << 12;
@@ -127,7 +127,12 @@ impl Algorithm {
     pub fn schedule(&self, layout: &Layout, rank: Rank, problem: &Problem) -> Schedule {
         assert_eq!(problem.collective, self.collective, "{self} is for another collective");
         let call = Call::of(problem, rank, layout.size());
-        Builder::build(layout, rank, problem.element_bytes, |b| self.run(b, call))
+        Builder::build(layout, rank, problem.element_bytes, |b| match self.collective {
+            Collective::ReduceScatter | Collective::ReduceScatterBlock if problem.in_place => {
+                reduce_scatter::in_place(b, call, |b, call| self.run(b, call));
+            }
+            _ => self.run(b, call),
+        })
     }
 
     /// Adds its rounds to a schedule, for the ranks that `b` works within.

@@ -18,7 +18,7 @@ pub(super) struct Duty {
     /// Where the rank's contribution lies, each part with its position.
     pub given: Vec<(Region, usize)>,
     pub wanted: Vec<Wanted>,
-    /// The bytes of the output that may be written.
+    /// The bytes of the output that may be written, even for a while: those that are wanted.
     pub writable: Ranges<()>,
 }
 
@@ -34,10 +34,6 @@ impl Duty {
         let problem = &problems[rank];
         let mut duty = Self::new(given(problems, rank), wanted(problems, rank));
         duty.element_bytes = problem.collective.reduces().then_some(problem.element_bytes);
-        // MPI does not say what follows the result of a reduce-scatter in place.
-        if problem.in_place && scatters_reduction(problem.collective) {
-            duty.given.iter().for_each(|(region, _)| duty.writable.set(*region, ()));
-        }
         duty
     }
 
@@ -122,10 +118,6 @@ fn wanted(problems: &[Problem], rank: Rank) -> Vec<Wanted> {
         Allgather | Allgatherv | Gather | Gatherv => from_each(&|_| 0),
         Alltoall | Alltoallv | Alltoallw => from_each(&|from| sent(&problems[from], rank).offset),
     }
-}
-
-fn scatters_reduction(collective: Collective) -> bool {
-    matches!(collective, Collective::ReduceScatter | Collective::ReduceScatterBlock)
 }
 
 fn sent(problem: &Problem, index: usize) -> Block {

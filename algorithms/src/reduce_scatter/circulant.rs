@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use super::vector::{deliver, result_place};
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -18,9 +17,7 @@ pub(super) const ENTRY: Entry = Entry {
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let (me, size, input) = (b.rank(), b.size(), Blocks::of_input(b, call));
     if size <= 2 {
-        let result = result_place(b, call);
-        reduce_scatter::pairwise(b, input, result);
-        return deliver(b, result, call.output);
+        return reduce_scatter::pairwise(b, input, call.output);
     }
     let skips = skips(size);
     let (kept, given) = (size.div_ceil(2), size / 2);

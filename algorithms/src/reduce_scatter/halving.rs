@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::vector::{deliver, reduce_from_others, workspace};
+use super::vector::{deliver, reduce_from_others};
 use crate::prelude::*;
 
 /// A rank's partial sums, for the blocks of ever fewer of a [`Fold`]'s groups.
@@ -42,10 +42,10 @@ impl<'a> Halving<'a> {
 
     /// Reduces the vectors of each group at the rank that remains.
     pub fn new(b: &mut Builder, call: Call<'a>, fold: &'a Fold) -> Self {
-        let work = if fold.absorbs() { workspace(b, call) } else { call.input };
+        let work = if fold.absorbs() { b.scratch(call.input.bytes) } else { call.input };
         Self {
             so_far: if b.size() > fold.size() { fold.reduce(b, call.input, work) } else { work },
-            writable: fold.absorbs() || call.input.meets(call.output),
+            writable: fold.absorbs(),
             groups: 0..fold.size(),
             sole_output: (!fold.absorbs()).then_some(call.output),
             blocks: Blocks::of_input(b, call),
@@ -73,7 +73,9 @@ impl<'a> Halving<'a> {
         if owner != me {
             b.send(owner, self.so_far);
             let place = self.sole_output.unwrap_or_else(|| b.scratch(self.bytes(me..me + 1)));
-            self.so_far = self.fetch(b, group_at(reversed(me)), place);
+            b.recv(group_at(reversed(me)), place);
+            b.wait();
+            self.so_far = place;
         }
     }
 
@@ -96,14 +98,6 @@ impl<'a> Halving<'a> {
         self.hold(sum);
     }
 
-    /// Ends a round by receiving into `place`, or beside it if the sums are leaving from there.
-    pub fn fetch(&self, b: &mut Builder, from: usize, place: Span) -> Span {
-        let room = if place.meets(self.so_far) { b.scratch(place.bytes) } else { place };
-        b.recv(from, room);
-        b.wait();
-        room
-    }
-
     /// Goes on with sums that this rank has written.
     pub fn hold(&mut self, sums: Span) {
         (self.so_far, self.writable) = (sums, true);
@@ -121,7 +115,7 @@ impl<'a> Halving<'a> {
 
     fn place_for(&self, b: &mut Builder, keep: Span, is_last: bool) -> Span {
         match self.sole_output {
-            Some(output) if is_last && !output.meets(self.so_far) => output,
+            Some(output) if is_last => output,
             _ if self.writable || !keep.meets(self.so_far) => keep,
             _ => b.scratch(keep.bytes),
         }

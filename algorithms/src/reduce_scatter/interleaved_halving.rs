@@ -52,6 +52,8 @@ fn build(b: &mut Builder, call: Call, _: &Arguments) {
             if owner == me { result = Some(sum) } else { b.send(owner, sum) }
         }
     }
-    let result = result.unwrap_or_else(|| halving.fetch(b, holder, call.output));
-    deliver(b, result, call.output);
+    match result {
+        Some(result) => deliver(b, result, call.output),
+        None => b.recv(holder, call.output),
+    }
 }

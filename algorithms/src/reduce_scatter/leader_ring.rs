@@ -2,7 +2,6 @@
 //!
 //! Whatever the placement, a node sends one partial sum of each block that belongs to another.
 
-use super::vector::{deliver, result_place, workspace};
 use crate::patterns::leader_ring::{self, RACES, Stage, ranks_behind};
 use crate::prelude::*;
 
@@ -18,11 +17,11 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
-    let (me, input, result) = (b.rank(), Blocks::of_input(b, call), result_place(b, call));
+    let (me, input) = (b.rank(), Blocks::of_input(b, call));
     let neighbours = b.layout().node_ranks(b.layout().node_of(me));
     let leaders = leader_ring::leaders(b, arguments);
     let adds = leaders.iter().any(|leader| leader.rank == me || !leader.up.is_leaf());
-    let sums = if adds { input.of(workspace(b, call)) } else { input };
+    let sums = if adds { input.of(b.scratch(call.input.bytes)) } else { input };
     leader_ring::run(b, input.longest(), &leaders, arguments, |b, stage, leader, cut| {
         let sum = |rank| cut(sums.get(rank));
         match stage {
@@ -47,10 +46,9 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
                     .iter()
                     .filter(|&&rank| rank != me)
                     .for_each(|&rank| b.send(rank, sum(rank)));
-                b.copy(sum(me), cut(result));
+                b.copy(sum(me), cut(call.output));
             }
-            Stage::Release => b.recv(leader.rank, cut(result)),
+            Stage::Release => b.recv(leader.rank, cut(call.output)),
         }
     });
-    deliver(b, result, call.output);
 }

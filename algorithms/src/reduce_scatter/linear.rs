@@ -1,6 +1,6 @@
 //! Every block goes straight to its owner, which reduces them all in the canonical order.
 
-use super::vector::{deliver, reduce_from_others, result_place};
+use super::vector::reduce_from_others;
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -10,8 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
-    let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
+    let input = Blocks::of_input(b, call);
     b.others().for_each(|peer| b.send(peer, input.get(peer)));
-    reduce_from_others(b, input.get(b.rank()), result);
-    deliver(b, result, call.output);
+    reduce_from_others(b, input.get(b.rank()), call.output);
 }

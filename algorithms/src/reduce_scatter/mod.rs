@@ -21,6 +21,8 @@ mod smp;
 mod tiers;
 mod vector;
 
+pub(crate) use vector::in_place;
+
 use crate::catalog::Entry;
 
 pub(crate) const ENTRIES: &[Entry] = &[

@@ -1,6 +1,5 @@
 //! Every block goes straight to its owner, one in each round, and is reduced as it arrives.
 
-use super::vector::{deliver, result_place};
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -11,7 +10,5 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
-    let result = result_place(b, call);
-    reduce_scatter::pairwise(b, Blocks::of_input(b, call), result);
-    deliver(b, result, call.output);
+    reduce_scatter::pairwise(b, Blocks::of_input(b, call), call.output);
 }

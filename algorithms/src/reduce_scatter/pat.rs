@@ -3,7 +3,7 @@
 //! At most k trees advance in step and share their messages. They are walked depth first, so the
 //! scratch holds a logarithmic number of messages however many ranks there are.
 
-use super::vector::{deliver, result_place};
+use super::vector::deliver;
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -17,8 +17,7 @@ pub(super) const ENTRY: Entry = Entry {
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let stride = b.size().div_ceil(arguments.number("blocks")).next_power_of_two();
-    let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
-    let mut trees = Trees { input, first: 0, stride };
+    let mut trees = Trees { input: Blocks::of_input(b, call), first: 0, stride };
     let mut pieces = trees.blocks(b, b.size());
     if stride > 1 {
         let sums = trees.collect(b, stride);
@@ -30,7 +29,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
             Bundle::from_iter(pieces.iter().copied().skip(parity).step_by(2)).pack(b)
         });
         trees.stride *= 2;
-        let sums = if trees.stride >= b.size() { result } else { b.scratch(keep.bytes) };
+        let sums = if trees.stride >= b.size() { call.output } else { b.scratch(keep.bytes) };
         trees.hop(b, width, give, keep, sums);
         pieces = trees.split(b, sums);
     }

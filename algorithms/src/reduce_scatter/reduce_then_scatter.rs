@@ -2,7 +2,7 @@
 //!
 //! It keeps whatever order the reduce keeps, so by default it serves every call.
 
-use super::vector::{deliver, workspace};
+use super::vector::deliver;
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -19,7 +19,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
         return b.copy(call.input, call.output);
     }
     let tree = Tree::knomial(b, 0, 2);
-    let work = if tree.is_leaf() { Span::EMPTY } else { workspace(b, call) };
+    let work = if tree.is_leaf() { Span::EMPTY } else { b.scratch(call.input.bytes) };
     b.reusing_scratch(|b| arguments.algorithm("reduce").run(b, Call::new(call.input, work, 0)));
 
     let sums = Blocks::of_input(b, call).of(work);

@@ -1,7 +1,7 @@
 //! Each block goes round the ring and collects the operands. Two spare blocks take turns, since a
-//! sum that is being sent cannot change; in place the vector itself serves.
+//! sum that is being sent cannot change.
 
-use super::vector::{deliver, result_place};
+use super::vector::deliver;
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -12,20 +12,15 @@ pub(super) const ENTRY: Entry = Entry {
 };
 
 fn build(b: &mut Builder, call: Call, _: &Arguments) {
-    let (input, result) = (Blocks::of_input(b, call), result_place(b, call));
-    let in_place = call.input.meets(call.output);
-    let largest_bytes = input.longest().bytes;
-    let spare_count = if in_place { 0 } else { b.size().saturating_sub(2).min(2) };
+    let input = Blocks::of_input(b, call);
+    let (largest_bytes, spare_count) = (input.longest().bytes, b.size().saturating_sub(2).min(2));
     let spares: Vec<Span> = (0..spare_count).map(|_| b.scratch(largest_bytes)).collect();
 
     let mut so_far = input.get(b.before(1));
     for round in 1..b.size() {
         let own = input.get(b.before(round + 1));
-        let sum = match spares.get((round - 1) % 2) {
-            _ if round + 1 == b.size() => result,
-            Some(spare) => spare.part(0, own.bytes),
-            None => own,
-        };
+        let is_last = round + 1 == b.size();
+        let sum = if is_last { call.output } else { spares[(round - 1) % 2].part(0, own.bytes) };
         b.send(b.after(1), so_far);
         b.recv_reduce(b.before(1), own, sum);
         b.wait();

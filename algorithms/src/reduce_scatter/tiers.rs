@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::vector::{back_to_back, workspace};
+use super::vector::back_to_back;
 use crate::Algorithm;
 use crate::layout::Hierarchy;
 use crate::prelude::*;
@@ -21,7 +21,7 @@ pub(super) fn reduce_scatter(
     };
     let (input, tour) = (Blocks::of_input(b, call), hierarchy.tour());
     let leads = below.iter().flatten().any(|team| team.me == 0);
-    let work = if leads { workspace(b, call) } else { Span::EMPTY };
+    let work = if leads { b.scratch(call.input.bytes) } else { Span::EMPTY };
     let between_nodes = Algorithm::fallback(Collective::Reduce);
     let mut sums = call.input;
     for team in below.iter().rev().flatten() {

@@ -1,27 +1,22 @@
-//! The buffers of a reduce-scatter. In place, the result replaces the start of the vector.
+//! The buffers of a reduce-scatter. An algorithm's input and output never overlap.
 
 use crate::Block;
 use crate::prelude::*;
 
-/// Room for partial results of the whole vector: in place, the vector itself.
-pub(super) fn workspace(b: &mut Builder, call: Call) -> Span {
-    if call.input.meets(call.output) { call.input } else { b.scratch(call.input.bytes) }
-}
-
-/// Ends the round, and moves `result` to `output`, which it may overlap.
-pub(super) fn deliver(b: &mut Builder, mut result: Span, output: Span) {
-    b.wait();
-    if result != output && result.meets(output) {
-        let spare = b.scratch(result.bytes);
-        b.copy(std::mem::replace(&mut result, spare), spare);
+/// Runs `algorithm` for a call whose result replaces the start of its vector. Programs count on
+/// the rest staying as it was, so the vector is only read until the result is complete.
+pub(crate) fn in_place(b: &mut Builder, call: Call, algorithm: impl FnOnce(&mut Builder, Call)) {
+    if b.size() > 1 {
+        let result = b.scratch(call.output.bytes);
+        algorithm(b, Call { output: result, ..call });
+        deliver(b, result, call.output);
     }
-    b.copy(result, output);
 }
 
-/// Where this rank's block can be reduced while the others are still being read.
-pub(super) fn result_place(b: &Builder, call: Call) -> Span {
-    let in_place = call.input.meets(call.output);
-    if in_place { Blocks::of_input(b, call).get(b.rank()) } else { call.output }
+/// Ends the round, and moves `result` to `output`.
+pub(super) fn deliver(b: &mut Builder, result: Span, output: Span) {
+    b.wait();
+    b.copy(result, output);
 }
 
 /// Like [`combine`] for an `own` that is not in flight, which two members can reduce in place.

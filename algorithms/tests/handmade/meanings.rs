@@ -138,7 +138,9 @@ fn bytes_that_mpi_leaves_alone() {
     assert_eq!(fault_on_writing(&in_place(Reduce), 1, first), absent);
     assert_eq!(fault_on_writing(&in_place(Gather), 1, first), absent);
     assert_eq!(fault_on_writing(&in_place(Scatter), 2, first), absent);
-    assert_eq!(fault_on_writing(&in_place(ReduceScatterBlock), 1, output(12..16)), None);
+    for collective in [ReduceScatter, ReduceScatterBlock] {
+        assert_eq!(fault_on_writing(&in_place(collective), 1, output(12..16)), forbidden);
+    }
 
     let mut gapped = case(Allgatherv).problems(RANKS);
     let Extent::Varying { recv, .. } = &mut gapped[1].extent else { panic!("allgatherv varies") };
