@@ -29,7 +29,7 @@ fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    let (mut algorithms, mut proved, mut faults) = (0, 0, survey_faults());
+    let (mut algorithms, mut proved, mut faults) = (0, 0, 0);
     println!("collective,algorithm,variants,proved,faults");
     for collective in collectives {
         for (name, tally) in prove_all(collective, entry.as_deref()) {
@@ -63,19 +63,6 @@ fn arguments() -> Result<(Vec<Collective>, Option<String>), Box<dyn std::error::
         }
         _ => Err("too many arguments; usage: prove [COLLECTIVE [ALGORITHM]]".into()),
     }
-}
-
-fn survey_faults() -> usize {
-    let mut faults = 0;
-    for layout in sweep::rank_counts().flat_map(sweep::layouts) {
-        for record_bytes in [8, 16 * layout.size()] {
-            if let Err(fault) = sweep::prove_survey(&layout, record_bytes) {
-                eprintln!("fault: survey of {record_bytes} bytes on {layout}: {fault}");
-                faults += 1;
-            }
-        }
-    }
-    faults
 }
 
 /// Small rank counts go first, so that an entry's first fault is an easy one to read.

@@ -115,7 +115,7 @@ impl Algorithm {
             .try_for_each(|nested| nested.entry().restrictions.order.check(situation))
     }
 
-    /// Whether it needs the `node_counts` of [`Extent::Varying`](crate::Extent::Varying).
+    /// Whether a [`CountExchange`](crate::CountExchange) must come before it.
     pub fn relays(&self) -> bool {
         self.entry().relays
     }

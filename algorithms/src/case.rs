@@ -4,17 +4,18 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use crate::{Algorithm, Block, Collective, Extent, Layout, Problem, Rank, Schedule};
+use crate::{Algorithm, Block, Collective, CountExchange, Extent, Layout, Problem, Rank, Schedule};
 
 /// A recipe for every rank's [`Problem`], so that they agree as MPI requires.
 ///
 /// ```
-/// use collsel_algorithms::{Case, Collective};
+/// use collsel_algorithms::{Case, Collective, Extent};
 ///
 /// let case = Case { skew: Some(7), ..Case::even(Collective::Alltoallv, 64) };
-/// let problems = case.problems(4);
+/// let Extent::Varying { send, .. } = case.problem(4, 1).extent else { unreachable!() };
+/// let Extent::Varying { recv, .. } = case.problem(4, 2).extent else { unreachable!() };
 /// // What rank 1 sends to rank 2 is what rank 2 receives from rank 1.
-/// assert_eq!(problems[1].counts()[2], problems[2].counts()[4 + 1]);
+/// assert_eq!(send[2].bytes, recv[1].bytes);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Case {
@@ -63,12 +64,10 @@ impl Case {
     pub fn problems_for(&self, algorithm: &Algorithm, layout: &Layout) -> Vec<Problem> {
         let mut problems = self.problems(layout.size());
         if algorithm.relays() {
-            let counts: Vec<_> = problems.iter().map(Problem::counts).collect();
-            for (rank, problem) in problems.iter_mut().enumerate() {
-                if let Extent::Varying { node_counts, .. } = &mut problem.extent {
-                    for &neighbour in layout.node_ranks(layout.node_of(rank)) {
-                        node_counts.extend(&counts[neighbour]);
-                    }
+            for rank in 0..layout.size() {
+                let counts = CountExchange { algorithm, layout, rank }.incoming(&problems);
+                if let Extent::Varying { node_counts, .. } = &mut problems[rank].extent {
+                    *node_counts = counts;
                 }
             }
         }

@@ -46,8 +46,8 @@ pub enum Extent {
         send: Vec<Block>,
         /// The blocks of the output buffer.
         recv: Vec<Block>,
-        /// For an algorithm that relays blocks of private sizes: the [`Problem::counts`] of every
-        /// rank on this rank's node, in rank order, back to back. Otherwise empty.
+        /// For an algorithm that relays blocks of private sizes: what the
+        /// [`CountExchange`](crate::CountExchange) gave this rank. Otherwise empty.
         node_counts: Vec<usize>,
     },
 }
@@ -79,19 +79,15 @@ impl Problem {
             }
         }
     }
+}
 
-    /// The private block sizes that this rank tells the others on its node before they relay its
-    /// data: its own block for gatherv and scatterv, all it sends and then all it receives for
-    /// alltoallv and alltoallw.
-    pub fn counts(&self) -> Vec<usize> {
-        let Extent::Varying { send, recv, .. } = &self.extent else {
-            return Vec::new();
+impl Block {
+    /// Blocks of the given lengths, with no gaps.
+    pub(crate) fn back_to_back(lengths: impl Iterator<Item = usize>) -> Vec<Self> {
+        let place = |end: &mut usize, bytes| {
+            *end += bytes;
+            Some(Self { offset: *end - bytes, bytes })
         };
-        let lists: &[&Vec<Block>] = match self.collective {
-            Collective::Gatherv => &[send],
-            Collective::Scatterv => &[recv],
-            _ => &[send, recv],
-        };
-        lists.iter().flat_map(|list| list.iter().map(|block| block.bytes)).collect()
+        lengths.scan(0, place).collect()
     }
 }

@@ -73,10 +73,3 @@ shares! {
     scan: Scan,
     exscan: Exscan,
 }
-
-#[test]
-fn survey_is_an_allgather_in_each_node() {
-    for layout in (1..=17).flat_map(sweep::layouts) {
-        assert_eq!(sweep::prove_survey(&layout, 24), Ok(()), "on {layout}");
-    }
-}

@@ -1,9 +1,10 @@
 //! The Bine butterfly: in each round a rank swaps half of the blocks that it holds with its Swing
 //! partner, who is nearer than Bruck's. Ranks beyond a power of two hand their blocks to a neighbour.
 
-use super::depot::{Depot, Round, between};
+use super::transit::{Round, Transit};
 use crate::Rank;
 use crate::prelude::*;
+use crate::relayed::{Relayed, between};
 
 pub(super) const ENTRY: Entry = Entry {
     idea: "swap half the blocks with the ranks 1, -1, 3, -5, ... away",
@@ -15,7 +16,8 @@ fn build(b: &mut Builder, call: Call, _: &Arguments) {
     let (me, fold) = (b.rank(), Fold::new(b, 2, 0));
     let cube = SwingCube { size: fold.size() };
     let everyone: Vec<Rank> = (0..b.size()).collect();
-    let mut depot = Depot::new(b, call);
+    let no_counts = Relayed::default();
+    let mut transit = Transit::new(b, call, &no_counts);
 
     let [mut hand_in, mut hand_out] = [Round::default(), Round::default()];
     let others = |rank| everyone.iter().copied().filter(move |&other| other != rank);
@@ -28,7 +30,7 @@ fn build(b: &mut Builder, call: Call, _: &Arguments) {
         hand_out.recv(parent, others(me).map(|from| (from, me)));
     }
 
-    depot.exchange(b, hand_in);
+    transit.exchange(b, hand_in);
     let own = cube.corner(fold.group_of(me));
     for bit in powers(2, cube.size).filter(|_| fold.remains()) {
         let ranks_at = |corner| fold.members(cube.member(corner));
@@ -44,8 +46,8 @@ fn build(b: &mut Builder, call: Call, _: &Arguments) {
         let (mut round, peer) = (Round::default(), ranks_at(own ^ bit).start);
         round.send(peer, crossing(own));
         round.recv(peer, crossing(own ^ bit));
-        depot.exchange(b, round);
+        transit.exchange(b, round);
     }
-    depot.exchange(b, hand_out);
-    depot.close(b);
+    transit.exchange(b, hand_out);
+    transit.close(b);
 }

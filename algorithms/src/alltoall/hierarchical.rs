@@ -3,16 +3,18 @@
 //!
 //! Where sizes vary, only a block's two nodes know its size, so groups of nodes play no part.
 
-use super::depot::{Depot, Round, between};
-use crate::Rank;
+use super::transit::{Round, Transit};
 use crate::layout::{Hierarchy, Team};
 use crate::prelude::*;
+use crate::relayed::{Relayed, between};
+use crate::{Layout, Rank};
 
 pub(crate) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "bundle blocks level by level, exchange at each, and hand them back down",
     cost: Cost { rounds: "3", bytes: "m((2c-1)(p-c) + c - 1)" },
     hoards: true,
+    relayed,
     ..Entry::new("hierarchical", build)
 };
 
@@ -23,14 +25,27 @@ struct Circle<'a> {
     outside: Vec<Rank>,
 }
 
-fn build(b: &mut Builder, call: Call, _: &Arguments) {
+fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let inner = b.layout().every_level();
     let outer = if call.send.is_empty() { inner } else { b.layout().nodes_only() };
     let circles: Vec<Circle> = circles(b, outer, true).chain(circles(b, inner, false)).collect();
-    let mut depot = Depot::new(b, call);
-    circles.iter().rev().for_each(|circle| depot.exchange(b, circle.outwards()));
-    circles.iter().for_each(|circle| depot.exchange(b, circle.inwards()));
-    depot.close(b);
+    let relayed = relayed(b.layout(), b.rank(), arguments);
+    let mut transit = Transit::new(b, call, &relayed);
+    circles.iter().rev().for_each(|circle| transit.exchange(b, circle.outwards()));
+    circles.iter().for_each(|circle| transit.exchange(b, circle.inwards()));
+    transit.close(b);
+}
+
+/// A rank relays for the largest domain that it leads inside its node.
+fn relayed(layout: &Layout, rank: Rank, _: &Arguments) -> Relayed {
+    let hierarchy = layout.every_level();
+    let mut teams = hierarchy.teams(rank, 0).into_iter().flatten();
+    let Some(team) = teams.find(|team| !team.spans_nodes && team.me == 0) else {
+        return Relayed::default();
+    };
+    let stops = hierarchy.first_stop(&team, 0)..hierarchy.first_stop(&team, team.size());
+    let everyone = [(); 2].map(|()| (0..layout.size()).collect());
+    Relayed::new(rank, &hierarchy.tour().ranks()[stops], everyone)
 }
 
 /// This rank's circles between nodes, or those inside its node; outermost first.

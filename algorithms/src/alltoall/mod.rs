@@ -3,7 +3,6 @@
 mod bine;
 mod bruck;
 mod buffers;
-pub(crate) mod depot;
 pub(crate) mod hierarchical;
 pub(crate) mod linear;
 pub(crate) mod locality_aware;
@@ -14,6 +13,7 @@ pub(crate) mod pairwise;
 mod runs;
 pub(crate) mod scattered;
 pub(crate) mod smp;
+pub(crate) mod transit;
 
 use crate::catalog::Entry;
 

@@ -1,7 +1,8 @@
 //! Small blocks travel together between the nodes' leaders, while large ones go straight to their
 //! ranks. Every rank that handles a block knows its size, so all agree on its way.
 
-use crate::alltoall::depot::Depot;
+use crate::alltoall::smp::relayed;
+use crate::alltoall::transit::Transit;
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -10,12 +11,13 @@ pub(super) const ENTRY: Entry = Entry {
     parameters: &[Parameter::count("small", 4096, "the most bytes of a block that is bundled")],
     cost: Cost { rounds: "3", bytes: "m((2c-1)(p-c) + c - 1)" },
     races: &["", "small=256"],
+    relayed,
     ..Entry::new("hybrid", build)
 };
 
 fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     let small_bytes = arguments.number("small");
-    Depot::by_way_of(b, call, |from, to, bytes| {
+    Transit::by_way_of(b, call, &relayed(b.layout(), b.rank(), arguments), |from, to, bytes| {
         match from.node == to.node || bytes > small_bytes {
             true => [from.rank, to.rank],
             false => [from.neighbours[0], to.neighbours[0]],

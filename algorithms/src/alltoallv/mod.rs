@@ -1,7 +1,7 @@
 //! Alltoallv and alltoallw: every rank has a block for every rank, and only those two know its size.
 //!
 //! Schedules deal in bytes, so the two are the same here. They take over each algorithm of alltoall
-//! in which a block passes only through ranks on its two nodes, which know its size from the survey.
+//! in which a block passes only through ranks on its two nodes, which are told its size first.
 
 mod hybrid;
 

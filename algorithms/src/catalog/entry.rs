@@ -5,8 +5,9 @@ use std::fmt;
 use super::{Arguments, Parameter};
 use crate::builder::Builder;
 use crate::call::Call;
+use crate::relayed::Relayed;
 use crate::situation::Order;
-use crate::{Layout, Restrictions};
+use crate::{Layout, Rank, Restrictions};
 
 /// One algorithm for one collective.
 #[derive(Clone, Copy, Debug)]
@@ -29,8 +30,10 @@ pub struct Entry {
     pub(crate) hoards: bool,
     /// Whether it is made to fill the links between nodes, and so is raced wherever there are some.
     pub(crate) streams: bool,
-    /// Whether it passes on blocks of private sizes, and so needs the survey.
+    /// Whether it passes on blocks of private sizes, and so needs the count exchange.
     pub(crate) relays: bool,
+    /// The blocks of an alltoall that a rank passes on for others of its node.
+    pub(crate) relayed: fn(&Layout, Rank, &Arguments) -> Relayed,
     pub(crate) build: Build,
 }
 
@@ -86,6 +89,7 @@ impl Entry {
             hoards: false,
             streams: false,
             relays: false,
+            relayed: |_, _, _| Relayed::default(),
             build,
         }
     }

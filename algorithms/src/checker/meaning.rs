@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::ranges::{Ranges, Region};
 use crate::schedule::Buffer;
-use crate::{Block, Collective, Extent, Problem, Rank};
+use crate::{Block, Collective, CountExchange, Extent, Problem, Rank};
 
 /// One rank's part in a call.
 pub(super) struct Duty {
@@ -37,15 +37,18 @@ impl Duty {
         duty
     }
 
-    /// The duty of any rank of `node` in a survey.
-    pub fn of_survey(node: &[Rank], record_bytes: usize) -> Self {
-        let record = |(index, &from): (usize, &Rank)| Wanted {
-            region: Region::new(Buffer::Output, index * record_bytes, record_bytes),
-            ranks: from..from + 1,
-            position: 0,
+    /// The duty of a rank in a count exchange: to get the record that each rank of its node has
+    /// for it.
+    pub fn of_count_exchange(exchange: CountExchange) -> Self {
+        let (_, seat) = exchange.layout.nodes_only().place(exchange.rank);
+        let record = |(&rank, place): (&Rank, Block)| Wanted {
+            region: output(place),
+            ranks: rank..rank + 1,
+            position: CountExchange { rank, ..exchange }.sent()[seat].offset,
         };
-        let own = Region::new(Buffer::Input, 0, record_bytes);
-        Self::new(vec![(own, 0)], node.iter().enumerate().map(record).collect())
+        let own = |it: Block| (Region::new(Buffer::Input, it.offset, it.bytes), it.offset);
+        let wanted = exchange.neighbours().iter().zip(exchange.received()).map(record);
+        Self::new(exchange.sent().into_iter().map(own).collect(), wanted.collect())
     }
 
     fn new(given: Vec<(Region, usize)>, wanted: Vec<Wanted>) -> Self {

@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::{Claims, Duty, Fault, check, prove, run};
 use crate::case::plan;
 use crate::catalog::{Kind, Per, Value};
-use crate::{Algorithm, Case, Collective, Family, Layout, Level, Rank, catalog};
+use crate::{Algorithm, Case, Collective, CountExchange, Family, Layout, Level, Rank, catalog};
 
 /// Up to this many ranks, every count meets every one of several roots. Above, roots take turns.
 const CROSSED_ROOTS_RANKS: usize = 8;
@@ -111,20 +111,6 @@ pub fn subjects(collective: Collective, ranks: usize) -> Vec<Subject> {
     subjects.into_iter().map(|(_, subject)| subject).collect()
 }
 
-/// Proves that [`survey`](crate::survey) is an allgather inside each node.
-///
-/// # Errors
-/// The first fault found.
-pub fn prove_survey(layout: &Layout, record_bytes: usize) -> Result<(), Fault> {
-    let (duties, schedules): (Vec<_>, Vec<_>) = (0..layout.size())
-        .map(|rank| {
-            let node = layout.node_ranks(layout.node_of(rank));
-            (Duty::of_survey(node, record_bytes), crate::survey(layout, rank, record_bytes))
-        })
-        .unzip();
-    run(&duties, &schedules, false)?.check_results(Claims::default())
-}
-
 impl Subject {
     /// The cases for this subject: counts of 0, 1, p-1, p+1 and several segments plus one, over
     /// several roots, in place and not, even and skewed. They are the same in every run.
@@ -166,20 +152,34 @@ impl Subject {
         cases
     }
 
-    /// Proves one case; if it is in place and has no root, also with only some ranks in place, which
-    /// MPI forbids and collsel allows. A panic in the algorithm is a failure like any other.
+    /// Proves one case, with its count exchange; if it is in place and has no root, also with only
+    /// some ranks in place, which MPI forbids and collsel allows. A panic in the algorithm is a
+    /// failure like any other.
     ///
     /// # Errors
     /// The first fault found, with all that it takes to find it again.
     pub fn prove(&self, case: &Case) -> Result<(), String> {
-        let both = || {
+        let all = || {
+            if self.algorithm.relays() {
+                self.prove_count_exchange()
+                    .map_err(|fault| format!("in the count exchange, {fault}"))?;
+            }
             prove(&self.algorithm, &self.layout, case).map_err(|fault| fault.to_string())?;
             let can_mix = case.in_place && !case.collective.is_rooted() && self.layout.size() > 1;
             if can_mix { self.prove_partly_in_place(case) } else { Ok(()) }
         };
-        catch_unwind(AssertUnwindSafe(both))
+        catch_unwind(AssertUnwindSafe(all))
             .unwrap_or_else(|_| Err("it panicked".to_owned()))
             .map_err(|reason| format!("{} on {}, {case}: {reason}", self.algorithm, self.layout))
+    }
+
+    /// Proves that the count exchange takes each record to its rank.
+    fn prove_count_exchange(&self) -> Result<(), Fault> {
+        let Self { algorithm, layout } = self;
+        let exchanges = (0..layout.size()).map(|rank| CountExchange { algorithm, layout, rank });
+        let (duties, schedules): (Vec<_>, Vec<_>) =
+            exchanges.map(|each| (Duty::of_count_exchange(each), each.schedule())).unzip();
+        run(&duties, &schedules, false)?.check_results(Claims::default())
     }
 
     /// Proves a case in which a seeded half of the ranks have an input buffer after all.

@@ -16,7 +16,7 @@ mod simulation;
 
 pub(crate) use simulation::Happening;
 
-use crate::{Algorithm, Case, Layout, Schedule, survey};
+use crate::{Algorithm, Case, CountExchange, Layout, Schedule};
 
 /// A machine, in a few numbers. The default is a cluster with a 100 Gbit/s fabric.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,16 +54,15 @@ impl Default for Model {
 }
 
 impl Model {
-    /// The slowest rank's time for a case, with the survey of counts if the algorithm relays.
+    /// The slowest rank's time for a case, with the count exchange if the algorithm relays.
     ///
     /// The algorithm must fit the layout, and not be `native`.
     pub fn case_us(&self, algorithm: &Algorithm, layout: &Layout, case: &Case) -> f64 {
         let mut time_us = self.schedules_us(layout, &case.schedules(algorithm, layout));
         if algorithm.relays() {
-            let record_bytes = size_of_val(&case.problem(layout.size(), 0).counts()[..]);
-            let surveys: Vec<_> =
-                (0..layout.size()).map(|rank| survey(layout, rank, record_bytes)).collect();
-            time_us += self.schedules_us(layout, &surveys);
+            let exchange = |rank| CountExchange { algorithm, layout, rank }.schedule();
+            let exchanges: Vec<_> = (0..layout.size()).map(exchange).collect();
+            time_us += self.schedules_us(layout, &exchanges);
         }
         time_us
     }

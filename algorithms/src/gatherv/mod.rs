@@ -1,6 +1,6 @@
 //! Gatherv: the root gets a block from every rank, and only it knows all the sizes.
 //!
-//! A rank relays only blocks of its own node, whose sizes it has from the survey.
+//! A rank relays only blocks of its own node, whose sizes it has from the count exchange.
 
 mod hierarchical;
 mod smp;

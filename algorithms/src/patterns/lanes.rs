@@ -4,6 +4,7 @@
 use crate::builder::Builder;
 use crate::call::Call;
 use crate::catalog::Arguments;
+use crate::{Layout, Rank};
 
 /// How many lanes cross the network: `leaders`, or as many as the smallest node has ranks.
 pub(crate) fn count(b: &Builder, arguments: &Arguments) -> usize {
@@ -15,6 +16,14 @@ pub(crate) fn seats(b: &Builder, root: usize) -> (usize, Option<usize>) {
     let [(node, lane), (root_node, root_lane)] =
         [b.rank(), root].map(|rank| b.layout().nodes_only().place(rank));
     (lane, (node == root_node).then_some(root_lane))
+}
+
+/// The ranks of every node whose index there, wrapped round the node of `rank`, is that of `rank`.
+pub(crate) fn counterparts(layout: &Layout, rank: Rank) -> Vec<Rank> {
+    let (home, seat) = layout.nodes_only().place(rank);
+    let width = layout.node_ranks(home).len();
+    let on = |node| layout.node_ranks(node).iter().skip(seat).step_by(width);
+    (0..layout.shape().nodes).flat_map(on).copied().collect()
 }
 
 /// Runs `network` among the ranks of this rank's lane, unless its slice is empty. The lane's root

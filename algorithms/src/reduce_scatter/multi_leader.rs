@@ -1,7 +1,7 @@
 //! Several leaders on each node. Each reduces the blocks of the ranks that its lane serves, and
 //! carries them over the network. With as many leaders as ranks it is the full-lane reduce-scatter.
 
-use super::vector::back_to_back;
+use crate::Block;
 use crate::prelude::*;
 
 pub(super) const ENTRY: Entry = Entry {
@@ -52,7 +52,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     }
 
     let listed = if are_alike && call.send.is_empty() { 0 } else { nodes };
-    let shares = back_to_back((0..listed).map(|node| share(seat, node).bytes()));
+    let shares = Block::back_to_back((0..listed).map(|node| share(seat, node).bytes()));
     let is_own = served(seat, node).count() == 1;
     let results = if is_own { call.output } else { b.scratch(share(seat, node).bytes()) };
     lanes::run_network(b, Call { send: &shares, ..Call::new(sum, results, 0) }, arguments);

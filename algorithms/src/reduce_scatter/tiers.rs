@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::vector::back_to_back;
-use crate::Algorithm;
 use crate::layout::Hierarchy;
 use crate::prelude::*;
+use crate::{Algorithm, Block};
 
 /// Reduces outwards with `node`, runs `network` at the top, and scatters inwards. The top takes the
 /// blocks in the order of the tour, in which those of every domain lie together.
@@ -49,7 +48,7 @@ pub(super) fn reduce_scatter(
             && b.size() == shape.nodes * shape.ranks_per_node;
         let listed = if is_even { 0 } else { team.size() };
         let shares =
-            back_to_back((0..listed).map(|member| bytes(hierarchy.stops_of(team, member))));
+            Block::back_to_back((0..listed).map(|member| bytes(hierarchy.stops_of(team, member))));
         let results = room(b, hierarchy.stops_of(team, team.me));
         let step =
             Call { send: &shares, ..Call::new(std::mem::replace(&mut sums, results), results, 0) };

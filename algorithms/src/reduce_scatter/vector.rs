@@ -1,6 +1,5 @@
 //! The buffers of a reduce-scatter. An algorithm's input and output never overlap.
 
-use crate::Block;
 use crate::prelude::*;
 
 /// Runs `algorithm` for a call whose result replaces the start of its vector. Programs count on
@@ -27,13 +26,4 @@ pub(super) fn reduce_from_others(b: &mut Builder, own: Span, into: Span) {
     } else {
         combine(b, own, into);
     }
-}
-
-/// Blocks of the given lengths, with no gaps.
-pub(super) fn back_to_back(lengths: impl Iterator<Item = usize>) -> Vec<Block> {
-    let place = |end: &mut usize, bytes| {
-        *end += bytes;
-        Some(Block { offset: *end - bytes, bytes })
-    };
-    lengths.scan(0, place).collect()
 }

@@ -1,6 +1,6 @@
 //! Scatterv: every rank gets a block from the root, which alone knows all the sizes.
 //!
-//! A rank relays only blocks of its own node, whose sizes it has from the survey.
+//! A rank relays only blocks of its own node, whose sizes it has from the count exchange.
 
 mod hierarchical;
 mod smp;

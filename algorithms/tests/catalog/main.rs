@@ -1,6 +1,7 @@
 //! The catalog from outside: names, layouts, restrictions, costs, and schedules.
 
 mod costs;
+mod counts;
 mod formula;
 mod gathers;
 mod growth;

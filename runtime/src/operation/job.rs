@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use collsel_algorithms::{Collective, Extent, Problem};
+use collsel_algorithms::Extent;
 
 use super::Prepared;
-use super::prepare::{Method, plan};
+use super::prepare::{Method, count_exchange, plan};
 use super::trace::Calls;
 use crate::executor::{Execution, Frame, Operands, Plan};
 use crate::native::Started;
@@ -34,7 +34,7 @@ unsafe impl Send for CallJob {}
 enum Stage {
     Queued,
     Native(Started),
-    /// Exchanging this rank's counts, which come first, for those of its node.
+    /// Exchanging this rank's counts, which come first, for those of its node that it needs.
     ExchangingCounts(Frame, [Vec<usize>; 2]),
     /// Running the plan that followed from the counts, or else the cached one.
     Running(Frame, Option<Plan>),
@@ -84,8 +84,9 @@ impl CallJob {
                 Stage::Running(self.execution.begin(plan, &self.operands, self.tag), None)
             }
             Method::AfterCountExchange(exchange) => {
-                let own = self.prepared.problem.counts();
-                let mut all = vec![0; own.len() * self.group.neighbours().len()];
+                let counts = count_exchange(&self.prepared.algorithm, &self.group);
+                let own = counts.outgoing(&self.prepared.problem);
+                let mut all = vec![0; counts.incoming_len()];
                 let (input, output) = (own.as_ptr().cast(), all.as_mut_ptr().cast());
                 let operands = Operands { input, output, ..self.operands };
                 Stage::ExchangingCounts(
@@ -133,7 +134,10 @@ impl Job for CallJob {
         }
         if let Stage::ExchangingCounts(_, [_, all]) = &mut self.stage {
             let mut problem = self.prepared.problem.clone();
-            check_counts(&problem, all, &self.group);
+            let counts = count_exchange(&self.prepared.algorithm, &self.group);
+            if let Some((rank, expected_bytes)) = counts.mismatch(&problem, all) {
+                mismatch(self.group.members.get(rank), expected_bytes);
+            }
             if let Extent::Varying { node_counts, .. } = &mut problem.extent {
                 *node_counts = std::mem::take(all);
             }
@@ -179,23 +183,5 @@ impl Prepared {
             ((comm, group.rank, group.members.len()), (operands.input, operands.output));
         // SAFETY: the same contract.
         unsafe { Started::new(place, &self.problem, buffers, operands.reduction.native, polled) }
-    }
-}
-
-/// Fails unless the `node_counts` agree with this rank's own. A schedule is built from
-/// both, and stays within its buffers only if they do.
-fn check_counts(problem: &Problem, node_counts: &[usize], group: &Group) {
-    let Extent::Varying { send, recv, .. } = &problem.extent else { return };
-    // This rank's block for each rank, and where that rank's counts have its size.
-    let (blocks, index) = match problem.collective {
-        Collective::Gatherv => (recv, 0),
-        Collective::Scatterv => (send, 0),
-        _ => (recv, group.rank),
-    };
-    let records = node_counts.chunks(node_counts.len() / group.neighbours().len());
-    for (&rank, counts) in group.neighbours().iter().zip(records) {
-        if let Some(block) = blocks.get(rank).filter(|block| block.bytes != counts[index]) {
-            mismatch(group.members.get(rank), block.bytes);
-        }
     }
 }

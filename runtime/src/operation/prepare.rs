@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use collsel_algorithms::{Algorithm, Collective, Extent, Problem, Situation, survey};
+use collsel_algorithms::{Algorithm, Collective, CountExchange, Extent, Problem, Situation};
 use collsel_profiles::Choice;
 use smallvec::SmallVec;
 
@@ -101,6 +101,11 @@ pub(super) fn plan(
     group.lower(&algorithm.schedule(&group.layout, group.rank, problem), terms, transports)
 }
 
+/// This rank's part in the exchange that comes before an `algorithm` that relays.
+pub(super) fn count_exchange<'a>(algorithm: &'a Algorithm, group: &'a Group) -> CountExchange<'a> {
+    CountExchange { algorithm, layout: &group.layout, rank: group.rank }
+}
+
 impl Endpoint {
     /// Checks a call, and gives its operation: `kept` if that serves, else from the cache if it is there.
     pub fn prepare(&self, call: &Call<'_>, kept: Option<&Arc<Prepared>>) -> Result<Arc<Prepared>> {
@@ -165,7 +170,7 @@ impl Endpoint {
         } else if problem.extent == Extent::Even(0) && problem.collective != Collective::Barrier {
             Method::Nothing
         } else if algorithm.relays() {
-            let schedule = survey(&group.layout, group.rank, size_of_val(&*problem.counts()));
+            let schedule = count_exchange(&algorithm, group).schedule();
             let bytes = Terms { element_bytes: 1, ..Terms::default() };
             Method::AfterCountExchange(group.lower(&schedule, bytes, transports))
         } else {

@@ -6,20 +6,19 @@ use rustc_hash::FxHashMap;
 
 use super::buffers::blocks;
 use crate::prelude::*;
+use crate::relayed::{Label, Relayed};
 use crate::{Layout, Rank};
 
 /// Where the blocks are that this rank holds. It works on the whole communicator.
-pub(crate) struct Depot<'a> {
+pub(crate) struct Transit<'a> {
     me: Rank,
     layout: &'a Layout,
     call: Call<'a>,
     input: Blocks<'a>,
     output: Blocks<'a>,
+    relayed: &'a Relayed,
     arrived: FxHashMap<Label, Span>,
 }
-
-/// A block's source and destination.
-pub(super) type Label = (Rank, Rank);
 
 /// The blocks that leave for each peer in one round, and those that come from each.
 #[derive(Default)]
@@ -39,43 +38,39 @@ pub(crate) struct Address<'a> {
     pub neighbours: &'a [Rank],
 }
 
-impl<'a> Depot<'a> {
+impl<'a> Transit<'a> {
     /// A whole alltoall in three rounds. Given a block's ends and size, `gateways` names the rank
     /// through which it leaves its node, and the one through which it enters the other.
+    /// `relayed` has all the blocks of others for which that may be this rank.
     pub fn by_way_of(
         b: &mut Builder,
         call: Call,
+        relayed: &Relayed,
         gateways: impl Fn(Address, Address, usize) -> [Rank; 2],
     ) {
-        let (mut depot, layout, me) = (Depot::new(b, call), b.layout(), b.rank());
+        let (mut transit, layout, me) = (Transit::new(b, call, relayed), b.layout(), b.rank());
         let address = |rank| {
             let (node, seat) = layout.nodes_only().place(rank);
             Address { rank, node, seat, neighbours: layout.node_ranks(node) }
         };
-        let home = address(me);
-        let everyone: Vec<Rank> = (0..b.size()).collect();
+        let own = b.others().flat_map(|peer| [(me, peer), (peer, me)]);
+        let passing = relayed.labels().filter(|&(from, to)| from != to && from != me && to != me);
         let mut rounds: [Round; 3] = Default::default();
-        for from in (0..b.size()).map(address) {
-            let known = if from.node == home.node { &everyone } else { home.neighbours };
-            for &to in known.iter().filter(|&&to| to != from.rank) {
-                let label = (from.rank, to);
-                let [exit, entrance] = gateways(from, address(to), depot.bytes(label));
-                for (round, hop) in
-                    rounds.iter_mut().zip([from.rank, exit, entrance, to].windows(2))
-                {
-                    match (hop[0] == me, hop[1] == me) {
-                        (true, false) => round.send(hop[1], [label]),
-                        (false, true) => round.recv(hop[0], [label]),
-                        _ => {}
-                    }
+        for label @ (from, to) in own.chain(passing) {
+            let [exit, entrance] = gateways(address(from), address(to), transit.bytes(label));
+            for (round, hop) in rounds.iter_mut().zip([from, exit, entrance, to].windows(2)) {
+                match (hop[0] == me, hop[1] == me) {
+                    (true, false) => round.send(hop[1], [label]),
+                    (false, true) => round.recv(hop[0], [label]),
+                    _ => {}
                 }
             }
         }
-        rounds.into_iter().for_each(|round| depot.exchange(b, round));
-        depot.close(b);
+        rounds.into_iter().for_each(|round| transit.exchange(b, round));
+        transit.close(b);
     }
 
-    pub(super) fn new(b: &Builder<'a>, call: Call<'a>) -> Self {
+    pub(super) fn new(b: &Builder<'a>, call: Call<'a>, relayed: &'a Relayed) -> Self {
         let [input, output] = blocks(b, call);
         Self {
             me: b.rank(),
@@ -83,6 +78,7 @@ impl<'a> Depot<'a> {
             call,
             input,
             output,
+            relayed,
             arrived: FxHashMap::default(),
         }
     }
@@ -141,17 +137,19 @@ impl<'a> Depot<'a> {
         if label.0 == self.me { self.input.get(label.1) } else { self.arrived[&label] }
     }
 
-    /// The size of a block. Where sizes vary, one of its ends must be on this node.
-    fn bytes(&self, (from, to): Label) -> usize {
-        let size = self.layout.size();
-        if self.call.send.is_empty() {
-            return self.call.input.bytes / size;
-        }
-        let [(from_node, from_seat), (_, to_seat)] =
-            [from, to].map(|rank| self.layout.nodes_only().place(rank));
-        match from_node == self.layout.node_of(self.me) {
-            true => self.call.node_counts[2 * from_seat * size + to],
-            false => self.call.node_counts[(2 * to_seat + 1) * size + from],
+    /// The size of a block. Where sizes vary, it must be this rank's own or one that it relays.
+    /// This rank's own counts go first, so that no other's can take it outside its buffers.
+    fn bytes(&self, label @ (from, to): Label) -> usize {
+        let Call { input, send, recv, node_counts, .. } = self.call;
+        let seat = |rank| self.layout.nodes_only().place(rank).1;
+        if send.is_empty() {
+            input.bytes / self.layout.size()
+        } else if to == self.me {
+            recv[from].bytes
+        } else if from == self.me {
+            send[to].bytes
+        } else {
+            node_counts[self.relayed.count_index(label, seat)]
         }
     }
 }
@@ -164,9 +162,4 @@ impl Round {
     pub fn recv(&mut self, from: Rank, labels: impl IntoIterator<Item = Label>) {
         self.receives.entry(from).or_default().extend(labels);
     }
-}
-
-/// Every block from one of `sources` to one of `destinations`.
-pub(super) fn between(sources: &[Rank], destinations: &[Rank]) -> impl Iterator<Item = Label> {
-    sources.iter().flat_map(move |&from| destinations.iter().map(move |&to| (from, to)))
 }
