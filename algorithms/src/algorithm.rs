@@ -105,7 +105,8 @@ impl Algorithm {
         if self.is_native() { self.clone() } else { Self { transport, ..self.clone() } }
     }
 
-    /// Whether it may serve a call. Size, root and `MPI_IN_PLACE` never matter.
+    /// Whether it may serve a call. Root and `MPI_IN_PLACE` never matter, and size only to
+    /// [`fits_scratch`](Self::fits_scratch).
     pub fn fits(&self, situation: &Situation) -> Result<(), Unfit> {
         self.entry().restrictions.check(self.collective, situation)?;
         // Resolving has seen to it that what needs one node is nested only inside a node.

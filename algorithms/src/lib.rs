@@ -41,6 +41,7 @@ mod scan;
 mod scatter;
 mod scatterv;
 pub mod schedule;
+mod scratch;
 mod situation;
 mod suggest;
 mod transfer;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Collective, Layout};
+use crate::{Bytes, Collective, Layout};
 
 /// What is known of a reduction's operation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,6 +80,18 @@ pub enum Unfit {
     /// The result would depend on the algorithm.
     #[error("it does not bracket operands canonically on this layout, as `reproducible` demands")]
     NotReproducible,
+    /// The algorithm declares more scratch than is allowed.
+    #[error(
+        "it may take {} of scratch, and max_scratch_bytes is {}",
+        Bytes(*bytes),
+        Bytes(*max_bytes)
+    )]
+    TooMuchScratch {
+        /// What it declares for this call.
+        bytes: usize,
+        /// The limit.
+        max_bytes: usize,
+    },
 }
 
 impl Operation {

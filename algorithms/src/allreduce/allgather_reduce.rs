@@ -5,7 +5,8 @@ use crate::prelude::*;
 pub(super) const ENTRY: Entry = Entry {
     idea: "allgather the vectors, and reduce them on every rank",
     cost: Cost { rounds: "lg p", bytes: "m(p-1)" },
-    hoards: true,
+    extra_vectors: |ranks, _, _| ranks,
+    short_only: true,
     ..Entry::new("allgather_reduce", build)
 };
 

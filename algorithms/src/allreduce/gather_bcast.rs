@@ -7,7 +7,8 @@ use crate::prelude::*;
 pub(super) const ENTRY: Entry = Entry {
     idea: "gather the vectors up a binomial tree, reduce at its root, broadcast",
     cost: Cost { rounds: "≤ 2 lg p + 1", bytes: "m(p-1)" },
-    hoards: true,
+    extra_vectors: |ranks, _, _| ranks,
+    short_only: true,
     ..Entry::new("gather_bcast", build)
 };
 

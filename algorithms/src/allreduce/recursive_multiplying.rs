@@ -9,8 +9,9 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::Ranks),
     parameters: &[Parameter::radix(4)],
     cost: Cost { rounds: "log p", bytes: "m(k-1) log p" },
+    extra_vectors: |ranks, _, arguments| arguments.radix().min(ranks) - 1,
     races: &["", "radix=2", "radix=3", "radix=8"],
-    hoards: true,
+    short_only: true,
     ..Entry::new("recursive_multiplying", build)
 };
 
@@ -19,7 +20,7 @@ fn build(b: &mut Builder, call: Call, arguments: &Arguments) {
     exchange_all(b, call, radix, |b, power, so_far, sum| {
         b.within_digit(power, radix, |b| {
             b.others().for_each(|peer| b.send(peer, so_far));
-            combine(b, so_far, sum);
+            b.reusing_scratch(|b| combine(b, so_far, sum));
         });
     });
 }

@@ -7,7 +7,8 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "multicast the input, and reduce everybody's in rank order",
     restrictions: Restrictions::NONE.on_one_node(),
     cost: Cost { rounds: "1", bytes: "m(p-1)" },
-    hoards: true,
+    extra_vectors: |ranks, _, _| ranks,
+    short_only: true,
     ..Entry::new("shared_direct", build)
 };
 

@@ -8,8 +8,9 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::Ranks).on_one_node(),
     parameters: &[Parameter::radix(4), Parameter::SEGMENT],
     cost: Cost { rounds: "(n+1) log p", bytes: "m(k-1) log p" },
+    extra_vectors: |ranks, _, arguments| arguments.radix().min(ranks) - 1,
     races: &["", "radix=16"],
-    hoards: true,
+    short_only: true,
     ..Entry::new("shared_tree", build)
 };
 

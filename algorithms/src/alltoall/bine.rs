@@ -9,6 +9,7 @@ use crate::relayed::{Relayed, between};
 pub(super) const ENTRY: Entry = Entry {
     idea: "swap half the blocks with the ranks 1, -1, 3, -5, ... away",
     cost: Cost { rounds: "lg p", bytes: "m p/2 lg p" },
+    extra_vectors: |ranks, _, _| 4 * powers(2, ranks).count(),
     ..Entry::new("bine", build)
 };
 

@@ -13,7 +13,8 @@ pub(crate) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "bundle blocks level by level, exchange at each, and hand them back down",
     cost: Cost { rounds: "3", bytes: "m((2c-1)(p-c) + c - 1)" },
-    hoards: true,
+    extra_vectors: |_, layout, _| 4 * layout.most_per_outer_domain(),
+    short_only: true,
     relayed,
     ..Entry::new("hierarchical", build)
 };

@@ -10,6 +10,7 @@ pub(crate) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "exchange with one rank of every node, then inside the node",
     cost: Cost { rounds: "2", bytes: "m(2p - c - N)" },
+    extra_vectors: |_, layout, _| 2 * lanes::unevenness(layout),
     relayed,
     ..Entry::new("locality_aware", build)
 };

@@ -10,6 +10,7 @@ pub(crate) const ENTRY: Entry = Entry {
     family: Family::Hierarchical,
     idea: "exchange inside the node, then along each lane",
     cost: Cost { rounds: "2", bytes: "m(2p - c - N)" },
+    extra_vectors: |_, layout, _| 2 * lanes::unevenness(layout),
     relayed,
     ..Entry::new("multi_lane", build)
 };

@@ -10,7 +10,8 @@ pub(crate) const ENTRY: Entry = Entry {
     family: Family::Smp,
     idea: "gather on each node, exchange among leaders, scatter",
     cost: Cost { rounds: "3", bytes: "m(c(p-c) + (c-1)(p-1))" },
-    hoards: true,
+    extra_vectors: |_, layout, _| 4 * layout.shape().ranks_per_node,
+    short_only: true,
     relayed,
     ..Entry::new("smp", build)
 };

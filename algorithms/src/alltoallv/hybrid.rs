@@ -1,7 +1,7 @@
 //! Small blocks travel together between the nodes' leaders, while large ones go straight to their
 //! ranks. Every rank that handles a block knows its size, so all agree on its way.
 
-use crate::alltoall::smp::relayed;
+use crate::alltoall::smp::{self, relayed};
 use crate::alltoall::transit::Transit;
 use crate::prelude::*;
 
@@ -10,6 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "bundle the small blocks of each pair of nodes, and send the large ones directly",
     parameters: &[Parameter::count("small", 4096, "the most bytes of a block that is bundled")],
     cost: Cost { rounds: "3", bytes: "m((2c-1)(p-c) + c - 1)" },
+    extra_vectors: smp::ENTRY.extra_vectors,
     races: &["", "small=256"],
     relayed,
     ..Entry::new("hybrid", build)

@@ -14,14 +14,14 @@ pub(crate) const ENTRIES: &[Entry] = &[
     linear::ENTRY,
     scattered::ENTRY,
     relaying(smp::ENTRY),
-    relaying(hierarchical::ENTRY),
+    relaying(Entry { extra_vectors: smp::ENTRY.extra_vectors, ..hierarchical::ENTRY }),
     relaying(node_aggregated::ENTRY),
     relaying(locality_aware::ENTRY),
     relaying(multi_lane::ENTRY),
     relaying(hybrid::ENTRY),
 ];
 
-/// The size of the call is not known when it is raced, so `hoards` cannot apply.
+/// The size of the call is not known when it is raced, so `short_only` cannot apply.
 const fn relaying(entry: Entry) -> Entry {
-    Entry { relays: true, hoards: false, ..entry }
+    Entry { relays: true, short_only: false, ..entry }
 }

@@ -6,8 +6,8 @@ use crate::{Algorithm, Case, Collective, Layout, Name, Schedule};
 /// Up to this many ranks, many algorithms coincide and comparing their schedules is cheap.
 const FEW_RANKS: usize = 8;
 
-/// Keeps a race from taking memory in proportion to all the ranks' vectors together.
-const MAX_HOARD_BYTES: usize = 1 << 20;
+/// A message is short while all the ranks' together are no longer than this.
+const MAX_SHORT_BYTES: usize = 1 << 20;
 
 /// The algorithms that may be the fastest for blocks of `bytes`, without `native` or transport
 /// settings. The simplest names come first, and of several that come to the same schedules on a
@@ -16,7 +16,7 @@ pub fn candidates(collective: Collective, layout: &Layout, bytes: usize) -> Vec<
     let settings = entries(collective)
         .iter()
         .filter(|entry| entry.runs_on(layout) && has_work(entry, layout))
-        .filter(|entry| !entry.hoards || bytes.saturating_mul(layout.size()) <= MAX_HOARD_BYTES)
+        .filter(|entry| !entry.short_only || bytes.saturating_mul(layout.size()) <= MAX_SHORT_BYTES)
         .flat_map(|entry| entry.races.iter().map(|setting| format!("{}({setting})", entry.name)));
     let mut all: Vec<Algorithm> = settings
         .map(|name| Algorithm::parse(collective, &name).expect("races are in the catalog"))

@@ -24,10 +24,13 @@ pub struct Entry {
     pub parameters: &'static [Parameter],
     /// What it costs.
     pub cost: Cost,
+    /// How many vectors of scratch it may take on so many ranks of a layout, besides the few that
+    /// every algorithm may and those of nested ones. See [`scratch`](crate::scratch).
+    pub(crate) extra_vectors: fn(usize, &Layout, &Arguments) -> usize,
     /// The settings that are worth racing, each as it would stand between the brackets.
     pub(crate) races: &'static [&'static str],
-    /// Whether it holds the vectors of many ranks at once, and so is raced only on short ones.
-    pub(crate) hoards: bool,
+    /// Whether it saves rounds by moving much more data, and so is raced only on short messages.
+    pub(crate) short_only: bool,
     /// Whether it is made to fill the links between nodes, and so is raced wherever there are some.
     pub(crate) streams: bool,
     /// Whether it passes on blocks of private sizes, and so needs the count exchange.
@@ -85,8 +88,9 @@ impl Entry {
             restrictions: Restrictions::NONE,
             parameters: &[],
             cost: Cost { rounds: "", bytes: "" },
+            extra_vectors: |_, _, _| 0,
             races: &[""],
-            hoards: false,
+            short_only: false,
             streams: false,
             relays: false,
             relayed: |_, _, _| Relayed::default(),

@@ -152,6 +152,11 @@ impl Hierarchy {
         &self.tiers[self.tiers.len() - 2].cuts
     }
 
+    /// The domains of `level`, if it has that one.
+    pub(super) fn cuts_of(&self, level: Level) -> Option<&Cuts> {
+        self.levels().find_map(|(each, cuts)| (each == level).then_some(cuts))
+    }
+
     fn of_cuts(levels: impl Iterator<Item = (Level, Cuts)>, tour: Arc<Tour>) -> Self {
         let unnamed = |width| [Tier { level: None, cuts: Cuts::every(width, tour.size()) }];
         let named = levels.map(|(level, cuts)| Tier { level: Some(level), cuts });

@@ -151,6 +151,12 @@ impl Layout {
         self.0.fewest_per_node
     }
 
+    /// The most ranks in a group of nodes if there are several groups, and otherwise on a node.
+    pub(crate) fn most_per_outer_domain(&self) -> usize {
+        let groups = self.every_level().cuts_of(Level::Group).filter(|cuts| cuts.count() > 1);
+        groups.map_or(self.0.most_per_node, |cuts| cuts.extremes()[1])
+    }
+
     /// How far apart the ranks of every node are, if they are placed by slot or evenly round-robin.
     pub(crate) fn node_stride(&self) -> Option<usize> {
         let (tour, most) = (self.nodes_only().tour(), self.0.most_per_node);

@@ -79,7 +79,8 @@ impl Tree {
             let mut members = [batch, &[b.rank()][..]].concat();
             members.sort_unstable();
             let me = members.partition_point(|&member| member < b.rank());
-            b.within(members.len(), me, |index| members[index], |b| combine(b, so_far, sum));
+            let combine = |b: &mut Builder| b.reusing_scratch(|b| combine(b, so_far, sum));
+            b.within(members.len(), me, |index| members[index], combine);
             so_far = sum;
         }
         match self.parent {

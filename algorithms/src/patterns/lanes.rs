@@ -4,7 +4,7 @@
 use crate::builder::Builder;
 use crate::call::Call;
 use crate::catalog::Arguments;
-use crate::{Layout, Rank};
+use crate::{Layout, Rank, Shape};
 
 /// How many lanes cross the network: `leaders`, or as many as the smallest node has ranks.
 pub(crate) fn count(b: &Builder, arguments: &Arguments) -> usize {
@@ -24,6 +24,13 @@ pub(crate) fn counterparts(layout: &Layout, rank: Rank) -> Vec<Rank> {
     let width = layout.node_ranks(home).len();
     let on = |node| layout.node_ranks(node).iter().skip(seat).step_by(width);
     (0..layout.shape().nodes).flat_map(on).copied().collect()
+}
+
+/// How many vectors more than on equal nodes a node's blocks for one rank's [`counterparts`] fill.
+pub(crate) fn unevenness(layout: &Layout) -> usize {
+    let Shape { nodes, ranks_per_node } = layout.shape();
+    let are_alike = layout.fewest_per_node() == ranks_per_node;
+    if are_alike { 0 } else { (nodes * ranks_per_node).div_ceil(layout.size()) }
 }
 
 /// Runs `network` among the ranks of this rank's lane, unless its slice is empty. The lane's root

@@ -13,6 +13,7 @@ pub(super) const ENTRY: Entry = Entry {
         Parameter::node(Collective::Reduce, "binomial"),
     ],
     cost: Cost { rounds: "lg c + lg N + 2", bytes: "m p (lg c + 1)" },
+    extra_vectors: |_, _, _| 3,
     races: &["", "network=circulant", "network=ring,node=shared_sliced"],
     ..Entry::new("hierarchical", build)
 };

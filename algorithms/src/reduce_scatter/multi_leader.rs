@@ -10,6 +10,7 @@ pub(super) const ENTRY: Entry = Entry {
     restrictions: Restrictions::order(Order::Shuffled),
     parameters: &[Parameter::LEADERS, Parameter::network(Collective::ReduceScatter, "circulant")],
     cost: Cost { rounds: "≤ c + lg N", bytes: "≤ m p (c + 1)/k" },
+    extra_vectors: |_, _, _| 3,
     races: &["", "leaders=8", "leaders=64", "leaders=64,network=ring"],
     ..Entry::new("multi_leader", build)
 };

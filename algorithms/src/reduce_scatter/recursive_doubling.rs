@@ -8,7 +8,7 @@ pub(super) const ENTRY: Entry = Entry {
     idea: "exchange and reduce whole vectors, and one block at the end",
     restrictions: Restrictions::order(Order::Folded),
     cost: Cost { rounds: "lg p", bytes: "m p (lg p - 1) + m" },
-    hoards: true,
+    short_only: true,
     ..Entry::new("recursive_doubling", build)
 };
 

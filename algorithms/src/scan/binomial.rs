@@ -10,6 +10,7 @@ pub(super) const fn entry<const INCLUSIVE: bool>() -> Entry {
         restrictions: Restrictions::order(Order::Ranks),
         parameters: &[Parameter::SEGMENT],
         cost: Cost { rounds: "≤ 2n lg p", bytes: "m lg p" },
+        extra_vectors: |ranks, _, _| powers(2, ranks).count(),
         races: &["", "segment=64KiB"],
         ..Entry::new("binomial", build::<INCLUSIVE>)
     }

@@ -13,6 +13,9 @@ pub(super) const fn entry<const INCLUSIVE: bool>() -> Entry {
             &[Parameter::network(Collective::Exscan, "recursive_doubling"), Parameter::SEGMENT]
         },
         cost: Cost { rounds: "≤ n(2 lg c + lg N)", bytes: "m lg p" },
+        extra_vectors: |_, layout, _| {
+            powers(2, layout.most_per_outer_domain()).count() + layout.levels().len() + 2
+        },
         races: &["", "network=chain,segment=64KiB"],
         ..Entry::new("hierarchical", build::<INCLUSIVE>)
     }

@@ -8,7 +8,8 @@ pub(super) const fn entry<const INCLUSIVE: bool>() -> Entry {
         idea: "multicast the input to the later ranks, and reduce the earlier ones' in rank order",
         restrictions: Restrictions::NONE.on_one_node(),
         cost: Cost { rounds: "1", bytes: "m(p-1)" },
-        hoards: true,
+        extra_vectors: |ranks, _, _| ranks,
+        short_only: true,
         ..Entry::new("shared_direct", build::<INCLUSIVE>)
     }
 }

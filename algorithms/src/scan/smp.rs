@@ -11,6 +11,7 @@ pub(super) const fn entry<const INCLUSIVE: bool>() -> Entry {
         restrictions: Restrictions::order(Order::Ranks),
         parameters: const { &[Parameter::network(Collective::Exscan, "recursive_doubling")] },
         cost: Cost { rounds: "≤ 2 lg c + lg N", bytes: "m lg p" },
+        extra_vectors: |_, layout, _| powers(2, layout.shape().ranks_per_node).count() + 2,
         races: &["", "network=chain(segment=32KiB)"],
         ..Entry::new("smp", build::<INCLUSIVE>)
     }

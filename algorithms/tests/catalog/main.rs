@@ -12,6 +12,7 @@ mod names;
 mod random;
 mod reference;
 mod schedules;
+mod scratch;
 mod selection;
 
 use collsel_algorithms::{Algorithm, Collective, Layout};
