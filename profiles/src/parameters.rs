@@ -48,6 +48,9 @@ parameters! {
     max_smp_reduce_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
     /// On several nodes, an allreduce above this size passes over rules that say `smp`.
     max_smp_allreduce_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
+    /// A call passes over rules whose algorithm may take more scratch than this on a rank, unless
+    /// that is at most eight times the call's longest buffer.
+    max_scratch_bytes: usize = 64 * MIB, Size(0..=UNLIMITED);
     /// Floating-point reductions give the same bits for a rank count, whatever the size, placement
     /// or profile.
     reproducible: bool = false, Switch;

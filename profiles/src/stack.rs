@@ -196,6 +196,7 @@ impl Stack {
             let column = table.column(collective);
             column.code = self.code.forced.get(&collective).cloned();
             column.environment = self.environment.forced.get(&collective).cloned();
+            column.scratch_cap = Some(parameters.max_scratch_bytes);
             column.smp_cap =
                 Parameter::smp_cap(collective).filter(|_| shape.nodes > 1).and_then(|cap| {
                     let (layer, _) =

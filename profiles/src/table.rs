@@ -33,6 +33,8 @@ pub(crate) struct Column {
     pub environment: Option<Algorithm>,
     /// `max_smp_*_bytes`, and the strongest layer that sets it.
     pub smp_cap: Option<(usize, Layer)>,
+    /// `max_scratch_bytes`.
+    pub scratch_cap: Option<usize>,
     /// Lists of rules, strongest first, each by ascending size.
     lists: Vec<Vec<Entry>>,
 }
@@ -54,7 +56,8 @@ impl Table {
     /// The algorithm for a call whose block is `bytes` long.
     ///
     /// A rule that is unfit or capped yields to the next layer, and in the end to
-    /// [`Algorithm::fallback`]. A forced algorithm never yields: if it is unfit, that is the error.
+    /// [`Algorithm::fallback`]. A forced algorithm never yields: if it is unfit, that is the error,
+    /// and no cap binds it, on its size or on its scratch.
     pub fn choose(
         &self,
         collective: Collective,
@@ -125,7 +128,10 @@ impl Column {
                 "{algorithm} is capped by max_smp_{collective}_bytes = {cap} ({layer})"
             ));
         }
-        algorithm.fits(situation).map_err(|unfit| format!("{algorithm} does not fit: {unfit}"))?;
+        let max_bytes = self.scratch_cap.unwrap_or(usize::MAX);
+        (algorithm.fits(situation))
+            .and_then(|()| algorithm.fits_scratch(situation.layout, bytes, max_bytes))
+            .map_err(|unfit| format!("{algorithm} does not fit: {unfit}"))?;
         Ok(algorithm)
     }
 }

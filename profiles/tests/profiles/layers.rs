@@ -71,6 +71,31 @@ fn the_cap_holds_above_its_size_on_several_nodes() {
 }
 
 #[test]
+fn a_rule_yields_above_the_limit_on_scratch_and_a_forced_algorithm_does_not() {
+    let file = Folder::new();
+    let path = file.write("site.yaml", "version: 1\nrules: {allreduce: allgather_reduce}");
+    let layout: Layout = "4x7".parse().unwrap();
+    let choose = |variables: &[(&str, &str)], bytes| {
+        let stack = assemble(&Overrides::default().profile(&path), variables).unwrap();
+        stack
+            .table(layout.shape())
+            .choose(Collective::Allreduce, bytes, &situation(&layout))
+            .unwrap()
+    };
+    assert_eq!(choose(&[], 2 << 20).source.layer(), Layer::Profile);
+    let yielded = choose(&[], 4 << 20);
+    assert_ne!(yielded.source.layer(), Layer::Profile);
+    assert_eq!(
+        yielded.passed_over[0].1,
+        "allgather_reduce does not fit: it may take 128MiB of scratch, and max_scratch_bytes is 64MiB"
+    );
+    let raised = choose(&[("COLLSEL_MAX_SCRATCH_BYTES", "128MiB")], 4 << 20);
+    assert_eq!(raised.source.layer(), Layer::Profile);
+    let forced = choose(&[("COLLSEL_ALLREDUCE", "allgather_reduce")], 4 << 20);
+    assert_eq!(forced.source.layer(), Layer::Environment);
+}
+
+#[test]
 fn a_forced_algorithm_is_never_swapped() {
     let variables = [
         ("COLLSEL_BCAST", "SMP"),

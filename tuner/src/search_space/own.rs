@@ -85,9 +85,8 @@ impl SearchSpace for OwnSpace {
             .collect()
     }
 
-    /// An algorithm of the catalog that fits the layout serves every size.
-    fn runs(&self, candidate: &Candidate, _: Cell) -> bool {
-        candidate.own().is_some_and(|algorithm| self.admits(algorithm, &self.layout))
+    fn runs(&self, candidate: &Candidate, cell: Cell) -> bool {
+        candidate.own().is_some_and(|algorithm| self.serves(algorithm, cell))
     }
 
     fn fingerprint(&self, candidate: &Candidate, cell: Cell) -> u64 {
@@ -154,7 +153,7 @@ impl OwnSpace {
     /// The catalog's candidates that fit, without transport settings.
     pub fn algorithms(&self, cell: Cell) -> Vec<Algorithm> {
         let mut algorithms = catalog::candidates(cell.collective, &self.layout, cell.bytes);
-        algorithms.retain(|algorithm| self.admits(algorithm, &self.layout));
+        algorithms.retain(|algorithm| self.serves(algorithm, cell));
         algorithms
     }
 
@@ -223,6 +222,13 @@ impl OwnSpace {
             sample.clone().map(schedule)
         });
         hash(schedules.collect::<Vec<_>>())
+    }
+
+    /// Whether a rule that named `algorithm` would be followed in `cell`.
+    fn serves(&self, algorithm: &Algorithm, cell: Cell) -> bool {
+        let max_bytes = self.parameters.max_scratch_bytes;
+        self.admits(algorithm, &self.layout)
+            && algorithm.fits_scratch(&self.layout, cell.bytes, max_bytes).is_ok()
     }
 
     fn admits(&self, algorithm: &Algorithm, layout: &Layout) -> bool {
