@@ -34,4 +34,6 @@ pub struct Counters {
     pub mapped_allocations: usize,
     /// Rules that were passed over in planning a call, as unfit or capped.
     pub rules_passed_over: u64,
+    /// Calls that had to be planned, since none before was like them.
+    pub plans: u64,
 }

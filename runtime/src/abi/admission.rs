@@ -3,6 +3,8 @@
 //! A rank decides alone to pass a call on as invalid. That is safe only if the library does refuse
 //! it, and so sends nothing. What the library lets pass, collsel has to serve.
 
+use std::borrow::Cow;
+
 use collsel_algorithms::Collective;
 use mpi::ffi::{MPI_Comm, MPI_Datatype};
 
@@ -15,16 +17,18 @@ use crate::pmpi::{checked, handles, returned};
 #[derive(Clone, Copy)]
 pub struct Admission(MPI_Comm);
 
+/// A collective, and whether the argument is its output.
+pub type Side = (Collective, bool);
+
 /// What a library overlooks in one argument of a collective.
-#[derive(Clone, Copy)]
-pub struct Leniency {
+struct Leniency {
     type_of_no_items: bool,
     missing_commit: bool,
 }
 
 impl Leniency {
     /// As Open MPI 4 and 5, MPICH 4 and 5, and Intel MPI behave.
-    pub fn of(collective: Collective, is_output: bool) -> Self {
+    fn of((collective, is_output): Side) -> Self {
         use Collective::*;
         let is_unchecked = collective == Scatterv && !is_output;
         let is_exchange = matches!(collective, Alltoall | Alltoallv | Alltoallw);
@@ -51,22 +55,31 @@ impl Admission {
     /// # Safety
     /// The library could take or refuse `handle`, which stays as it is while the result is used.
     #[inline]
-    pub unsafe fn admit(
+    pub unsafe fn admit<'a>(
         self,
         handle: MPI_Datatype,
         count: usize,
-        leniency: Leniency,
-    ) -> Option<Datatype> {
+        side: Side,
+    ) -> Option<Cow<'a, Datatype>> {
         // SAFETY: the same contract.
-        Datatype::predefined(handle).or_else(|| unsafe { self.examine(handle, count, leniency) })
+        unsafe {
+            if let Some(recent) = Datatype::recent(handle) {
+                return Some(Cow::Borrowed(recent));
+            }
+            Datatype::predefined(handle)
+                .or_else(|| self.examine(handle, count, side))
+                .map(Cow::Owned)
+        }
     }
 
+    #[inline(never)]
     unsafe fn examine(
         self,
         mut handle: MPI_Datatype,
         count: usize,
-        leniency: Leniency,
+        side: Side,
     ) -> Option<Datatype> {
+        let leniency = Leniency::of(side);
         if count == 0 && leniency.type_of_no_items {
             return Some(Datatype::default());
         }
@@ -76,7 +89,7 @@ impl Admission {
         // SAFETY: the handle is live if the library packs by it, or lets it pass.
         unsafe {
             if let Some(kept) = Datatype::kept(handle) {
-                return Some(kept);
+                return Some(kept.clone());
             }
             if !self.can_pack(handle) {
                 leniency.missing_commit.then(|| checked!(PMPI_Type_commit(&mut handle)))?;

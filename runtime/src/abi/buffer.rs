@@ -1,14 +1,17 @@
 //! A caller's buffer, as the bytes that schedules move.
 
+use std::borrow::Cow;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use mpi::ffi::MPI_Datatype;
 use smallvec::SmallVec;
 
-use super::admission::{Admission, Leniency};
+use super::admission::{Admission, Side};
 use super::flatten::Datatype;
 use super::{Array, Blocks, Data, element};
 use crate::datatype::TypeMap;
+use crate::op::Scalar;
 
 /// A buffer. It is *plain* if each block is one run, and else *typed*: its bytes are then the packed
 /// ones of its map. Either is used where it is, unless it has been [detached](Self::detach).
@@ -31,9 +34,10 @@ pub struct Detached {
 /// What the description of a buffer depends on, besides the buffer.
 #[derive(Clone, Copy)]
 pub struct Reader {
+    pub rank: usize,
     pub ranks: usize,
     pub admission: Admission,
-    pub leniency: Leniency,
+    pub side: Side,
 }
 
 impl Buffer {
@@ -42,24 +46,22 @@ impl Buffer {
     ///
     /// # Safety
     /// The library could take or refuse the datatypes, and the arrays have an element for each rank.
-    #[inline]
-    pub unsafe fn describe(
-        &mut self,
-        Data { address, blocks }: Data,
-        reader: Reader,
-    ) -> Option<()> {
-        self.address = address.cast();
+    #[inline(always)]
+    pub unsafe fn describe(&mut self, data: &Data, reader: &Reader) -> Option<()> {
+        self.address = data.address.cast();
         // SAFETY: the same contract.
         unsafe {
-            let (count, handle, copies) = match blocks {
+            let (count, handle, copies) = match data.blocks {
                 Blocks::One(count, handle) => (count, handle, 1),
                 Blocks::Each(count, handle) => (count, handle, reader.ranks),
-                _ => return self.describe_blocks(blocks, reader),
+                Blocks::OwnOf(counts, handle) => (counts.get(reader.rank)?, handle, 1),
+                _ => return self.describe_blocks(&data.blocks, reader),
             };
             let count = usize::try_from(count).ok()?;
-            self.cover(
-                reader.admission.admit(handle, count, reader.leniency)?.times(count * copies),
-            )
+            match Scalar::of(handle) {
+                Some(scalar) => self.cover(TypeMap::run(scalar.bytes() * count * copies)),
+                None => self.describe_items(handle, count * copies, reader),
+            }
         }
     }
 
@@ -109,7 +111,7 @@ impl Buffer {
         (self.address.wrapping_offset(reach.start), reach.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn cover(&mut self, whole: TypeMap) -> Option<()> {
         self.bytes = whole.bytes();
         match whole.run_start() {
@@ -120,26 +122,40 @@ impl Buffer {
     }
 
     /// The safety of these is that of [`Self::describe`].
-    unsafe fn describe_blocks(&mut self, blocks: Blocks, reader: Reader) -> Option<()> {
-        if let Blocks::Packed(counts, handle) | Blocks::Placed(counts, _, handle) = blocks
-            && let Some(Datatype { extent, .. }) = Datatype::predefined(handle)
-        {
-            let mut end = 0;
-            // SAFETY: see above.
-            return self.place(reader.ranks, |rank| unsafe {
-                let bytes = usize::try_from(counts.get(rank)?).ok()? * extent as usize;
-                let start = match blocks {
-                    Blocks::Placed(_, places, _) => {
-                        (places.get(rank)? as isize).wrapping_mul(extent)
-                    }
-                    _ => end,
-                };
-                end = start.wrapping_add_unsigned(bytes);
-                Some((start, bytes))
-            });
-        }
+    #[inline(never)]
+    unsafe fn describe_items(
+        &mut self,
+        handle: MPI_Datatype,
+        count: usize,
+        reader: &Reader,
+    ) -> Option<()> {
         // SAFETY: see above.
-        let maps = unsafe { block_maps(blocks, reader)? };
+        self.cover(unsafe { reader.admission.admit(handle, count, reader.side)? }.times(count))
+    }
+
+    #[inline(never)]
+    unsafe fn describe_blocks(&mut self, blocks: &Blocks, reader: &Reader) -> Option<()> {
+        // SAFETY: see above.
+        unsafe {
+            // The usual case has a loop of its own.
+            if let &Blocks::Placed(Array::Ints(counts), Array::Ints(places), handle) = blocks
+                && let Some(item_bytes) = Scalar::of(handle).map(Scalar::bytes)
+                && !(counts.is_null() || places.is_null())
+            {
+                return self.place(reader.ranks, |rank| {
+                    let count = usize::try_from(*counts.add(rank)).ok()?;
+                    Some((*places.add(rank) as isize * item_bytes as isize, count * item_bytes))
+                });
+            }
+            self.describe_any_blocks(blocks, reader)
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn describe_any_blocks(&mut self, blocks: &Blocks, reader: &Reader) -> Option<()> {
+        let mut maps = SmallVec::new();
+        // SAFETY: see above.
+        unsafe { list_blocks(blocks, reader, &mut maps)? };
         if maps.iter().all(|map| map.run_start().is_some()) {
             return self
                 .place(maps.len(), |rank| Some((maps[rank].run_start()?, maps[rank].bytes())));
@@ -147,7 +163,7 @@ impl Buffer {
         let next =
             |end: &mut usize, map: &TypeMap| Some(std::mem::replace(end, *end + map.bytes())..*end);
         self.ranges.extend(maps.iter().scan(0, next));
-        self.cover(TypeMap::list(maps))
+        self.cover(TypeMap::list(maps.drain(..)))
     }
 
     /// Makes this plain, with the start and the length that `block` gives for each rank.
@@ -158,15 +174,16 @@ impl Buffer {
         mut block: impl FnMut(usize) -> Option<(isize, usize)>,
     ) -> Option<()> {
         let mut lowest = isize::MAX;
-        self.ranges.reserve(ranks);
-        for rank in 0..ranks {
+        self.ranges.resize(ranks, 0..0);
+        let ranges = &mut *self.ranges;
+        for (rank, range) in ranges.iter_mut().enumerate() {
             let (start, bytes) = block(rank)?;
             lowest = if bytes > 0 { lowest.min(start) } else { lowest };
             // For now a start, and a length.
-            self.ranges.push(start as usize..bytes);
+            *range = start as usize..bytes;
         }
         let mut end = 0;
-        for range in &mut self.ranges {
+        for range in ranges {
             // An empty block's displacement may be anything.
             let start = if range.end > 0 { (range.start as isize).abs_diff(lowest) } else { end };
             end = start + range.end;
@@ -197,8 +214,13 @@ impl Detached {
     }
 }
 
-/// Each rank's block, of any types. The safety is that of [`Buffer::describe`].
-unsafe fn block_maps(blocks: Blocks, reader: Reader) -> Option<SmallVec<[TypeMap; 4]>> {
+/// Adds the map of each rank's block, of any types. The safety is that of [`Buffer::describe`].
+#[inline]
+unsafe fn list_blocks(
+    &blocks: &Blocks,
+    reader: &Reader,
+    maps: &mut SmallVec<[TypeMap; 4]>,
+) -> Option<()> {
     let (counts, places): (Array, _) = match blocks {
         Blocks::Packed(counts, _) => (counts, None),
         Blocks::Placed(counts, places, _) | Blocks::Mixed(counts, places, _) => {
@@ -206,8 +228,8 @@ unsafe fn block_maps(blocks: Blocks, reader: Reader) -> Option<SmallVec<[TypeMap
         }
         _ => return None,
     };
-    let (mut maps, mut items, mut last) =
-        (SmallVec::with_capacity(reader.ranks), 0, None::<(_, Datatype)>);
+    let (mut items, mut last) = (0, None::<(_, Cow<Datatype>)>);
+    maps.reserve(reader.ranks);
     for rank in 0..reader.ranks {
         // SAFETY: see above.
         unsafe {
@@ -222,7 +244,7 @@ unsafe fn block_maps(blocks: Blocks, reader: Reader) -> Option<SmallVec<[TypeMap
             let count = usize::try_from(count).ok()?;
             // The library is asked again only when the type changes. That of no items may be unknown.
             if last.as_ref().is_none_or(|(known, _)| *known != handle) {
-                let datatype = reader.admission.admit(handle, count, reader.leniency)?;
+                let datatype = reader.admission.admit(handle, count, reader.side)?;
                 last = (count > 0).then_some((handle, datatype));
             }
             maps.push(last.as_ref().filter(|_| count > 0).map_or_else(
@@ -237,7 +259,7 @@ unsafe fn block_maps(blocks: Blocks, reader: Reader) -> Option<SmallVec<[TypeMap
             ));
         }
     }
-    Some(maps)
+    Some(())
 }
 
 /// Whether two stretches of memory share a byte.

@@ -1,8 +1,7 @@
-//! From one of MPI's datatypes to its runs and strides, which are kept on its handle.
+//! From one of MPI's datatypes to its runs and strides.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex};
 
 use mpi::ffi::MPI_Datatype;
 
@@ -12,47 +11,11 @@ use crate::datatype::TypeMap;
 use crate::op::Scalar;
 use crate::pmpi::{checked, returned};
 
-/// To set an attribute takes about as long as to flatten a regular type this many times, and many a
-/// type is made for one call. So such a type is kept at one use in this many.
-const USES_TO_KEEP: u32 = 16;
-
 unsafe extern "C" {
     safe static COLLSEL_ORDER_C: c_int;
     /// By blocks, cyclic, and the default block length.
     safe static COLLSEL_DISTRIBUTIONS: [c_int; 3];
 }
-
-/// The key of the attribute, whose value is a boxed [`Datatype`]. Duplicates do not inherit it.
-static KEY: LazyLock<c_int> = LazyLock::new(|| {
-    unsafe extern "C" fn copy(
-        _: MPI_Datatype,
-        _: c_int,
-        _: *mut c_void,
-        _: *mut c_void,
-        _: *mut c_void,
-        flag: *mut c_int,
-    ) -> c_int {
-        // SAFETY: MPI passes the address of the flag.
-        unsafe { *flag = 0 };
-        0
-    }
-    unsafe extern "C" fn delete(
-        _: MPI_Datatype,
-        _: c_int,
-        value: *mut c_void,
-        _: *mut c_void,
-    ) -> c_int {
-        // SAFETY: the value came from a box.
-        drop(unsafe { Box::from_raw(value.cast::<Datatype>()) });
-        0
-    }
-    // SAFETY: MPI is running, and the call writes the key.
-    unsafe {
-        returned(|key| {
-            checked!(PMPI_Type_create_keyval(Some(copy), Some(delete), key, std::ptr::null_mut()))
-        })
-    }
-});
 
 /// A datatype, flattened.
 #[derive(Clone, Default)]
@@ -72,52 +35,15 @@ impl Datatype {
             .map(|bytes| Self { map: TypeMap::run(bytes), extent: bytes as isize })
     }
 
-    /// What is kept on `handle`, which is then known to be committed.
-    ///
-    /// # Safety
-    /// It is live.
-    pub unsafe fn kept(handle: MPI_Datatype) -> Option<Self> {
-        let mut value = std::ptr::null::<Self>();
-        // SAFETY: the same contract, and a value lives as long as its type does.
-        unsafe {
-            let found = returned(|flag| {
-                checked!(PMPI_Type_get_attr(handle, *KEY, (&raw mut value).cast(), flag))
-            });
-            (found != 0).then(|| (*value).clone())
-        }
-    }
-
-    /// Flattens `handle`, and may keep the result on it.
-    ///
-    /// # Safety
-    /// It is committed.
-    pub unsafe fn new(handle: MPI_Datatype) -> Self {
-        /// To replace a value would free it under another thread's eyes.
-        static KEEPING: Mutex<()> = Mutex::new(());
-        // SAFETY: the same contract.
-        unsafe {
-            let datatype = Self::flatten(handle);
-            if datatype.map.is_irregular() || is_time_to_keep() {
-                let _turn = KEEPING.lock();
-                if Self::kept(handle).is_none() {
-                    checked!(PMPI_Type_set_attr(
-                        handle,
-                        *KEY,
-                        Box::into_raw(Box::new(datatype.clone())).cast()
-                    ));
-                }
-            }
-            datatype
-        }
-    }
-
     /// `count` consecutive items.
     #[inline]
     pub fn times(&self, count: usize) -> TypeMap {
         self.map.clone().repeated(count, self.extent)
     }
 
-    unsafe fn flatten(handle: MPI_Datatype) -> Self {
+    /// # Safety
+    /// `handle` is live.
+    pub unsafe fn flatten(handle: MPI_Datatype) -> Self {
         // SAFETY: the caller's handle is live, so its parts are, and each call writes what it is asked for.
         Self::predefined(handle).unwrap_or_else(|| unsafe {
             let extent = returned(|extent| checked!(PMPI_Type_get_extent_x(handle, &mut 0, extent)))
@@ -129,15 +55,6 @@ impl Datatype {
             Self { map, extent }
         })
     }
-}
-
-/// By the golden ratio, so that no period in a program's calls keeps a type from its turn.
-fn is_time_to_keep() -> bool {
-    use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-    static TURN: AtomicU32 = AtomicU32::new(0);
-    let turn = TURN.load(Relaxed).wrapping_add(0x9e37_79b9);
-    TURN.store(turn, Relaxed);
-    turn < u32::MAX / USES_TO_KEEP
 }
 
 /// A predefined type. Only a pair can have a gap, before its `int`.

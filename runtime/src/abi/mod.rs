@@ -10,6 +10,7 @@ mod admission;
 mod buffer;
 mod contents;
 mod flatten;
+mod kept;
 mod run;
 mod signature;
 
@@ -192,15 +193,6 @@ impl Data {
     #[inline]
     pub fn at(address: *const c_void, blocks: Blocks) -> Option<Self> {
         (address != IN_PLACE).then_some(Self { address: address.cast_mut(), blocks })
-    }
-
-    /// With [`Blocks::OwnOf`] looked up for `rank`, unless its array is null.
-    #[inline]
-    unsafe fn own_part(self, rank: usize) -> Option<Self> {
-        let Blocks::OwnOf(counts, datatype) = self.blocks else { return Some(self) };
-        // SAFETY: the caller vouches that an array has an element for each rank.
-        let count = unsafe { counts.get(rank)? };
-        Some(Self { blocks: Blocks::One(count, datatype), ..self })
     }
 }
 

@@ -1,26 +1,18 @@
 //! Runs a call in MPI's terms: as the last one like it if that is known, and described in full otherwise.
 
+use std::ptr::{from_ref, null};
 use std::time::Instant;
 
-use super::admission::{Admission, Leniency};
-use super::buffer::{Buffer, Detached, Reader, is_missing, overlap};
+use super::admission::Admission;
+use super::buffer::{Buffer, Reader, is_missing, overlap};
 use super::{AbiCall, Data, Reason, with_stack};
 use crate::Result;
 use crate::executor::Operands;
 use crate::op::Reduction;
-use crate::operation::{Call, Description, Endpoint, Origin, Ran, overlapping};
+use crate::operation::{Call, Description, Endpoint, Origin, Ran, Signature, overlapping};
 
 /// Why a call is the MPI library's to make, and its size for a trace.
 type PassedOn = (Reason, usize);
-
-/// A call's input and output, and the copies that stand in for them.
-#[derive(Default)]
-struct Buffers {
-    input: Buffer,
-    output: Buffer,
-    detached: [Option<Detached>; 2],
-    takes_less: bool,
-}
 
 impl AbiCall {
     /// Runs this, or else calls `library`, which is to make it through the MPI library.
@@ -59,90 +51,113 @@ impl AbiCall {
     /// Runs any call, unless there is a reason not to.
     #[inline(never)]
     unsafe fn run_in_full(&self, endpoint: &Endpoint) -> Result<Option<PassedOn>> {
-        let mut buffers = Buffers::default();
+        let (input, output) = (&mut Buffer::default(), &mut Buffer::default());
         // SAFETY: the caller vouches for the call.
-        if unsafe { buffers.describe(self, endpoint) }.is_none() {
-            return Ok(Some((Reason::Invalid, 0)));
+        unsafe {
+            if self.describe(endpoint, input, output).is_none() {
+                return Ok(Some((Reason::Invalid, 0)));
+            }
+            // MPI forbids these two, but libraries let them pass and programs do them.
+            let tangles = [input.overlaps(output), overlapping(&output.ranges).is_some()];
+            if tangles != [false; 2] {
+                return self.run_detached(endpoint, [input, output], tangles);
+            }
+            let signature = self.signature().filter(|_| self.has_predefined_types());
+            self.run_on(endpoint, [input, output], signature, |call| endpoint.prepare_and_run(call))
         }
-        let Buffers { input, output, detached, takes_less } = &mut buffers;
-        let typed = [input.map.is_some(), output.map.is_some()];
-        let maps = (typed != [false; 2])
-            .then(|| [&mut input.map, &mut output.map].map(|it| it.take().unwrap_or_default()));
-        let is_detached = detached.iter().any(Option::is_some);
-        let signature = self.signature().filter(|_| !is_detached && self.has_predefined_types());
+    }
+
+    /// Runs a call with copies in the place of an input that lies in the output, or of an output
+    /// whose blocks overlap.
+    #[cold]
+    unsafe fn run_detached(
+        &self,
+        endpoint: &Endpoint,
+        [input, output]: [&mut Buffer; 2],
+        tangles: [bool; 2],
+    ) -> Result<Option<PassedOn>> {
+        let mut copies = [tangles[0].then(|| input.detach()), tangles[1].then(|| output.detach())];
+        // SAFETY: the caller vouches for the buffers that the copies stand for.
+        unsafe {
+            self.run_on(endpoint, [input, output], None, |call| {
+                let is_ours = !endpoint.prepare(call)?.is_native();
+                copies.iter_mut().flatten().filter(|_| is_ours).for_each(|copy| copy.read());
+                let ran = endpoint.prepare_and_run(call)?;
+                copies[1].iter_mut().filter(|_| is_ours).for_each(|copy| copy.write());
+                Ok(ran)
+            })
+        }
+    }
+
+    /// Has `run` make the call of these buffers, unless only the library knows its reduction.
+    #[inline(always)]
+    fn run_on(
+        &self,
+        endpoint: &Endpoint,
+        [input, output]: [&mut Buffer; 2],
+        signature: Option<Signature>,
+        run: impl FnOnce(&Call<'_>) -> Result<Ran>,
+    ) -> Result<Option<PassedOn>> {
+        let (rank, typed) = (endpoint.group.rank, [input.map.is_some(), output.map.is_some()]);
+        // Nor does MPI allow room for more than is sent. No other rank knows of that room, so no
+        // choice depends on it.
+        let takes_less = self.collective.has_private_counts() && !typed[1];
+        if takes_less && self.input.is_some() {
+            output.limit_block(rank, input.block_bytes(rank));
+        }
+        let maps = [&input.map, &output.map].map(|it| it.as_ref().map_or(null(), from_ref));
         let known = self.reduction();
         let (reduction, element_bytes) = known.unwrap_or((Reduction::NONE, 1));
+        let sent = if self.input.is_some() { &input.ranges } else { &output.ranges };
         let call = Call {
             description: Description {
                 collective: self.collective,
                 root: self.root as usize,
-                rank: endpoint.group.rank,
+                rank,
                 size: endpoint.group.members.len(),
                 unit_bytes: 1,
                 unit: "bytes",
                 element_bytes,
                 input: self.input.map(|_| input.bytes),
                 output: self.output.map(|_| output.bytes),
-                blocks: [
-                    if self.input.is_some() { &input.ranges } else { &output.ranges },
-                    &output.ranges,
-                ],
+                blocks: [sent, &output.ranges],
             },
             operands: Operands {
                 input: input.address,
                 output: output.address,
                 reduction,
-                maps: maps.as_ref().map_or(std::ptr::null(), std::ptr::from_ref),
+                maps: &maps,
             },
-            origin: Origin::Abi { typed, takes_less: *takes_less, signature },
+            origin: Origin::Abi { typed, takes_less, signature },
         };
         if known.is_none() {
             let traced = endpoint.runtime.trace.as_ref().and_then(|_| call.problem().ok());
             return Ok(Some((Reason::Reduction, traced.map_or(0, |problem| problem.bytes()))));
         }
-        // SAFETY: the call is described by its buffers, and the caller vouches for the memory behind them.
-        unsafe {
-            if is_detached && !endpoint.prepare(&call, None)?.is_native() {
-                detached.iter_mut().flatten().for_each(|copy| copy.read());
-            }
-            if let Ran::ForTheLibrary(bytes) = endpoint.prepare_and_run(&call)? {
-                return Ok(Some((Reason::Chosen, bytes)));
-            }
-            detached[1].iter_mut().for_each(|copy| copy.write());
-        }
-        Ok(None)
+        Ok(match run(&call)? {
+            Ran::ForTheLibrary(bytes) => Some((Reason::Chosen, bytes)),
+            _ => None,
+        })
     }
-}
 
-impl Buffers {
-    /// Describes those of `call`, unless an argument is invalid.
-    #[inline]
-    unsafe fn describe(&mut self, call: &AbiCall, endpoint: &Endpoint) -> Option<()> {
+    /// Makes empty buffers stand for the call's, unless an argument is invalid.
+    #[inline(always)]
+    unsafe fn describe(
+        &self,
+        endpoint: &Endpoint,
+        input: &mut Buffer,
+        output: &mut Buffer,
+    ) -> Option<()> {
         let (rank, ranks) = (endpoint.group.rank, endpoint.group.members.len());
         let admission = Admission::new(endpoint.runtime.comm.expect("a runtime over MPI"));
-        let reader = |is_output| Reader {
-            ranks,
-            admission,
-            leniency: Leniency::of(call.collective, is_output),
-        };
-        let Self { input, output, detached, takes_less } = self;
-        call.is_well_formed(rank, ranks).then_some(())?;
+        let reader =
+            |is_output| Reader { rank, ranks, admission, side: (self.collective, is_output) };
+        self.is_well_formed(rank, ranks).then_some(())?;
         // SAFETY: the caller vouches for the datatypes and arrays.
         unsafe {
-            call.input.map_or(Some(()), |data| input.describe(data, reader(false)))?;
-            call.output
-                .map_or(Some(()), |data| output.describe(data.own_part(rank)?, reader(true)))?;
+            self.input.as_ref().map_or(Some(()), |data| input.describe(data, &reader(false)))?;
+            self.output.as_ref().map_or(Some(()), |data| output.describe(data, &reader(true)))
         }
-        // MPI forbids three things that libraries let pass and programs do: an input inside the
-        // output, blocks of the output that overlap, and room for more than is sent.
-        detached[0] = input.overlaps(output).then(|| input.detach());
-        detached[1] = overlapping(&output.ranges).is_some().then(|| output.detach());
-        // No other rank knows that room, so no choice depends on it.
-        *takes_less = call.collective.has_private_counts() && output.map.is_none();
-        if *takes_less && call.input.is_some() {
-            output.limit_block(rank, input.block_bytes(rank));
-        }
-        Some(())
     }
 }
 

@@ -19,7 +19,7 @@ use crate::transport::{Progress, Room, Tag, Ticket, Transports};
 pub struct Frame {
     /// Indexed by [`Buffer`](collsel_algorithms::schedule::Buffer).
     buffers: [*mut u8; 3],
-    maps: *const [TypeMap; 2],
+    maps: *const [*const TypeMap; 2],
     reduction: Reduction,
     pub tag: Tag,
 }
@@ -211,7 +211,7 @@ impl Frame {
         }
         let buffer = span.buffer as usize;
         // SAFETY: a plan for a typed buffer is given its map.
-        let map = unsafe { &(*self.maps)[buffer] };
+        let map = unsafe { &*(*self.maps)[buffer] };
         (self.buffers[buffer], map.stretch(span.offset_in(pass), span.bytes))
     }
 
@@ -254,13 +254,13 @@ impl Frame {
     unsafe fn pack(&self, span: &Span, offset: usize, packed: *mut u8, bytes: usize) {
         let buffer = span.buffer as usize;
         // SAFETY: see the module's doc; a plan for a typed buffer is given its map.
-        unsafe { (*self.maps)[buffer].pack(self.buffers[buffer], offset, packed, bytes) }
+        unsafe { (*(*self.maps)[buffer]).pack(self.buffers[buffer], offset, packed, bytes) }
     }
 
     unsafe fn unpack(&self, span: &Span, offset: usize, packed: *const u8, bytes: usize) {
         let buffer = span.buffer as usize;
         // SAFETY: as above.
-        unsafe { (*self.maps)[buffer].unpack(self.buffers[buffer], offset, packed, bytes) }
+        unsafe { (*(*self.maps)[buffer]).unpack(self.buffers[buffer], offset, packed, bytes) }
     }
 
     #[inline]

@@ -4,6 +4,7 @@
 //! a plan's first instructions are each done at once or not at all, with no state; from the first
 //! that would have to wait for long, its strands go on with state.
 
+mod bind;
 mod frame;
 mod lower;
 mod operands;
@@ -13,6 +14,7 @@ use std::mem::MaybeUninit;
 
 use collsel_algorithms::schedule::Cursor;
 
+pub use bind::Bindings;
 pub use frame::Frame;
 pub use lower::Terms;
 pub use operands::Operands;

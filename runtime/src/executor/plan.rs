@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use crate::transport::shm::{Cut, SpinPoll};
 
 /// What one rank executes for one call.
+#[derive(Clone)]
 pub struct Plan {
     /// Those of all phases, one after another.
     pub(super) instructions: Vec<Instruction>,
@@ -26,12 +27,14 @@ pub struct Plan {
 }
 
 /// Instructions that run `passes` times.
+#[derive(Clone)]
 pub struct Phase {
     pub passes: usize,
     pub instructions: Range<usize>,
 }
 
 /// A [`Step`](collsel_algorithms::schedule::Step), lowered.
+#[derive(Clone)]
 pub enum Instruction {
     Start(Transfer),
     Copy {
@@ -57,6 +60,7 @@ pub enum Instruction {
 }
 
 /// A message of `data`, which is read or written according to the route.
+#[derive(Clone)]
 pub struct Transfer {
     pub route: Route,
     pub lane: Lane,
@@ -74,6 +78,7 @@ pub struct Transfer {
 pub type Peers = SmallVec<[usize; 2]>;
 
 /// How a message travels. A peer is an index in this node; a rank is the runtime's.
+#[derive(Clone)]
 pub enum Route {
     /// One that `may_lend` is long enough to be read where it lies.
     Send {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Prepared;
 use super::key::Key;
+use crate::Result;
 
 const SETS: usize = 128;
 const WAYS: usize = 4;
@@ -19,6 +20,7 @@ pub struct Cache {
     bytes: usize,
     /// The next set to be emptied for room.
     hand: usize,
+    pub plans: u64,
     pub rules_passed_over: u64,
 }
 
@@ -28,16 +30,17 @@ impl Cache {
             sets: Box::new([const { [const { None }; WAYS] }; SETS]),
             bytes: 0,
             hand: 0,
+            plans: 0,
             rules_passed_over: 0,
         }
     }
 
     /// The entry that [serves](Prepared::serves) a call.
     #[inline(always)]
-    pub(super) fn find(&self, key: &Key<'_>) -> Option<&Arc<Prepared>> {
+    pub(super) fn find(&mut self, key: &Key<'_>) -> Option<&mut Arc<Prepared>> {
         let hash = key.hash();
         // A plain loop: the compiler does not inline the adapters' search.
-        for entry in &self.sets[set_of(hash)] {
+        for entry in &mut self.sets[set_of(hash)] {
             if let Some((known, prepared)) = entry
                 && *known == hash
                 && prepared.serves(key)
@@ -48,7 +51,22 @@ impl Cache {
         None
     }
 
-    pub(super) fn insert(&mut self, key: &Key<'_>, prepared: Arc<Prepared>) {
+    /// The same, or else a new entry of what `prepare` gives.
+    #[inline(always)]
+    pub(super) fn find_or(
+        &mut self,
+        key: &Key<'_>,
+        prepare: impl FnOnce(&mut Self) -> Result<Prepared>,
+    ) -> Result<&mut Arc<Prepared>> {
+        match self.find(key).map(std::ptr::from_mut) {
+            // SAFETY: it is borrowed from `self`, which only the other arm needs again.
+            Some(found) => Ok(unsafe { &mut *found }),
+            None => prepare(self).map(|prepared| self.insert(key, prepared)),
+        }
+    }
+
+    fn insert(&mut self, key: &Key<'_>, prepared: Prepared) -> &mut Arc<Prepared> {
+        self.plans += 1;
         self.bytes += prepared.bytes();
         for _ in 0..SETS {
             if self.bytes <= MOST_BYTES {
@@ -60,9 +78,9 @@ impl Cache {
         }
         let hash = key.hash();
         let set = &mut self.sets[set_of(hash)];
-        let oldest = set[WAYS - 1].replace((hash, prepared));
         set.rotate_right(1);
-        self.bytes -= oldest.map_or(0, |(_, it)| it.bytes());
+        self.bytes -= set[0].as_ref().map_or(0, |(_, oldest)| oldest.bytes());
+        &mut set[0].insert((hash, Arc::new(prepared))).1
     }
 }
 
@@ -73,42 +91,39 @@ fn set_of(hash: u64) -> usize {
 
 #[cfg(test)]
 mod tests {
-    use std::ops::Range;
-
     use super::*;
 
     fn filled<'a>(keys: impl Iterator<Item = Key<'a>>) -> Cache {
         let mut cache = Cache::new();
-        keys.for_each(|key| cache.insert(&key, Arc::new(Prepared::native_for(&key))));
+        keys.for_each(|key| _ = cache.insert(&key, Prepared::native_for(&key)));
         cache
     }
 
-    fn varying(blocks: &[Range<usize>]) -> Key<'_> {
-        Key { words: [1; 5], blocks: Some([blocks, &[]]) }
+    fn varying(blocks: &[usize]) -> Key<'_> {
+        Key { words: [1; 5], blocks }
     }
 
     #[test]
     fn the_oldest_entry_of_a_set_leaves() {
         // The last word has no say in the set.
-        let key = |last| Key { words: [1, 2, 3, 4, last as u64], blocks: None };
-        let cache = filled((0..WAYS + 2).map(key));
+        let key = |last| Key::even([1, 2, 3, 4, last as u64]);
+        let mut cache = filled((0..WAYS + 2).map(key));
         assert!((0..WAYS + 2).all(|last| cache.find(&key(last)).is_some() == (last >= 2)));
     }
 
     #[test]
     fn calls_of_one_total_spread_over_the_sets() {
-        let lists = Vec::from_iter((0..64).map(|cut| [0..cut, cut..64]));
-        let cache = filled(lists.iter().map(|blocks| varying(blocks)));
+        let lists = Vec::from_iter((0..64).map(|cut| [0, cut, cut, 64]));
+        let mut cache = filled(lists.iter().map(|blocks| varying(blocks)));
         assert!(lists.iter().all(|blocks| cache.find(&varying(blocks)).is_some()));
     }
 
     #[test]
     fn long_lists_leave_for_room_and_the_newest_stays() {
-        let lists = Vec::from_iter(
-            [1 << 16; 9].into_iter().chain([1 << 19]).zip(0..).map(|(len, end)| vec![0..end; len]),
-        );
+        let lengths = [1 << 17; 9].into_iter().chain([1 << 20]);
+        let lists = Vec::from_iter(lengths.zip(0..).map(|(len, end)| vec![end; len]));
         let held = |count: usize| {
-            let cache = filled(lists[..count].iter().map(|blocks| varying(blocks)));
+            let mut cache = filled(lists[..count].iter().map(|blocks| varying(blocks)));
             assert!(cache.find(&varying(&lists[count - 1])).is_some());
             lists.iter().filter(|blocks| cache.find(&varying(blocks)).is_some()).count()
         };

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use collsel_algorithms::{Block, Collective, Extent, Problem, Rank};
+use smallvec::SmallVec;
 
 /// A call's arguments, in units of `unit_bytes`. A buffer that is in place has no length.
 #[derive(Clone, Copy)]
@@ -18,9 +19,12 @@ pub struct Description<'a> {
     pub element_bytes: usize,
     pub input: Option<usize>,
     pub output: Option<usize>,
-    /// The blocks of the input and of the output, where they vary.
-    pub blocks: [&'a [Range<usize>]; 2],
+    /// Where they vary.
+    pub blocks: Lists<'a>,
 }
+
+/// The blocks of the input and of the output.
+pub type Lists<'a> = [&'a [Range<usize>]; 2];
 
 /// A value, or the reason why the arguments give none.
 type Checked<T> = Result<T, String>;
@@ -28,20 +32,26 @@ type Checked<T> = Result<T, String>;
 impl Description<'_> {
     /// The problem that the arguments pose.
     pub fn problem(&self) -> Checked<Problem> {
+        let extent = if self.collective.varies() {
+            let bytes = |range: &Range<usize>| Block {
+                offset: range.start * self.unit_bytes,
+                bytes: range.len() * self.unit_bytes,
+            };
+            let [send, recv] =
+                self.lists(&mut (0..0))?.map(|list| list.iter().map(bytes).collect());
+            Extent::Varying { send, recv, node_counts: Vec::new() }
+        } else {
+            self.check_root()?;
+            Extent::Even(self.block()? * self.unit_bytes)
+        };
+        Ok(self.problem_of(extent))
+    }
+
+    /// The problem of a call like this one, but with other blocks.
+    pub fn problem_of(&self, extent: Extent) -> Problem {
         use Collective::*;
 
         let Self { collective, root, .. } = *self;
-        if root >= self.size {
-            return Err(format!(
-                "the root is {root}, but the ranks go from 0 to {}",
-                self.size - 1
-            ));
-        }
-        let extent = if collective.varies() {
-            self.varying()?
-        } else {
-            Extent::Even(self.block()? * self.unit_bytes)
-        };
         let in_place = match collective {
             Barrier | Bcast => false,
             Scatter | Scatterv => self.output.is_none(),
@@ -49,7 +59,15 @@ impl Description<'_> {
             _ => self.input.is_none(),
         };
         let element_bytes = if collective.reduces() { self.element_bytes } else { 1 };
-        Ok(Problem { collective, extent, element_bytes, root, in_place })
+        Problem { collective, extent, element_bytes, root, in_place }
+    }
+
+    #[inline]
+    fn check_root(&self) -> Checked<()> {
+        let Self { root, size, .. } = *self;
+        require(root < size, || {
+            format!("the root is {root}, but the ranks go from 0 to {}", size - 1)
+        })
     }
 
     /// The length of a block, where all have the same.
@@ -78,21 +96,27 @@ impl Description<'_> {
         })
     }
 
-    fn varying(&self) -> Checked<Extent> {
+    /// The lists of [`Extent::Varying`], in units. `own` is room for that of this rank alone.
+    #[inline]
+    pub fn lists<'b>(&'b self, own: &'b mut Range<usize>) -> Checked<Lists<'b>> {
         use Collective::*;
 
+        self.check_root()?;
         let [send, receive] = self.blocks;
-        let own = |length: usize| vec![Block { offset: 0, bytes: length * self.unit_bytes }];
-        let (send, recv) = match self.collective {
-            Gatherv if !self.is_root() => (own(required("input", self.input)?), vec![]),
-            Scatterv if !self.is_root() => (vec![], own(required("output", self.output)?)),
+        let own = |length: usize| {
+            own.end = length;
+            std::slice::from_ref(&*{ own })
+        };
+        Ok(match self.collective {
+            Gatherv if !self.is_root() => [own(required("input", self.input)?), &[]],
+            Scatterv if !self.is_root() => [&[], own(required("output", self.output)?)],
             Allgatherv | Gatherv => {
-                let blocks = self.received_blocks()?;
-                (own(self.fits("input", self.input, receive[self.rank].len())?), blocks)
+                self.check_received_blocks()?;
+                [own(self.fits("input", self.input, receive[self.rank].len())?), receive]
             }
             Scatterv => {
-                let blocks = self.blocks_in("input", self.input, send)?;
-                (blocks, own(self.fits("output", self.output, send[self.rank].len())?))
+                self.check_blocks("input", self.input, send)?;
+                [send, own(self.fits("output", self.output, send[self.rank].len())?)]
             }
             ReduceScatter => {
                 let (name, whole) = if self.input.is_some() {
@@ -100,70 +124,50 @@ impl Description<'_> {
                 } else {
                     ("output", self.output)
                 };
-                let blocks = self.blocks_in(name, whole, send)?;
+                self.check_blocks(name, whole, send)?;
                 self.fits(name, whole, send[self.size - 1].end)?;
                 if self.input.is_some() {
-                    self.fits(
-                        "output",
-                        Some(required("output", self.output)?),
-                        send[self.rank].len(),
-                    )?;
+                    let length = required("output", self.output)?;
+                    self.fits("output", Some(length), send[self.rank].len())?;
                 }
-                (blocks, own(send[self.rank].len()))
+                [send, own(send[self.rank].len())]
             }
-            _ if self.input.is_none() => (self.received_blocks()?, self.received_blocks()?),
+            _ if self.input.is_none() => self.check_received_blocks().map(|()| [receive; 2])?,
             _ => {
-                let blocks = (self.blocks_in("input", self.input, send)?, self.received_blocks()?);
-                self.fits(
-                    "block for this rank itself",
-                    Some(send[self.rank].len()),
-                    receive[self.rank].len(),
-                )?;
-                blocks
+                self.check_blocks("input", self.input, send)?;
+                self.check_received_blocks()?;
+                let [sent, received] = [send, receive].map(|list| list[self.rank].len());
+                self.fits("block for this rank itself", Some(sent), received)?;
+                [send, receive]
             }
-        };
-        Ok(Extent::Varying { send, recv, node_counts: Vec::new() })
+        })
     }
 
-    /// The output's blocks, which must not overlap.
-    fn received_blocks(&self) -> Checked<Vec<Block>> {
-        let blocks = self.blocks_in("output", self.output, self.blocks[1])?;
-        match overlapping(self.blocks[1]) {
-            Some([first, second]) => {
-                Err(format!("the output's blocks {first:?} and {second:?} overlap"))
-            }
-            None => Ok(blocks),
-        }
+    /// The output's blocks must not overlap either.
+    #[inline]
+    fn check_received_blocks(&self) -> Checked<()> {
+        self.check_blocks("output", self.output, self.blocks[1])?;
+        overlapping(self.blocks[1]).map_or(Ok(()), |[first, second]| {
+            refuse(|| format!("the output's blocks {first:?} and {second:?} overlap"))
+        })
     }
 
-    /// One block for each rank, all inside a buffer.
-    fn blocks_in(
-        &self,
-        name: &str,
-        length: Option<usize>,
-        ranges: &[Range<usize>],
-    ) -> Checked<Vec<Block>> {
-        let length = required(name, length)?;
-        if ranges.len() != self.size {
-            return Err(format!(
-                "the {name} has {} blocks, but there are {} ranks",
-                ranges.len(),
-                self.size
-            ));
-        }
-        let block = |(rank, range): (Rank, &Range<usize>)| {
-            if range.start > range.end || range.end > length {
-                return Err(format!(
-                    "block {range:?}, of rank {rank}, is not within the {name}'s {length} {}",
-                    self.unit
-                ));
-            }
-            Ok(Block {
-                offset: range.start * self.unit_bytes,
-                bytes: range.len() * self.unit_bytes,
+    /// There must be one block for each rank, all inside the buffer.
+    #[inline]
+    fn check_blocks(&self, name: &str, length: Option<usize>, all: &[Range<usize>]) -> Checked<()> {
+        let (length, Self { size, unit, .. }) = (required(name, length)?, self);
+        require(all.len() == *size, || {
+            format!("the {name} has {} blocks, but there are {size} ranks", all.len())
+        })?;
+        let stray = all.iter().position(|range| range.start > range.end || range.end > length);
+        stray.map_or(Ok(()), |rank| {
+            refuse(|| {
+                let range = &all[rank];
+                format!(
+                    "block {range:?}, of rank {rank}, is not within the {name}'s {length} {unit}"
+                )
             })
-        };
-        ranges.iter().enumerate().map(block).collect()
+        })
     }
 
     /// Each rank's part of a buffer that has a block for every rank.
@@ -179,14 +183,13 @@ impl Description<'_> {
     }
 
     /// Passes on `needed`, if the buffer has that length or is in place.
+    #[inline]
     fn fits(&self, name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
-        match length {
-            Some(length) if length != needed => Err(format!(
-                "the {name} has {length} {}, but the other arguments call for {needed}",
-                self.unit
-            )),
-            _ => Ok(needed),
-        }
+        let (length, unit) = (length.unwrap_or(needed), self.unit);
+        require(length == needed, || {
+            format!("the {name} has {length} {unit}, but the other arguments call for {needed}")
+        })?;
+        Ok(needed)
     }
 
     fn is_root(&self) -> bool {
@@ -194,17 +197,32 @@ impl Description<'_> {
     }
 }
 
+#[inline]
 fn required(name: &str, length: Option<usize>) -> Checked<usize> {
-    length.ok_or_else(|| format!("this rank's {name} cannot be in place"))
+    length.map_or_else(|| refuse(|| format!("this rank's {name} cannot be in place")), Ok)
+}
+
+#[inline(always)]
+fn require(holds: bool, reason: impl FnOnce() -> String) -> Checked<()> {
+    if holds { Ok(()) } else { refuse(reason) }
+}
+
+#[cold]
+fn refuse<T>(reason: impl FnOnce() -> String) -> Checked<T> {
+    Err(reason())
 }
 
 /// Two blocks that share an element, if there are such.
+#[inline]
 pub fn overlapping(blocks: &[Range<usize>]) -> Option<[&Range<usize>; 2]> {
-    let filled = || blocks.iter().filter(|range| !range.is_empty());
-    if filled().is_sorted_by(|first, second| first.end <= second.start) {
+    if blocks.is_sorted_by(|first, second| first.end <= second.start) {
         return None;
     }
-    let mut sorted = Vec::from_iter(filled());
+    overlapping_out_of_order(blocks)
+}
+
+fn overlapping_out_of_order(blocks: &[Range<usize>]) -> Option<[&Range<usize>; 2]> {
+    let mut sorted = SmallVec::<[_; 16]>::from_iter(blocks.iter().filter(|it| !it.is_empty()));
     sorted.sort_unstable_by_key(|range| range.start);
     sorted.windows(2).find(|pair| pair[0].end > pair[1].start).map(|pair| [pair[0], pair[1]])
 }

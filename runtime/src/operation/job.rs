@@ -6,7 +6,8 @@ use std::time::Instant;
 use collsel_algorithms::Extent;
 
 use super::Prepared;
-use super::prepare::{Method, count_exchange, plan};
+use super::prepare::{count_exchange, plan};
+use super::prepared::Method;
 use super::trace::Calls;
 use crate::executor::{Execution, Frame, Operands, Plan};
 use crate::native::Started;
@@ -156,7 +157,7 @@ impl Job for CallJob {
             calls.record(
                 &self.prepared.algorithm,
                 self.group.layout.shape(),
-                self.prepared.problem.bytes(),
+                self.prepared.size_bytes,
                 started.elapsed(),
             );
         }

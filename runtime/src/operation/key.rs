@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use collsel_algorithms::Problem;
 
-use super::Description;
+use super::check::{Description, Lists};
 use crate::executor::Operands;
 use crate::{Error, Result};
 
@@ -38,37 +38,55 @@ pub struct Signature {
     pub words: [u64; 4],
 }
 
-/// A call as it was made, under one table of rules. Only a call that passed its checks is ever
-/// prepared, so one with a known key needs none.
+/// A call under one table of rules. Only a call that passed its checks is ever prepared, so one with
+/// even blocks and a known key needs none.
 #[derive(Clone, Copy)]
 pub struct Key<'a> {
-    pub words: [u64; 5],
-    /// The blocks of the input and of the output, if they vary.
-    pub blocks: Option<[&'a [Range<usize>]; 2]>,
+    pub words: Words,
+    /// What the plan takes from blocks that vary.
+    pub blocks: &'a [usize],
 }
+
+/// All that the checks, the choice and the plan depend on, but for blocks that vary.
+pub type Words = [u64; 5];
 
 impl Signature {
     #[inline(always)]
-    pub(super) fn key(&self, cache_id: u64) -> Key<'static> {
+    pub(super) fn words(&self, cache_id: u64) -> Words {
         let [a, b, c, d] = self.words;
-        Key { words: [cache_id << 17 | 1 << 16 | u64::from(self.form), a, b, c, d], blocks: None }
+        [cache_id << 17 | 1 << 16 | u64::from(self.form), a, b, c, d]
     }
 }
 
-impl<'a> Call<'a> {
+impl Call<'_> {
     /// Checks the arguments against each other.
     pub fn problem(&self) -> Result<Problem> {
-        let collective = self.description.collective;
-        self.description.problem().map_err(|reason| Error::Argument { collective, reason })
+        self.description.problem().map_err(|reason| self.refusal(reason))
     }
 
-    /// All that the checks, the choice and the plan depend on.
+    /// The same for blocks that vary, which it gives: see [`Description::lists`].
+    #[inline]
+    pub(super) fn lists<'b>(&'b self, own: &'b mut Range<usize>) -> Result<Lists<'b>> {
+        if !self.description.collective.varies() {
+            return Ok(Lists::default());
+        }
+        self.description.lists(own).map_err(|reason| self.refusal(reason))
+    }
+
+    pub(super) fn is_abi(&self) -> bool {
+        matches!(self.origin, Origin::Abi { .. })
+    }
+
+    fn refusal(&self, reason: String) -> Error {
+        Error::Argument { collective: self.description.collective, reason }
+    }
+
     #[inline(always)]
-    pub(super) fn key(&self, cache_id: u64) -> Key<'a> {
+    pub(super) fn words(&self, cache_id: u64) -> Words {
         let (description, reduction) = (&self.description, &self.operands.reduction);
         let abi = match self.origin {
             Origin::Rust => [false; 4],
-            Origin::Abi { signature: Some(signature), .. } => return signature.key(cache_id),
+            Origin::Abi { signature: Some(signature), .. } => return signature.words(cache_id),
             Origin::Abi { typed: [input, output], takes_less, .. } => {
                 [true, input, output, takes_less]
             }
@@ -78,31 +96,34 @@ impl<'a> Call<'a> {
         let bits = |bits: u64, flag: bool| bits << 1 | u64::from(flag);
         let kind =
             abi.into_iter().fold(flags.into_iter().fold(description.collective as u64, bits), bits);
-        let length = |buffer: Option<usize>| buffer.map_or(u64::MAX, |length| length as u64);
-        let words = [
+        let length = |buffer: Option<usize>| match buffer {
+            None => u64::MAX,
+            Some(_) if description.collective.varies() => 0,
+            Some(length) => length as u64,
+        };
+        [
             cache_id << 17 | kind,
             description.root as u64,
             length(description.input),
             length(description.output),
             description.element_bytes as u64,
-        ];
-        let is_ignored = description.collective.is_rooted() && description.rank != description.root;
-        let blocks = if is_ignored { Default::default() } else { description.blocks };
-        Key { words, blocks: description.collective.varies().then_some(blocks) }
+        ]
     }
 }
 
 impl Key<'_> {
     #[inline(always)]
+    pub fn even(words: Words) -> Self {
+        Self { words, blocks: &[] }
+    }
+
+    #[inline(always)]
     pub fn hash(&self) -> u64 {
         const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
         let [kind, a, b, c, _] = self.words;
-        let mut hash = (kind.rotate_left(34) ^ a.rotate_left(24) ^ b.wrapping_add(c << 1))
-            .wrapping_mul(GOLDEN);
-        for block in self.blocks.into_iter().flatten().flatten() {
-            hash = (hash.rotate_left(23) ^ (block.start ^ block.end << 29) as u64)
-                .wrapping_mul(GOLDEN);
-        }
-        hash
+        let hash = kind.rotate_left(34) ^ a.rotate_left(24) ^ b.wrapping_add(c << 1);
+        let mix =
+            |hash: u64, word: &usize| (hash.rotate_left(23) ^ *word as u64).wrapping_mul(GOLDEN);
+        self.blocks.iter().fold(hash.wrapping_mul(GOLDEN), mix)
     }
 }

@@ -8,12 +8,14 @@ mod job;
 mod key;
 mod post;
 mod prepare;
+mod prepared;
 mod runtime;
+mod template;
 pub mod trace;
 
 pub use check::{Description, overlapping};
 pub use endpoint::{Blueprint, Endpoint};
 pub use key::{Call, Origin, Signature};
 pub use post::Ran;
-pub use prepare::Prepared;
+pub use prepared::Prepared;
 pub use runtime::{Membership, Runtime, Settled};

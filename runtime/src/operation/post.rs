@@ -10,8 +10,8 @@ use collsel_algorithms::{Algorithm, Collective};
 
 use super::cache::Cache;
 use super::job::CallJob;
-use super::key::{Call, Key, Origin, Signature};
-use super::prepare::Method;
+use super::key::{Call, Key, Signature, Words};
+use super::prepared::Method;
 use super::{Endpoint, Prepared};
 use crate::Result;
 use crate::executor::{Frame, Operands};
@@ -39,10 +39,11 @@ impl Endpoint {
     /// The operands are as the call describes them, and stay so until this returns.
     #[inline(always)]
     pub unsafe fn run(&self, call: Call<'_>) -> Result<()> {
-        let Key { words, blocks } = call.key(self.cache_id.get());
+        let (words, is_even) =
+            (call.words(self.cache_id.get()), !call.description.collective.varies());
         // SAFETY: the same contract.
         unsafe {
-            if blocks.is_none() && self.run_even(&words, &{ call.operands }) == Ran::Done {
+            if is_even && self.run_even(&words, &{ call.operands }) == Ran::Done {
                 return Ok(());
             }
             self.prepare_and_run(&{ call }).map(drop)
@@ -58,11 +59,12 @@ impl Endpoint {
         let mut guard = self.runtime.driver.acquire()?;
         let (engine, cache) = guard.split();
         let prepared = self.look_up(call, cache, &engine.resources.transports)?;
-        if prepared.is_native() && matches!(call.origin, Origin::Abi { .. }) {
-            return Ok(Ran::ForTheLibrary(prepared.problem.bytes()));
+        if prepared.is_native() && call.is_abi() {
+            return Ok(Ran::ForTheLibrary(prepared.size_bytes));
         }
-        // SAFETY: it was prepared for a call like this one.
-        unsafe { self.execute(guard, &prepared, &call.operands) };
+        let prepared = std::ptr::from_ref(prepared);
+        // SAFETY: it was prepared for a call like this one, and stays in the cache while that is held.
+        unsafe { self.execute(guard, prepared, &call.operands) };
         Ok(Ran::Done)
     }
 
@@ -77,14 +79,15 @@ impl Endpoint {
         [input, output]: [*mut u8; 2],
         accepts: impl FnOnce([*mut u8; 2], [usize; 2]) -> bool,
     ) -> Ran {
-        let Some((guard, prepared)) = self.find(&signature.key(self.cache_id.get())) else {
+        let Some((guard, prepared)) = self.find(&Key::even(signature.words(self.cache_id.get())))
+        else {
             return Ran::Unknown;
         };
         // SAFETY: see `find`.
         let known: &Prepared = unsafe { &*prepared };
         let (reduction, lengths) = known.implied;
         if known.is_native() {
-            return Ran::ForTheLibrary(known.problem.bytes());
+            return Ran::ForTheLibrary(known.size_bytes);
         } else if !accepts([input, output], lengths) {
             return Ran::Unknown;
         }
@@ -130,8 +133,8 @@ impl Endpoint {
 /// they return. It stays valid itself while the engine is held, so they clone it before they let go.
 impl Endpoint {
     #[inline(never)]
-    unsafe fn run_even(&self, words: &[u64; 5], operands: &Operands) -> Ran {
-        let Some((guard, prepared)) = self.find(&Key { words: *words, blocks: None }) else {
+    unsafe fn run_even(&self, words: &Words, operands: &Operands) -> Ran {
+        let Some((guard, prepared)) = self.find(&Key::even(*words)) else {
             return Ran::Unknown;
         };
         // SAFETY: see above.
@@ -165,7 +168,7 @@ impl Endpoint {
         let started = Instant::now();
         // SAFETY: see above.
         unsafe { self.execute_unobserved(guard, &prepared, operands) };
-        self.record(&prepared.algorithm, prepared.problem.bytes(), started.elapsed());
+        self.record(&prepared.algorithm, prepared.size_bytes, started.elapsed());
     }
 
     #[inline(always)]

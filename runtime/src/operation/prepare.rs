@@ -7,88 +7,17 @@ use collsel_algorithms::{Algorithm, Collective, CountExchange, Extent, Problem, 
 use collsel_profiles::Choice;
 use smallvec::SmallVec;
 
-use super::Endpoint;
 use super::cache::Cache;
+use super::check::Lists;
 use super::key::{Call, Key, Origin};
+use super::prepared::Method;
+use super::{Endpoint, Prepared};
 use crate::Result;
 use crate::executor::{Plan, Terms};
 use crate::native::largest_buffer_bytes;
 use crate::op::Reduction;
 use crate::team::Group;
 use crate::transport::Transports;
-
-/// An operation with its algorithm chosen and its schedule lowered. It can be posted many times.
-pub struct Prepared {
-    words: [u64; 5],
-    /// The blocks of the input and then of the output, and how many are the input's.
-    blocks: (SmallVec<[Range<usize>; 4]>, usize),
-    pub(super) method: Method,
-    pub(super) problem: Problem,
-    pub(super) algorithm: Algorithm,
-    pub(super) terms: Terms,
-    /// For a call that is found by its signature: its reduction, and the bytes of its two buffers.
-    pub(super) implied: (Reduction, [usize; 2]),
-}
-
-// SAFETY: `implied` is used only for predefined reductions, which point at constants.
-unsafe impl Send for Prepared {}
-// SAFETY: as above.
-unsafe impl Sync for Prepared {}
-
-/// How a prepared operation is run.
-pub(super) enum Method {
-    Native,
-    /// It has no data, and takes no tag: libraries let a rank skip such a call, and programs do.
-    Nothing,
-    Direct(Plan),
-    /// The plan exchanges counts inside the node. The call's own plan depends on them.
-    AfterCountExchange(Plan),
-}
-
-impl Prepared {
-    /// Whether this was prepared for `key`.
-    #[inline(always)]
-    pub(super) fn serves(&self, key: &Key<'_>) -> bool {
-        let has = |[input, output]: [&[Range<usize>]; 2]| {
-            self.blocks.0.split_at(self.blocks.1) == (input, output)
-        };
-        // Word by word: a wider load of words that were just stored would stall.
-        self.words.iter().zip(&key.words).all(|(a, b)| a == b) && key.blocks.is_none_or(has)
-    }
-
-    pub fn is_native(&self) -> bool {
-        matches!(self.method, Method::Native)
-    }
-
-    /// About how much memory it holds. The problem has the blocks once more.
-    pub(super) fn bytes(&self) -> usize {
-        let plan_bytes = match &self.method {
-            Method::Native | Method::Nothing => 0,
-            Method::Direct(plan) | Method::AfterCountExchange(plan) => plan.bytes(),
-        };
-        let lists = 1 + usize::from(self.problem.collective.varies());
-        size_of::<Self>() + plan_bytes + lists * size_of_val(&*self.blocks.0)
-    }
-
-    fn keep(blocks: Option<[&[Range<usize>]; 2]>) -> (SmallVec<[Range<usize>; 4]>, usize) {
-        let [input, output] = blocks.unwrap_or_default();
-        (input.iter().chain(output).cloned().collect(), input.len())
-    }
-
-    #[cfg(test)]
-    pub(super) fn native_for(key: &Key<'_>) -> Self {
-        let barrier = Collective::Barrier;
-        Self {
-            words: key.words,
-            blocks: Self::keep(key.blocks),
-            method: Method::Native,
-            problem: Problem::even(barrier, 0),
-            algorithm: Algorithm::native(barrier),
-            terms: Terms::default(),
-            implied: (Reduction::NONE, [0; 2]),
-        }
-    }
-}
 
 /// This rank's part in solving `problem` with `algorithm`.
 pub(super) fn plan(
@@ -107,55 +36,126 @@ pub(super) fn count_exchange<'a>(algorithm: &'a Algorithm, group: &'a Group) -> 
 }
 
 impl Endpoint {
-    /// Checks a call, and gives its operation: `kept` if that serves, else from the cache if it is there.
-    pub fn prepare(&self, call: &Call<'_>, kept: Option<&Arc<Prepared>>) -> Result<Arc<Prepared>> {
-        if let Some(kept) = kept.filter(|kept| kept.serves(&call.key(self.cache_id.get()))) {
+    /// Checks a call, and gives its operation.
+    pub fn prepare(&self, call: &Call<'_>) -> Result<Arc<Prepared>> {
+        let mut guard = self.runtime.driver.acquire()?;
+        let (engine, cache) = guard.split();
+        self.look_up(call, cache, &engine.resources.transports).cloned()
+    }
+
+    /// The same, for a caller that keeps the operation. It gets back what it has `kept` if that serves.
+    pub fn prepare_to_keep(
+        &self,
+        call: &Call<'_>,
+        kept: Option<&Arc<Prepared>>,
+    ) -> Result<Arc<Prepared>> {
+        let blocks = exact(call.lists(&mut (0..0))?);
+        let key = Key { words: call.words(self.cache_id.get()), blocks: &blocks };
+        if let Some(kept) = kept.filter(|kept| kept.serves(&key)) {
             return Ok(kept.clone());
         }
         let mut guard = self.runtime.driver.acquire()?;
         let (engine, cache) = guard.split();
-        self.look_up(call, cache, &engine.resources.transports)
+        self.look_up_by(&key, call, cache, &engine.resources.transports).cloned()
     }
 
-    /// What a problem gets. Everything that this looks at is the same on every rank.
-    pub fn choose(
+    /// What a problem from Rust gets.
+    pub fn choose_for_rust(&self, problem: &Problem, reduction: &Reduction) -> Result<Choice> {
+        let native = self.library_takes(problem, reduction);
+        self.choose(problem.collective, problem.bytes(), reduction, native)
+    }
+
+    /// Everything that this looks at is the same on every rank.
+    pub(super) fn choose(
         &self,
-        problem: &Problem,
+        collective: Collective,
+        size_bytes: usize,
         reduction: &Reduction,
-        origin: Origin,
+        native: bool,
     ) -> Result<Choice> {
-        let (group, runtime) = (&self.group, &self.runtime);
-        let fits_an_int = |bytes| bytes <= runtime.world.parameters.max_message_bytes;
-        let native = matches!(origin, Origin::Abi { .. })
-            || self.context() == Some(0)
-                && runtime.comm.is_some()
-                && (reduction.native.is_some() || !problem.collective.reduces())
-                && largest_buffer_bytes(problem, group.members.len()).is_some_and(fits_an_int);
-        let reproducible = self.parameters().reproducible;
-        let situation =
-            Situation { layout: &group.layout, operation: reduction.traits, reproducible, native };
-        Ok(self.rules.borrow().table.choose(problem.collective, problem.bytes(), &situation)?)
+        let (layout, reproducible) = (&self.group.layout, self.parameters().reproducible);
+        let situation = Situation { layout, operation: reduction.traits, reproducible, native };
+        Ok(self.rules.borrow().table.choose(collective, size_bytes, &situation)?)
     }
 
-    /// A call that is not in the cache yet is checked and prepared.
-    pub(super) fn look_up(
+    /// Whether a call from Rust can be made on the runtime's own MPI communicator.
+    fn library_takes(&self, problem: &Problem, reduction: &Reduction) -> bool {
+        let fits_an_int = |bytes| bytes <= self.runtime.world.parameters.max_message_bytes;
+        self.context() == Some(0)
+            && self.runtime.comm.is_some()
+            && (reduction.native.is_some() || !problem.collective.reduces())
+            && largest_buffer_bytes(problem, self.group.members.len()).is_some_and(fits_an_int)
+    }
+
+    /// The call's entry in the cache, which is made if there is none.
+    #[inline]
+    pub(super) fn look_up<'c>(
         &self,
+        call: &Call<'_>,
+        cache: &'c mut Cache,
+        transports: &Transports,
+    ) -> Result<&'c Arc<Prepared>> {
+        let (words, own) = (call.words(self.cache_id.get()), &mut (0..0));
+        if !call.description.collective.varies() {
+            return self.look_up_by(&Key::even(words), call, cache, transports);
+        }
+        let lists = call.lists(own)?;
+        match self.bind_template(call, words, lists, cache, transports)?.map(std::ptr::from_ref) {
+            // SAFETY: it is borrowed from `cache`, which only the other arm needs again.
+            Some(bound) => Ok(unsafe { &*bound }),
+            None => self.look_up_by(&Key { words, blocks: &exact(lists) }, call, cache, transports),
+        }
+    }
+
+    #[inline(always)]
+    fn look_up_by<'c>(
+        &self,
+        key: &Key<'_>,
+        call: &Call<'_>,
+        cache: &'c mut Cache,
+        transports: &Transports,
+    ) -> Result<&'c Arc<Prepared>> {
+        Ok(cache.find_or(key, |cache| self.prepare_anew(key, call, cache, transports))?)
+    }
+
+    #[inline(never)]
+    fn prepare_anew(
+        &self,
+        key: &Key<'_>,
         call: &Call<'_>,
         cache: &mut Cache,
         transports: &Transports,
-    ) -> Result<Arc<Prepared>> {
-        let key = call.key(self.cache_id.get());
-        if let Some(prepared) = cache.find(&key) {
-            return Ok(prepared.clone());
+    ) -> Result<Prepared> {
+        let (problem, reduction) = (call.problem()?, &call.operands.reduction);
+        let native = call.is_abi() || self.library_takes(&problem, reduction);
+        let (algorithm, passed_over) = self.algorithm(call, problem.bytes(), native)?;
+        cache.rules_passed_over += passed_over;
+        Ok(self.prepare_problem(key, call, problem, algorithm, transports))
+    }
+
+    /// A call's algorithm, and how many rules it has passed over.
+    pub(super) fn algorithm(
+        &self,
+        call: &Call<'_>,
+        size_bytes: usize,
+        native: bool,
+    ) -> Result<(Algorithm, u64)> {
+        let collective = call.description.collective;
+        if self.context().is_none() {
+            return Ok((Algorithm::native(collective), 0));
         }
-        let (problem, group) = (call.problem()?, &*self.group);
-        let algorithm = if self.context().is_some() {
-            let choice = self.choose(&problem, &call.operands.reduction, call.origin)?;
-            cache.rules_passed_over += choice.passed_over.len() as u64;
-            choice.algorithm
-        } else {
-            Algorithm::native(problem.collective)
-        };
+        let choice = self.choose(collective, size_bytes, &call.operands.reduction, native)?;
+        Ok((choice.algorithm, choice.passed_over.len() as u64))
+    }
+
+    pub(super) fn prepare_problem(
+        &self,
+        key: &Key<'_>,
+        call: &Call<'_>,
+        problem: Problem,
+        algorithm: Algorithm,
+        transports: &Transports,
+    ) -> Prepared {
         let mut terms = Terms {
             transport: algorithm.transport(),
             element_bytes: problem.element_bytes,
@@ -165,6 +165,7 @@ impl Endpoint {
             // Where nothing is relayed, each message is one block.
             (terms.typed, terms.takes_less) = (typed, takes_less && !algorithm.relays());
         }
+        let group = &*self.group;
         let method = if algorithm.is_native() {
             Method::Native
         } else if problem.extent == Extent::Even(0) && problem.collective != Collective::Barrier {
@@ -178,17 +179,25 @@ impl Endpoint {
         };
         let lengths =
             [call.description.input, call.description.output].map(|length| length.unwrap_or(0));
-        let (blocks, implied) = (Prepared::keep(key.blocks), (call.operands.reduction, lengths));
-        let prepared = Arc::new(Prepared {
+        Prepared {
             words: key.words,
-            blocks,
+            blocks: SmallVec::from_slice(key.blocks),
             method,
+            size_bytes: problem.bytes(),
             problem,
             algorithm,
             terms,
-            implied,
-        });
-        cache.insert(&key, prepared.clone());
-        Ok(prepared)
+            implied: (call.operands.reduction, lengths),
+            bindings: None,
+        }
     }
+}
+
+/// The key of exactly these blocks.
+fn exact(lists: Lists<'_>) -> SmallVec<[usize; 16]> {
+    let mut key = SmallVec::with_capacity(2 * (lists[0].len() + lists[1].len()));
+    for list in lists {
+        list.iter().for_each(|&Range { start, end }| key.extend_from_slice(&[start, end]));
+    }
+    key
 }

@@ -18,7 +18,10 @@ const BUILTINS: [Builtin; 10] = {
     [Sum, Max, Min, Product, LogicalAnd, LogicalOr, LogicalXor, BitAnd, BitOr, BitXor]
 };
 
-struct Known(Vec<(Predefined, Scalar)>);
+/// A hash table: an entry is in its handle's slot, or in the next that was free.
+struct Known([Option<(Predefined, Scalar)>; SLOTS]);
+
+const SLOTS: usize = 256;
 
 // SAFETY: the handles are constants, and are only compared.
 unsafe impl Send for Known {}
@@ -39,7 +42,12 @@ static KNOWN: LazyLock<Known> = LazyLock::new(|| {
         Some((*entry, *of_form.iter().find(|scalar| scalar.bytes() == size as usize)?))
     };
     let present = handles().types.iter().filter(|it| it.handle != handles().datatype_null);
-    Known(present.filter_map(scalar).collect())
+    let mut table = [None; SLOTS];
+    for entry in present.filter_map(scalar) {
+        let mut slots = (slot_of(entry.0.handle, SLOTS)..).map(|slot| slot % SLOTS);
+        table[slots.find(|&slot| table[slot].is_none()).expect("an endless search")] = Some(entry);
+    }
+    Known(table)
 });
 
 impl Scalar {
@@ -92,5 +100,17 @@ impl Builtin {
 
 #[inline]
 fn known(handle: MPI_Datatype) -> Option<&'static (Predefined, Scalar)> {
-    KNOWN.0.iter().find(|(entry, _)| entry.handle == handle)
+    let (table, mut slot) = (&KNOWN.0, slot_of(handle, SLOTS));
+    loop {
+        match table[slot].as_ref()? {
+            entry if entry.0.handle == handle => return Some(entry),
+            _ => slot = (slot + 1) % SLOTS,
+        }
+    }
+}
+
+/// A hash of `handle` below `slots`, which is a power of two.
+#[inline]
+pub fn slot_of(handle: MPI_Datatype, slots: usize) -> usize {
+    ((handle.0 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - slots.ilog2())) as usize
 }

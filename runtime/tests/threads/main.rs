@@ -10,6 +10,7 @@ mod operations;
 mod selection;
 mod shared_buffers;
 mod transports;
+mod varying;
 
 use collsel::algorithms::{Algorithm, Collective};
 use collsel::op::Sum;

@@ -15,7 +15,7 @@ use collsel_profiles::{Choice, Parameters, Stack};
 
 use crate::bootstrap::establish;
 use crate::op::{NoOperation, Operation, Sum};
-use crate::operation::{Endpoint, Origin};
+use crate::operation::Endpoint;
 use crate::pmpi::bind_linked;
 use crate::transport::{Network, PointToPoint};
 use crate::{Counters, Machine, Options, Probe, Result};
@@ -123,7 +123,7 @@ impl Communicator {
             Operation::<u8>::reduction(&NoOperation)
         };
         let problem = Problem::even(collective, bytes);
-        self.endpoint.choose(&problem, &reduction, Origin::Rust)
+        self.endpoint.choose_for_rust(&problem, &reduction)
     }
 
     /// What the runtime has done so far on this rank.
@@ -131,7 +131,8 @@ impl Communicator {
         let mut guard = self.endpoint.runtime.driver.engine();
         let (engine, cache) = guard.split();
         let transport = engine.resources.transports.shm.as_ref().map(|shm| shm.counters());
-        Counters { rules_passed_over: cache.rules_passed_over, ..transport.unwrap_or_default() }
+        let (plans, rules_passed_over) = (cache.plans, cache.rules_passed_over);
+        Counters { plans, rules_passed_over, ..transport.unwrap_or_default() }
     }
 
     /// On the job's two lowest ranks of each node that has shared memory: a way to time the

@@ -98,8 +98,7 @@ impl Communicator {
         let mut call = Held::new(call);
         let erased = call.get().erase(&self.endpoint.group);
         // SAFETY: the request leaves the call alone until the job is done.
-        let job =
-            unsafe { self.endpoint.post(self.endpoint.prepare(&erased, None)?, erased.operands)? };
+        let job = unsafe { self.endpoint.post(self.endpoint.prepare(&erased)?, erased.operands)? };
         Ok(self.request(job, move || call.into_inner().buffers))
     }
 

@@ -38,7 +38,7 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
     pub fn start(&mut self) -> Result<()> {
         self.wait();
         let call = self.call.get().erase(&self.comm.endpoint.group);
-        self.prepared = self.comm.endpoint.prepare(&call, Some(&self.prepared))?;
+        self.prepared = self.comm.endpoint.prepare_to_keep(&call, Some(&self.prepared))?;
         // SAFETY: the buffers are reached only by way of `wait`. If `self` is leaked, so are owned
         // buffers, and borrowed ones outlive their scope, which waits for the job.
         let job = unsafe { self.comm.endpoint.post(self.prepared.clone(), call.operands)? };
@@ -65,7 +65,8 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
     ) -> Result<Self> {
         comm.require_nonblocking("a persistent call")?;
         let mut call = Held::new(call);
-        let prepared = comm.endpoint.prepare(&call.get().erase(&comm.endpoint.group), None)?;
+        let prepared =
+            comm.endpoint.prepare_to_keep(&call.get().erase(&comm.endpoint.group), None)?;
         Ok(Self { comm, call, prepared, job: None, scope })
     }
 }

@@ -15,6 +15,26 @@ pub struct SpinPoll {
     further_bytes: usize,
     /// How often the number of looks is halved to make up for that.
     halvings: u32,
+    /// The lines that it was made for.
+    most_lines: u32,
+}
+
+impl SpinPoll {
+    fn of_lines(lines: u32, most_lines: u32) -> Self {
+        Self {
+            further_bytes: (lines - 1) as usize * LINE_BYTES,
+            halvings: lines.ilog2(),
+            most_lines,
+        }
+    }
+
+    /// Fits it to a message that is no longer than the one that it was made for.
+    #[inline]
+    pub fn shorten(&mut self, bytes: usize) {
+        if self.most_lines > 1 {
+            *self = Self::of_lines(lines_for(bytes).min(self.most_lines), self.most_lines);
+        }
+    }
 }
 
 impl SharedMemory {
@@ -29,7 +49,7 @@ impl SharedMemory {
         let lines =
             Some(lines_for(bytes)).filter(|&it| is_inline && (is_exchange || it <= QUICK_LINES));
         let lines = lines.unwrap_or(1);
-        SpinPoll { further_bytes: (lines - 1) as usize * LINE_BYTES, halvings: lines.ilog2() }
+        SpinPoll::of_lines(lines, lines)
     }
 
     /// Passes a transfer of `bytes` to `consume`, if it arrives whole and first within about the

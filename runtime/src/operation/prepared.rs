@@ -1,0 +1,84 @@
+//! An operation that is ready to be posted.
+
+use collsel_algorithms::{Algorithm, Extent, Problem};
+use smallvec::SmallVec;
+
+use super::key::{Key, Words};
+use crate::executor::{Bindings, Plan, Terms};
+use crate::op::Reduction;
+
+/// An operation with its algorithm chosen and its schedule lowered. It can be posted many times.
+#[derive(Clone)]
+pub struct Prepared {
+    pub(super) words: Words,
+    pub(super) blocks: SmallVec<[usize; 8]>,
+    pub(super) method: Method,
+    pub(super) problem: Problem,
+    /// The size that the rules went by.
+    pub(super) size_bytes: usize,
+    pub(super) algorithm: Algorithm,
+    pub(super) terms: Terms,
+    /// For a call that is found by its signature: its reduction, and the bytes of its two buffers.
+    pub(super) implied: (Reduction, [usize; 2]),
+    /// For a [template](super::template) that can serve calls.
+    pub(super) bindings: Option<Bindings>,
+}
+
+// SAFETY: `implied` is used only for predefined reductions, which point at constants.
+unsafe impl Send for Prepared {}
+// SAFETY: as above.
+unsafe impl Sync for Prepared {}
+
+/// How a prepared operation is run.
+#[derive(Clone)]
+pub(super) enum Method {
+    Native,
+    /// It has no data, and takes no tag: libraries let a rank skip such a call, and programs do.
+    Nothing,
+    Direct(Plan),
+    /// The plan exchanges counts inside the node. The call's own plan depends on them.
+    AfterCountExchange(Plan),
+}
+
+impl Prepared {
+    /// Whether this was prepared for `key`.
+    #[inline(always)]
+    pub(super) fn serves(&self, key: &Key<'_>) -> bool {
+        // Word by word: a wider load of words that were just stored would stall.
+        self.words.iter().zip(&key.words).all(|(a, b)| a == b)
+            && (key.blocks.is_empty() || self.blocks.iter().eq(key.blocks))
+    }
+
+    pub fn is_native(&self) -> bool {
+        matches!(self.method, Method::Native)
+    }
+
+    /// About how much memory it holds.
+    pub(super) fn bytes(&self) -> usize {
+        let plan_bytes = match &self.method {
+            Method::Native | Method::Nothing => 0,
+            Method::Direct(plan) | Method::AfterCountExchange(plan) => plan.bytes(),
+        };
+        let problem_bytes = match &self.problem.extent {
+            Extent::Even(_) => 0,
+            Extent::Varying { send, recv, .. } => size_of_val(&**send) + size_of_val(&**recv),
+        };
+        size_of::<Self>() + plan_bytes + problem_bytes + size_of_val(&*self.blocks)
+    }
+
+    #[cfg(test)]
+    pub(super) fn native_for(key: &Key<'_>) -> Self {
+        let barrier = collsel_algorithms::Collective::Barrier;
+        Self {
+            words: key.words,
+            blocks: key.blocks.into(),
+            method: Method::Native,
+            problem: Problem::even(barrier, 0),
+            size_bytes: 0,
+            algorithm: Algorithm::native(barrier),
+            terms: Terms::default(),
+            implied: (Reduction::NONE, [0; 2]),
+            bindings: None,
+        }
+    }
+}
