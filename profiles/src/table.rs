@@ -85,6 +85,16 @@ impl Table {
         Ok(Choice { algorithm, source: source(Layer::Fallback), passed_over })
     }
 
+    /// A number that two sizes have in common only if [`Self::choose`] treats them alike.
+    #[inline]
+    pub fn band(&self, collective: Collective, bytes: usize) -> u32 {
+        let column = &self.columns[collective as usize];
+        let passed = |list: &Vec<Entry>| list.partition_point(|entry| entry.from_bytes <= bytes);
+        let is_capped = column.smp_cap.is_some_and(|(cap_bytes, _)| bytes > cap_bytes);
+        let steps = column.lists.iter().map(passed).sum::<usize>() + usize::from(is_capped);
+        steps as u32 + scratch_steps(bytes).0
+    }
+
     pub(crate) fn column(&mut self, collective: Collective) -> &mut Column {
         &mut self.columns[collective as usize]
     }
@@ -130,10 +140,19 @@ impl Column {
         }
         let max_bytes = self.scratch_cap.unwrap_or(usize::MAX);
         (algorithm.fits(situation))
-            .and_then(|()| algorithm.fits_scratch(situation.layout, bytes, max_bytes))
+            .and_then(|()| {
+                algorithm.fits_scratch(situation.layout, scratch_steps(bytes).1, max_bytes)
+            })
             .map_err(|unfit| format!("{algorithm} does not fit: {unfit}"))?;
         Ok(algorithm)
     }
+}
+
+/// Scratch is judged at the next power of two: how many such lie below `bytes`, and that one.
+#[inline]
+fn scratch_steps(bytes: usize) -> (u32, usize) {
+    let judged = bytes.checked_next_power_of_two().unwrap_or(usize::MAX);
+    (judged.ilog2(), judged)
 }
 
 fn check_forced(

@@ -96,7 +96,7 @@ impl Communicators {
     pub unsafe fn serving(
         &self,
         comm: MPI_Comm,
-        call: AbiCall,
+        call: impl Fn() -> AbiCall,
         watches_gpus: bool,
     ) -> Result<&Communicator, Passed> {
         let entry = match key(comm) == self.world_key {
@@ -106,7 +106,7 @@ impl Communicators {
         };
         if let State::Deferred { .. } = entry.state() {
             // SAFETY: the same contract.
-            unsafe { self.count_call(entry, comm, &{ call }) };
+            unsafe { self.count_call(entry, comm, &call()) };
         }
         let tuned = match entry.state() {
             State::Served(tuned) => tuned,

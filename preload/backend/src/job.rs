@@ -44,7 +44,7 @@ impl Job {
         unsafe { CURRENT.load(Ordering::Acquire).as_ref() }
     }
 
-    /// Makes `call` through collsel or else by `library`, and gives MPI's return code.
+    /// Makes what `call` gives through collsel or else by `library`, and gives MPI's return code.
     ///
     /// # Safety
     /// The arguments are those of a program's call.
@@ -52,7 +52,7 @@ impl Job {
     pub unsafe fn intercept(
         &self,
         comm: MPI_Comm,
-        call: AbiCall,
+        call: impl Fn() -> AbiCall + Copy,
         library: impl Fn() -> c_int,
     ) -> c_int {
         let started = self.summary.as_ref().and_then(Summary::start);
@@ -71,7 +71,7 @@ impl Job {
             }
         }
         if let (Some(summary), Some(started)) = (&self.summary, started) {
-            summary.record(call.collective, passed, Instant::now() - started);
+            summary.record(call().collective, passed, Instant::now() - started);
         }
         code
     }

@@ -3,8 +3,6 @@
 //! A rank decides alone to pass a call on as invalid. That is safe only if the library does refuse
 //! it, and so sends nothing. What the library lets pass, collsel has to serve.
 
-use std::borrow::Cow;
-
 use collsel_algorithms::Collective;
 use mpi::ffi::{MPI_Comm, MPI_Datatype};
 
@@ -55,21 +53,9 @@ impl Admission {
     /// # Safety
     /// The library could take or refuse `handle`, which stays as it is while the result is used.
     #[inline]
-    pub unsafe fn admit<'a>(
-        self,
-        handle: MPI_Datatype,
-        count: usize,
-        side: Side,
-    ) -> Option<Cow<'a, Datatype>> {
+    pub unsafe fn admit(self, handle: MPI_Datatype, count: usize, side: Side) -> Option<Datatype> {
         // SAFETY: the same contract.
-        unsafe {
-            if let Some(recent) = Datatype::recent(handle) {
-                return Some(Cow::Borrowed(recent));
-            }
-            Datatype::predefined(handle)
-                .or_else(|| self.examine(handle, count, side))
-                .map(Cow::Owned)
-        }
+        Datatype::predefined(handle).or_else(|| unsafe { self.examine(handle, count, side) })
     }
 
     #[inline(never)]
@@ -81,7 +67,8 @@ impl Admission {
     ) -> Option<Datatype> {
         let leniency = Leniency::of(side);
         if count == 0 && leniency.type_of_no_items {
-            return Some(Datatype::default());
+            // Whatever it is, it has no say.
+            return Some(Datatype { lasts: true, ..Datatype::default() });
         }
         if handle == handles().datatype_null {
             return (count == 0 && !self.checks_arguments()).then(Datatype::default);
@@ -89,7 +76,7 @@ impl Admission {
         // SAFETY: the handle is live if the library packs by it, or lets it pass.
         unsafe {
             if let Some(kept) = Datatype::kept(handle) {
-                return Some(kept.clone());
+                return Some(kept);
             }
             if !self.can_pack(handle) {
                 leniency.missing_commit.then(|| checked!(PMPI_Type_commit(&mut handle)))?;

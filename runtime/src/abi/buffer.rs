@@ -1,6 +1,5 @@
 //! A caller's buffer, as the bytes that schedules move.
 
-use std::borrow::Cow;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
@@ -12,6 +11,7 @@ use super::flatten::Datatype;
 use super::{Array, Blocks, Data, element};
 use crate::datatype::TypeMap;
 use crate::op::Scalar;
+use crate::operation::{is_missing, overlap};
 
 /// A buffer. It is *plain* if each block is one run, and else *typed*: its bytes are then the packed
 /// ones of its map. Either is used where it is, unless it has been [detached](Self::detach).
@@ -22,6 +22,8 @@ pub struct Buffer {
     /// Where each rank's block lies in the bytes, if blocks vary.
     pub ranges: SmallVec<[Range<usize>; 4]>,
     pub map: Option<TypeMap>,
+    /// Whether it has a derived type whose handle may be reused unnoticed.
+    pub has_passing_type: bool,
 }
 
 /// A plain copy that stands in for a buffer.
@@ -55,7 +57,7 @@ impl Buffer {
                 Blocks::One(count, handle) => (count, handle, 1),
                 Blocks::Each(count, handle) => (count, handle, reader.ranks),
                 Blocks::OwnOf(counts, handle) => (counts.get(reader.rank)?, handle, 1),
-                _ => return self.describe_blocks(&data.blocks, reader),
+                blocks => return self.describe_blocks(&blocks, reader),
             };
             let count = usize::try_from(count).ok()?;
             match Scalar::of(handle) {
@@ -92,6 +94,7 @@ impl Buffer {
     }
 
     /// Shortens the block of `rank`, or the only one, to at most `bytes`.
+    #[inline]
     pub fn limit_block(&mut self, rank: usize, bytes: usize) {
         match self.ranges.get_mut(rank) {
             Some(block) => block.end = block.end.min(block.start + bytes),
@@ -100,13 +103,14 @@ impl Buffer {
     }
 
     /// The length of the block of `rank`, or of the only one.
+    #[inline]
     pub fn block_bytes(&self, rank: usize) -> usize {
         self.ranges.get(rank).map_or(self.bytes, Range::len)
     }
 
     /// Its lowest address, and the bytes from there to its highest.
     #[inline]
-    fn reach(&self) -> (*mut u8, usize) {
+    pub fn reach(&self) -> (*mut u8, usize) {
         let reach = self.map.as_ref().map_or(0..self.bytes as isize, TypeMap::reach);
         (self.address.wrapping_offset(reach.start), reach.len())
     }
@@ -130,7 +134,9 @@ impl Buffer {
         reader: &Reader,
     ) -> Option<()> {
         // SAFETY: see above.
-        self.cover(unsafe { reader.admission.admit(handle, count, reader.side)? }.times(count))
+        let datatype = unsafe { reader.admission.admit(handle, count, reader.side)? };
+        self.has_passing_type = !datatype.lasts;
+        self.cover(datatype.map.repeated(count, datatype.extent))
     }
 
     #[inline(never)]
@@ -155,7 +161,7 @@ impl Buffer {
     unsafe fn describe_any_blocks(&mut self, blocks: &Blocks, reader: &Reader) -> Option<()> {
         let mut maps = SmallVec::new();
         // SAFETY: see above.
-        unsafe { list_blocks(blocks, reader, &mut maps)? };
+        self.has_passing_type = !unsafe { list_blocks(blocks, reader, &mut maps)? };
         if maps.iter().all(|map| map.run_start().is_some()) {
             return self
                 .place(maps.len(), |rank| Some((maps[rank].run_start()?, maps[rank].bytes())));
@@ -171,24 +177,23 @@ impl Buffer {
     fn place(
         &mut self,
         ranks: usize,
-        mut block: impl FnMut(usize) -> Option<(isize, usize)>,
+        block: impl Fn(usize) -> Option<(isize, usize)>,
     ) -> Option<()> {
         let mut lowest = isize::MAX;
-        self.ranges.resize(ranks, 0..0);
-        let ranges = &mut *self.ranges;
-        for (rank, range) in ranges.iter_mut().enumerate() {
+        for rank in 0..ranks {
             let (start, bytes) = block(rank)?;
             lowest = if bytes > 0 { lowest.min(start) } else { lowest };
-            // For now a start, and a length.
-            *range = start as usize..bytes;
         }
-        let mut end = 0;
-        for range in ranges {
+        let (mut end, mut last_end) = (0, 0);
+        self.ranges.extend((0..ranks).map(|rank| {
+            let (start, bytes) = block(rank).unwrap_or_default();
             // An empty block's displacement may be anything.
-            let start = if range.end > 0 { (range.start as isize).abs_diff(lowest) } else { end };
-            end = start + range.end;
-            (*range, self.bytes) = (start..end, self.bytes.max(end));
-        }
+            let start = if bytes > 0 { start.abs_diff(lowest) } else { end };
+            end = start + bytes;
+            last_end = last_end.max(end);
+            start..end
+        }));
+        self.bytes = last_end;
         self.address = self.address.wrapping_offset(if self.bytes > 0 { lowest } else { 0 });
         (!is_missing(self.address, self.bytes)).then_some(())
     }
@@ -214,13 +219,13 @@ impl Detached {
     }
 }
 
-/// Adds the map of each rank's block, of any types. The safety is that of [`Buffer::describe`].
+/// Adds the map of each rank's block, and says whether all the types last. The safety is that of [`Buffer::describe`].
 #[inline]
 unsafe fn list_blocks(
     &blocks: &Blocks,
     reader: &Reader,
     maps: &mut SmallVec<[TypeMap; 4]>,
-) -> Option<()> {
+) -> Option<bool> {
     let (counts, places): (Array, _) = match blocks {
         Blocks::Packed(counts, _) => (counts, None),
         Blocks::Placed(counts, places, _) | Blocks::Mixed(counts, places, _) => {
@@ -228,7 +233,7 @@ unsafe fn list_blocks(
         }
         _ => return None,
     };
-    let (mut items, mut last) = (0, None::<(_, Cow<Datatype>)>);
+    let (mut items, mut all_last, mut last) = (0, true, None::<(_, Datatype)>);
     maps.reserve(reader.ranks);
     for rank in 0..reader.ranks {
         // SAFETY: see above.
@@ -245,31 +250,15 @@ unsafe fn list_blocks(
             // The library is asked again only when the type changes. That of no items may be unknown.
             if last.as_ref().is_none_or(|(known, _)| *known != handle) {
                 let datatype = reader.admission.admit(handle, count, reader.side)?;
+                all_last &= datatype.lasts;
                 last = (count > 0).then_some((handle, datatype));
             }
-            maps.push(last.as_ref().filter(|_| count > 0).map_or_else(
-                TypeMap::default,
-                |(_, datatype)| {
-                    datatype.times(count).shifted((place as isize).wrapping_mul(if is_mixed {
-                        1
-                    } else {
-                        datatype.extent
-                    }))
-                },
-            ));
+            let block = |(_, datatype): &(_, Datatype)| {
+                let unit = if is_mixed { 1 } else { datatype.extent };
+                datatype.times(count).shifted((place as isize).wrapping_mul(unit))
+            };
+            maps.push(last.as_ref().filter(|_| count > 0).map(block).unwrap_or_default());
         }
     }
-    Some(())
-}
-
-/// Whether two stretches of memory share a byte.
-#[inline(always)]
-pub fn overlap([a, b]: [*mut u8; 2], [a_bytes, b_bytes]: [usize; 2]) -> bool {
-    a.addr().wrapping_sub(b.addr()) < b_bytes || b.addr().wrapping_sub(a.addr()) < a_bytes
-}
-
-/// Whether a plain buffer has data but no address.
-#[inline(always)]
-pub fn is_missing(start: *mut u8, bytes: usize) -> bool {
-    start.is_null() && bytes > 0
+    Some(all_last)
 }

@@ -24,15 +24,19 @@ pub struct Datatype {
     pub map: TypeMap,
     /// The distance from one item to the next.
     pub extent: isize,
+    /// Whether its handle means this type until the generation of types changes.
+    pub lasts: bool,
 }
 
 impl Datatype {
     /// `None` unless it is one of those that collsel can reduce.
     #[inline]
     pub fn predefined(handle: MPI_Datatype) -> Option<Self> {
-        Scalar::of(handle)
-            .map(Scalar::bytes)
-            .map(|bytes| Self { map: TypeMap::run(bytes), extent: bytes as isize })
+        Scalar::of(handle).map(Scalar::bytes).map(|bytes| Self {
+            map: TypeMap::run(bytes),
+            extent: bytes as isize,
+            lasts: true,
+        })
     }
 
     /// `count` consecutive items.
@@ -52,7 +56,7 @@ impl Datatype {
                 Some(contents) => super::with_stack(|| derived(handle, &contents)),
                 None => named(handle),
             };
-            Self { map, extent }
+            Self { map, extent, lasts: false }
         })
     }
 }
@@ -154,6 +158,7 @@ fn array(
     let widen = |row: Datatype, dimension| Datatype {
         map: select(dimension, &row),
         extent: row.extent * sizes[dimension] as isize,
+        lasts: false,
     };
     (0..sizes.len()).map(innermost_first).fold(element, widen).map
 }

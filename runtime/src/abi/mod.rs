@@ -164,6 +164,7 @@ impl AbiCall {
 
     /// The reduction and its element's size, unless only the MPI library knows them. MPI requires
     /// the ranks of a reduction to give the same type and operation.
+    #[inline(always)]
     fn reduction(&self) -> Option<(Reduction, usize)> {
         let Some(op) = self.op else { return Some((Reduction::NONE, 1)) };
         let (Blocks::One(_, datatype) | Blocks::Each(_, datatype) | Blocks::Packed(_, datatype)) =
@@ -177,6 +178,7 @@ impl AbiCall {
     }
 
     /// Whether the root is a rank, and `rank` gives `MPI_IN_PLACE` only where it may.
+    #[inline(always)]
     fn is_well_formed(&self, rank: usize, size: usize) -> bool {
         use Collective::*;
         let needed = match (self.collective, rank == self.root as usize) {
@@ -223,7 +225,11 @@ pub unsafe fn members_of(comm: MPI_Comm, size: usize) -> Option<Members> {
 
 /// Runs `work` on another stack if the thread's own is short. Planning takes more of it than a call
 /// to the library does, and programs size their threads for the library.
-#[inline(never)]
+#[inline(always)]
 pub fn with_stack<R>(work: impl FnOnce() -> R) -> R {
-    stacker::maybe_grow(64 << 10, 256 << 10, work)
+    #[inline(never)]
+    fn run<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+    stacker::maybe_grow(64 << 10, 256 << 10, || run(work))
 }

@@ -1,59 +1,78 @@
 //! Runs a call in MPI's terms: as the last one like it if that is known, and described in full otherwise.
 
-use std::ptr::{from_ref, null};
+use std::ptr::{from_ref, null, null_mut};
+use std::sync::atomic::Ordering::Acquire;
 use std::time::Instant;
 
 use super::admission::Admission;
-use super::buffer::{Buffer, Reader, is_missing, overlap};
+use super::buffer::{Buffer, Reader};
+use super::signature::Arrays;
 use super::{AbiCall, Data, Reason, with_stack};
 use crate::Result;
 use crate::executor::Operands;
 use crate::op::Reduction;
-use crate::operation::{Call, Description, Endpoint, Origin, Ran, Signature, overlapping};
+use crate::operation::{
+    Call, Derived, Description, Endpoint, Origin, Ran, Signature, TYPE_GENERATION, overlapping,
+};
 
 /// Why a call is the MPI library's to make, and its size for a trace.
 type PassedOn = (Reason, usize);
 
 impl AbiCall {
-    /// Runs this, or else calls `library`, which is to make it through the MPI library.
+    /// Runs the call that `describe` gives, or else calls `library`, which is to make it through the
+    /// MPI library. Each caller gets code of its own, for its one collective.
     ///
     /// # Safety
     /// The addresses, arrays and handles are as valid as the MPI library needs them.
     #[inline(always)]
     pub(crate) unsafe fn run(
-        self,
+        describe: impl Fn() -> Self + Copy,
         endpoint: &Endpoint,
         library: impl FnOnce(Reason),
     ) -> Result<()> {
-        let call = self.as_seen_by(endpoint.group.rank);
-        let start = |data: Option<Data>| {
-            data.map_or(std::ptr::null_mut(), |data| data.address.cast::<u8>())
+        let describe = move || describe().as_seen_by(endpoint.group.rank);
+        let call = describe();
+        let ran = match call.signature() {
+            // SAFETY: the same contract.
+            Some(signature) if !call.collective.varies() => unsafe {
+                endpoint.run_known(&signature, call.addresses())
+            },
+            _ => Ran::Unknown,
         };
-        // SAFETY: the same contract.
-        let ran = call.signature().map_or(Ran::Unknown, |signature| unsafe {
-            endpoint.run_known(&signature, [start(call.input), start(call.output)], are_apart)
-        });
         let (reason, bytes) = match ran {
             Ran::Done => return Ok(()),
             Ran::ForTheLibrary(bytes) => (Reason::Chosen, bytes),
             // SAFETY: the same contract.
-            Ran::Unknown => match with_stack(move || unsafe { call.run_in_full(endpoint) })? {
-                None => return Ok(()),
-                Some(passed_on) => passed_on,
-            },
+            Ran::Unknown => {
+                match with_stack(move || unsafe { describe().run_in_full(endpoint) })? {
+                    None => return Ok(()),
+                    Some(passed_on) => passed_on,
+                }
+            }
         };
         let started = endpoint.runtime.trace.is_some().then(Instant::now);
         library(if endpoint.context().is_some() { reason } else { Reason::Deferred });
-        started.inspect(|it| endpoint.trace_native(self.collective, bytes, it.elapsed()));
+        started.inspect(|it| endpoint.trace_native(call.collective, bytes, it.elapsed()));
         Ok(())
     }
 
     /// Runs any call, unless there is a reason not to.
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn run_in_full(&self, endpoint: &Endpoint) -> Result<Option<PassedOn>> {
         let (input, output) = (&mut Buffer::default(), &mut Buffer::default());
+        let (varies, is_predefined) = (self.collective.varies(), self.has_predefined_types());
+        // Blocks of a predefined type have a better way to their plan, which needs no repeats.
+        let signature = self.signature().filter(|_| !(varies && is_predefined));
+        let (generation, mut arrays) = (TYPE_GENERATION.load(Acquire), Arrays::new());
         // SAFETY: the caller vouches for the call.
         unsafe {
+            if let Some(signature) = signature.as_ref().filter(|_| varies)
+                && self.arrays(endpoint.group.members.len(), &mut arrays).is_some()
+                && let ran @ (Ran::Done | Ran::ForTheLibrary(_)) =
+                    endpoint.run_known_arrays((signature, &arrays), self.addresses())
+            {
+                return Ok(passed_on(ran));
+            }
             if self.describe(endpoint, input, output).is_none() {
                 return Ok(Some((Reason::Invalid, 0)));
             }
@@ -62,16 +81,41 @@ impl AbiCall {
             if tangles != [false; 2] {
                 return self.run_detached(endpoint, [input, output], tangles);
             }
-            let signature = self.signature().filter(|_| self.has_predefined_types());
-            self.run_on(endpoint, [input, output], signature, |call| endpoint.prepare_and_run(call))
+            let types_last = !(input.has_passing_type || output.has_passing_type);
+            let (direct, alias) = match is_predefined {
+                true => (signature, None),
+                false => (None, signature.filter(|_| types_last)),
+            };
+            self.run_on(
+                endpoint,
+                [input, output],
+                direct,
+                #[inline(always)]
+                |call, buffers| {
+                    if let Some(signature) = &alias {
+                        let derived = || derived(self.addresses(), buffers, generation);
+                        endpoint.remember(call, (signature, &arrays), derived)?;
+                    }
+                    match varies {
+                        true => endpoint.prepare_and_run_inline(call),
+                        false => endpoint.prepare_and_run(call),
+                    }
+                },
+            )
         }
+    }
+
+    #[inline(always)]
+    fn addresses(&self) -> [*mut u8; 2] {
+        let start = |data: Option<Data>| data.map_or(null_mut(), |data| data.address.cast());
+        [start(self.input), start(self.output)]
     }
 
     /// Runs a call with copies in the place of an input that lies in the output, or of an output
     /// whose blocks overlap.
     #[cold]
     unsafe fn run_detached(
-        &self,
+        self,
         endpoint: &Endpoint,
         [input, output]: [&mut Buffer; 2],
         tangles: [bool; 2],
@@ -79,7 +123,7 @@ impl AbiCall {
         let mut copies = [tangles[0].then(|| input.detach()), tangles[1].then(|| output.detach())];
         // SAFETY: the caller vouches for the buffers that the copies stand for.
         unsafe {
-            self.run_on(endpoint, [input, output], None, |call| {
+            self.run_on(endpoint, [input, output], None, |call, _| {
                 let is_ours = !endpoint.prepare(call)?.is_native();
                 copies.iter_mut().flatten().filter(|_| is_ours).for_each(|copy| copy.read());
                 let ran = endpoint.prepare_and_run(call)?;
@@ -96,7 +140,7 @@ impl AbiCall {
         endpoint: &Endpoint,
         [input, output]: [&mut Buffer; 2],
         signature: Option<Signature>,
-        run: impl FnOnce(&Call<'_>) -> Result<Ran>,
+        run: impl FnOnce(&Call<'_>, [&Buffer; 2]) -> Result<Ran>,
     ) -> Result<Option<PassedOn>> {
         let (rank, typed) = (endpoint.group.rank, [input.map.is_some(), output.map.is_some()]);
         // Nor does MPI allow room for more than is sent. No other rank knows of that room, so no
@@ -134,10 +178,7 @@ impl AbiCall {
             let traced = endpoint.runtime.trace.as_ref().and_then(|_| call.problem().ok());
             return Ok(Some((Reason::Reduction, traced.map_or(0, |problem| problem.bytes()))));
         }
-        Ok(match run(&call)? {
-            Ran::ForTheLibrary(bytes) => Some((Reason::Chosen, bytes)),
-            _ => None,
-        })
+        run(&call, [input, output]).map(passed_on)
     }
 
     /// Makes empty buffers stand for the call's, unless an argument is invalid.
@@ -155,16 +196,33 @@ impl AbiCall {
         self.is_well_formed(rank, ranks).then_some(())?;
         // SAFETY: the caller vouches for the datatypes and arrays.
         unsafe {
-            self.input.as_ref().map_or(Some(()), |data| input.describe(data, &reader(false)))?;
-            self.output.as_ref().map_or(Some(()), |data| output.describe(data, &reader(true)))
+            if let Some(data) = &self.input {
+                input.describe(data, &reader(false))?;
+            }
+            if let Some(data) = &self.output {
+                output.describe(data, &reader(true))?;
+            }
         }
+        Some(())
     }
 }
 
-/// Whether plain buffers of these lengths can be used as they are.
 #[inline(always)]
-fn are_apart([input, output]: [*mut u8; 2], bytes: [usize; 2]) -> bool {
-    !(overlap([input, output], bytes)
-        || is_missing(input, bytes[0])
-        || is_missing(output, bytes[1]))
+fn passed_on(ran: Ran) -> Option<PassedOn> {
+    if let Ran::ForTheLibrary(bytes) = ran { Some((Reason::Chosen, bytes)) } else { None }
+}
+
+/// The `buffers`, relative to the caller's `addresses` for them.
+fn derived(addresses: [*mut u8; 2], buffers: [&Buffer; 2], generation: u64) -> Derived {
+    let offset = |side: usize, to: *mut u8| to.addr().wrapping_sub(addresses[side].addr()) as isize;
+    let reach = |side: usize| {
+        let (lowest, bytes) = buffers[side].reach();
+        offset(side, lowest)..offset(side, lowest) + bytes as isize
+    };
+    Derived {
+        generation,
+        shifts: [0, 1].map(|side| offset(side, buffers[side].address)),
+        reaches: [0, 1].map(reach),
+        maps: buffers.map(|buffer| buffer.map.clone().unwrap_or_default()),
+    }
 }

@@ -1,12 +1,18 @@
-//! What a call with even blocks of predefined types is known by, so that the next one like it needs
-//! no look at its types, its operation or the rules.
+//! What a call is known by, so that the next one like it needs no look at its types, its operation
+//! or the rules.
 
-use super::{AbiCall, Blocks, Data};
+use mpi::ffi::MPI_Datatype;
+use smallvec::SmallVec;
+
+use super::{AbiCall, Array, Blocks, Data, element};
 use crate::op::Scalar;
 use crate::operation::Signature;
 
+/// The contents of a call's arrays.
+pub type Arrays = SmallVec<[usize; 24]>;
+
 impl AbiCall {
-    /// The call less its addresses; `None` if blocks vary, or a count is beyond an `int`.
+    /// The call less its addresses and arrays; `None` if a count is beyond an `int`.
     #[inline(always)]
     pub(super) fn signature(&self) -> Option<Signature> {
         let short = |count| i32::try_from(count).ok().map(|count| u64::from(count as u32));
@@ -14,11 +20,10 @@ impl AbiCall {
             None => Some([0; 3]),
             Some(Blocks::One(count, kind)) => Some([1, short(count)?, kind.0 as u64]),
             Some(Blocks::Each(count, kind)) => Some([2, short(count)?, kind.0 as u64]),
-            Some(_) => None,
+            Some(Blocks::Placed(.., kind)) => Some([3, 0, kind.0 as u64]),
+            Some(Blocks::Mixed(..)) => Some([3, 0, 0]),
+            Some(Blocks::Packed(..) | Blocks::OwnOf(..)) => None,
         };
-        if self.collective.varies() {
-            return None;
-        }
         let [input_form, input_count, input_type] = describe(self.input)?;
         let [output_form, output_count, output_type] = describe(self.output)?;
         // A reduction has one type, which leaves a word for its operation.
@@ -35,11 +40,47 @@ impl AbiCall {
         })
     }
 
-    /// Whether its signature will always mean this call: a derived type's handle may be reused.
+    /// The rest of the signature, unless an array is missing.
+    ///
+    /// # Safety
+    /// Any other has an element for each of `ranks`.
+    #[inline(always)]
+    pub(super) unsafe fn arrays(&self, ranks: usize, all: &mut Arrays) -> Option<()> {
+        let mut add = |counts: Array, places: Array, types: Option<*const MPI_Datatype>| {
+            (0..ranks).try_for_each(|rank| {
+                // SAFETY: the same contract.
+                let (count, place, kind) = unsafe {
+                    let kind = types.map_or(Some(0), |it| Some(element(it, rank)?.0 as usize));
+                    (counts.get(rank)?, places.get(rank)?, kind?)
+                };
+                all.extend_from_slice(&[count as usize, place as usize, kind]);
+                Some(())
+            })
+        };
+        for data in [self.input, self.output] {
+            match data.map(|data| data.blocks) {
+                Some(Blocks::Placed(counts, places, _)) => add(counts, places, None)?,
+                Some(Blocks::Mixed(counts, places, types)) => add(counts, places, Some(types))?,
+                _ => {}
+            }
+        }
+        Some(())
+    }
+
+    /// Whether each buffer has one type, and that is predefined.
+    #[inline(always)]
     pub(super) fn has_predefined_types(&self) -> bool {
-        self.input.iter().chain(&self.output).all(|data| match data.blocks {
-            Blocks::One(_, datatype) | Blocks::Each(_, datatype) => Scalar::of(datatype).is_some(),
-            _ => false,
-        })
+        #[inline(always)]
+        fn is_predefined(data: Option<Data>) -> bool {
+            use Blocks::*;
+            match data.map(|data| data.blocks) {
+                None => true,
+                Some(One(_, it) | Each(_, it) | Packed(_, it) | OwnOf(_, it) | Placed(.., it)) => {
+                    Scalar::of(it).is_some()
+                }
+                Some(Mixed(..)) => false,
+            }
+        }
+        is_predefined(self.input) && is_predefined(self.output)
     }
 }

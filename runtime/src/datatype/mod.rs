@@ -154,6 +154,11 @@ impl TypeMap {
         self.start + reach.start..self.start + reach.end
     }
 
+    /// About how much memory it holds, less what its parts do.
+    pub fn own_bytes(&self) -> usize {
+        if let Form::List(parts) = &self.form { size_of_val(&**parts) } else { 0 }
+    }
+
     /// Whether it has a list, which takes long to build.
     pub fn is_irregular(&self) -> bool {
         match &self.form {

@@ -61,12 +61,30 @@ impl Cache {
         match self.find(key).map(std::ptr::from_mut) {
             // SAFETY: it is borrowed from `self`, which only the other arm needs again.
             Some(found) => Ok(unsafe { &mut *found }),
-            None => prepare(self).map(|prepared| self.insert(key, prepared)),
+            None => self.add(key, prepare),
         }
     }
 
-    fn insert(&mut self, key: &Key<'_>, prepared: Prepared) -> &mut Arc<Prepared> {
+    /// Makes `prepared` the one entry of `key`.
+    pub(super) fn replace(&mut self, key: &Key<'_>, prepared: Prepared) {
+        for entry in &mut self.sets[set_of(key.hash())] {
+            self.bytes -= entry.take_if(|(_, it)| it.serves(key)).map_or(0, |(_, it)| it.bytes());
+        }
+        self.insert(key, prepared);
+    }
+
+    #[inline(never)]
+    fn add(
+        &mut self,
+        key: &Key<'_>,
+        prepare: impl FnOnce(&mut Self) -> Result<Prepared>,
+    ) -> Result<&mut Arc<Prepared>> {
+        let prepared = prepare(self)?;
         self.plans += 1;
+        Ok(self.insert(key, prepared))
+    }
+
+    fn insert(&mut self, key: &Key<'_>, prepared: Prepared) -> &mut Arc<Prepared> {
         self.bytes += prepared.bytes();
         for _ in 0..SETS {
             if self.bytes <= MOST_BYTES {
@@ -78,7 +96,8 @@ impl Cache {
         }
         let hash = key.hash();
         let set = &mut self.sets[set_of(hash)];
-        set.rotate_right(1);
+        let freed = set.iter().position(Option::is_none).unwrap_or(WAYS - 1);
+        set[..=freed].rotate_right(1);
         self.bytes -= set[0].as_ref().map_or(0, |(_, oldest)| oldest.bytes());
         &mut set[0].insert((hash, Arc::new(prepared))).1
     }

@@ -62,7 +62,7 @@ impl Description<'_> {
         Problem { collective, extent, element_bytes, root, in_place }
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_root(&self) -> Checked<()> {
         let Self { root, size, .. } = *self;
         require(root < size, || {
@@ -97,7 +97,7 @@ impl Description<'_> {
     }
 
     /// The lists of [`Extent::Varying`], in units. `own` is room for that of this rank alone.
-    #[inline]
+    #[inline(always)]
     pub fn lists<'b>(&'b self, own: &'b mut Range<usize>) -> Checked<Lists<'b>> {
         use Collective::*;
 
@@ -144,7 +144,7 @@ impl Description<'_> {
     }
 
     /// The output's blocks must not overlap either.
-    #[inline]
+    #[inline(always)]
     fn check_received_blocks(&self) -> Checked<()> {
         self.check_blocks("output", self.output, self.blocks[1])?;
         overlapping(self.blocks[1]).map_or(Ok(()), |[first, second]| {
@@ -153,7 +153,7 @@ impl Description<'_> {
     }
 
     /// There must be one block for each rank, all inside the buffer.
-    #[inline]
+    #[inline(always)]
     fn check_blocks(&self, name: &str, length: Option<usize>, all: &[Range<usize>]) -> Checked<()> {
         let (length, Self { size, unit, .. }) = (required(name, length)?, self);
         require(all.len() == *size, || {
@@ -183,7 +183,7 @@ impl Description<'_> {
     }
 
     /// Passes on `needed`, if the buffer has that length or is in place.
-    #[inline]
+    #[inline(always)]
     fn fits(&self, name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
         let (length, unit) = (length.unwrap_or(needed), self.unit);
         require(length == needed, || {
@@ -192,6 +192,7 @@ impl Description<'_> {
         Ok(needed)
     }
 
+    #[inline(always)]
     fn is_root(&self) -> bool {
         self.rank == self.root
     }

@@ -65,7 +65,7 @@ impl Call<'_> {
     }
 
     /// The same for blocks that vary, which it gives: see [`Description::lists`].
-    #[inline]
+    #[inline(always)]
     pub(super) fn lists<'b>(&'b self, own: &'b mut Range<usize>) -> Result<Lists<'b>> {
         if !self.description.collective.varies() {
             return Ok(Lists::default());
@@ -73,6 +73,7 @@ impl Call<'_> {
         self.description.lists(own).map_err(|reason| self.refusal(reason))
     }
 
+    #[inline(always)]
     pub(super) fn is_abi(&self) -> bool {
         matches!(self.origin, Origin::Abi { .. })
     }

@@ -4,6 +4,7 @@
 mod cache;
 mod check;
 mod endpoint;
+mod implied;
 mod job;
 mod key;
 mod post;
@@ -15,6 +16,7 @@ pub mod trace;
 
 pub use check::{Description, overlapping};
 pub use endpoint::{Blueprint, Endpoint};
+pub use implied::{Derived, TYPE_GENERATION, is_missing, overlap};
 pub use key::{Call, Origin, Signature};
 pub use post::Ran;
 pub use prepared::Prepared;

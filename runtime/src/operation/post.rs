@@ -9,12 +9,14 @@ use std::time::{Duration, Instant};
 use collsel_algorithms::{Algorithm, Collective};
 
 use super::cache::Cache;
+use super::implied::{Derived, Implied, are_usable};
 use super::job::CallJob;
 use super::key::{Call, Key, Signature, Words};
 use super::prepared::Method;
 use super::{Endpoint, Prepared};
 use crate::Result;
 use crate::executor::{Frame, Operands};
+use crate::op::Reduction;
 use crate::progress::{Engine, Guard, JobId};
 use crate::transport::{Progress, Tag};
 
@@ -56,6 +58,16 @@ impl Endpoint {
     /// As for [`Self::run`].
     #[inline(never)]
     pub unsafe fn prepare_and_run(&self, call: &Call<'_>) -> Result<Ran> {
+        // SAFETY: the same contract.
+        unsafe { self.prepare_and_run_inline(call) }
+    }
+
+    /// The same, for a caller that knows its collective and has blocks to check in every call.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    #[inline(always)]
+    pub unsafe fn prepare_and_run_inline(&self, call: &Call<'_>) -> Result<Ran> {
         let mut guard = self.runtime.driver.acquire()?;
         let (engine, cache) = guard.split();
         let prepared = self.look_up(call, cache, &engine.resources.transports)?;
@@ -64,36 +76,33 @@ impl Endpoint {
         }
         let prepared = std::ptr::from_ref(prepared);
         // SAFETY: it was prepared for a call like this one, and stays in the cache while that is held.
-        unsafe { self.execute(guard, prepared, &call.operands) };
+        unsafe { self.execute_outlined(guard, prepared, &call.operands) };
         Ok(Ran::Done)
     }
 
-    /// Runs a call that is like an earlier one, if `accepts` says so of its buffers' lengths.
+    /// Runs a call that is like an earlier one, if its buffers can be used as that one's were.
     ///
     /// # Safety
     /// The buffers are as the signature says, and stay so until this returns.
     #[inline(never)]
-    pub unsafe fn run_known(
-        &self,
-        signature: &Signature,
-        [input, output]: [*mut u8; 2],
-        accepts: impl FnOnce([*mut u8; 2], [usize; 2]) -> bool,
-    ) -> Ran {
-        let Some((guard, prepared)) = self.find(&Key::even(signature.words(self.cache_id.get())))
-        else {
-            return Ran::Unknown;
-        };
-        // SAFETY: see `find`.
-        let known: &Prepared = unsafe { &*prepared };
-        let (reduction, lengths) = known.implied;
-        if known.is_native() {
-            return Ran::ForTheLibrary(known.size_bytes);
-        } else if !accepts([input, output], lengths) {
-            return Ran::Unknown;
-        }
+    pub unsafe fn run_known(&self, signature: &Signature, buffers: [*mut u8; 2]) -> Ran {
         // SAFETY: the same contract.
-        unsafe { self.execute(guard, prepared, &Operands::plain(input, output, reduction)) };
-        Ran::Done
+        unsafe { self.run_by_key(&Key::even(signature.words(self.cache_id.get())), buffers) }
+    }
+
+    /// The same, for a call whose `arrays` belong to its signature.
+    ///
+    /// # Safety
+    /// As for [`Self::run_known`].
+    #[inline(never)]
+    pub unsafe fn run_known_arrays(
+        &self,
+        (signature, arrays): (&Signature, &[usize]),
+        buffers: [*mut u8; 2],
+    ) -> Ran {
+        let key = Key { words: signature.words(self.cache_id.get()), blocks: arrays };
+        // SAFETY: the same contract.
+        unsafe { self.run_by_key(&key, buffers) }
     }
 
     /// Hands an operation to the engine.
@@ -140,6 +149,58 @@ impl Endpoint {
         // SAFETY: see above.
         unsafe { self.execute(guard, prepared, operands) };
         Ran::Done
+    }
+
+    #[inline(always)]
+    unsafe fn run_by_key(&self, key: &Key<'_>, buffers @ [input, output]: [*mut u8; 2]) -> Ran {
+        let Some((guard, prepared)) = self.find(key) else { return Ran::Unknown };
+        // SAFETY: see above, and `find`.
+        unsafe {
+            let known: &Prepared = &*prepared;
+            let Implied { reduction, lengths, ref derived } = known.implied;
+            if let Some(derived) = derived {
+                return self.run_derived(guard, prepared, derived, buffers);
+            } else if known.is_native() {
+                return Ran::ForTheLibrary(known.size_bytes);
+            } else if !are_usable(buffers, lengths) {
+                return Ran::Unknown;
+            }
+            self.execute(guard, prepared, &Operands::plain(input, output, reduction));
+        }
+        Ran::Done
+    }
+
+    #[inline(never)]
+    unsafe fn run_derived(
+        &self,
+        guard: Guard<'_, Cache>,
+        prepared: *const Arc<Prepared>,
+        derived: &Derived,
+        buffers: [*mut u8; 2],
+    ) -> Ran {
+        let Some([input, output]) = derived.addresses(buffers) else { return Ran::Unknown };
+        let maps = derived.maps.each_ref().map(std::ptr::from_ref);
+        // SAFETY: see above. The maps live as long as the operation does.
+        unsafe {
+            let known: &Prepared = &*prepared;
+            if known.is_native() {
+                return Ran::ForTheLibrary(known.size_bytes);
+            }
+            let operands = Operands { input, output, reduction: Reduction::NONE, maps: &maps };
+            self.execute_outlined(guard, prepared, &operands);
+        }
+        Ran::Done
+    }
+
+    #[inline(never)]
+    unsafe fn execute_outlined(
+        &self,
+        guard: Guard<'_, Cache>,
+        prepared: *const Arc<Prepared>,
+        operands: &Operands,
+    ) {
+        // SAFETY: see above.
+        unsafe { self.execute(guard, prepared, operands) }
     }
 
     #[inline(always)]

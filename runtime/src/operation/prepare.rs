@@ -9,7 +9,8 @@ use smallvec::SmallVec;
 
 use super::cache::Cache;
 use super::check::Lists;
-use super::key::{Call, Key, Origin};
+use super::implied::{Derived, Implied};
+use super::key::{Call, Key, Origin, Signature};
 use super::prepared::Method;
 use super::{Endpoint, Prepared};
 use crate::Result;
@@ -59,6 +60,26 @@ impl Endpoint {
         self.look_up_by(&key, call, cache, &engine.resources.transports).cloned()
     }
 
+    /// If `call` has been made before, lets the next one like it be found by its signature.
+    pub fn remember(
+        &self,
+        call: &Call<'_>,
+        (signature, arrays): (&Signature, &[usize]),
+        derived: impl FnOnce() -> Derived,
+    ) -> Result<()> {
+        let (cache_id, blocks) = (self.cache_id.get(), exact(call.lists(&mut (0..0))?));
+        let mut guard = self.runtime.driver.acquire()?;
+        let cache = guard.split().1;
+        if let Some(known) = cache.find(&Key { words: call.words(cache_id), blocks: &blocks }) {
+            let (key, mut alias) =
+                (Key { words: signature.words(cache_id), blocks: arrays }, (**known).clone());
+            (alias.words, alias.blocks) = (key.words, arrays.into());
+            alias.implied.derived = Some(Arc::new(derived()));
+            cache.replace(&key, alias);
+        }
+        Ok(())
+    }
+
     /// What a problem from Rust gets.
     pub fn choose_for_rust(&self, problem: &Problem, reduction: &Reduction) -> Result<Choice> {
         let native = self.library_takes(problem, reduction);
@@ -66,7 +87,7 @@ impl Endpoint {
     }
 
     /// Everything that this looks at is the same on every rank.
-    pub(super) fn choose(
+    fn choose(
         &self,
         collective: Collective,
         size_bytes: usize,
@@ -88,7 +109,7 @@ impl Endpoint {
     }
 
     /// The call's entry in the cache, which is made if there is none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn look_up<'c>(
         &self,
         call: &Call<'_>,
@@ -103,8 +124,20 @@ impl Endpoint {
         match self.bind_template(call, words, lists, cache, transports)?.map(std::ptr::from_ref) {
             // SAFETY: it is borrowed from `cache`, which only the other arm needs again.
             Some(bound) => Ok(unsafe { &*bound }),
-            None => self.look_up_by(&Key { words, blocks: &exact(lists) }, call, cache, transports),
+            None => self.look_up_exactly(call, lists, cache, transports),
         }
+    }
+
+    #[inline(never)]
+    fn look_up_exactly<'c>(
+        &self,
+        call: &Call<'_>,
+        lists: Lists<'_>,
+        cache: &'c mut Cache,
+        transports: &Transports,
+    ) -> Result<&'c Arc<Prepared>> {
+        let key = Key { words: call.words(self.cache_id.get()), blocks: &exact(lists) };
+        self.look_up_by(&key, call, cache, transports)
     }
 
     #[inline(always)]
@@ -118,7 +151,6 @@ impl Endpoint {
         Ok(cache.find_or(key, |cache| self.prepare_anew(key, call, cache, transports))?)
     }
 
-    #[inline(never)]
     fn prepare_anew(
         &self,
         key: &Key<'_>,
@@ -128,24 +160,25 @@ impl Endpoint {
     ) -> Result<Prepared> {
         let (problem, reduction) = (call.problem()?, &call.operands.reduction);
         let native = call.is_abi() || self.library_takes(&problem, reduction);
-        let (algorithm, passed_over) = self.algorithm(call, problem.bytes(), native)?;
-        cache.rules_passed_over += passed_over;
+        let algorithm = self.algorithm(call, problem.bytes(), native, cache)?;
         Ok(self.prepare_problem(key, call, problem, algorithm, transports))
     }
 
-    /// A call's algorithm, and how many rules it has passed over.
+    /// A call's algorithm. The rules that it passes over are counted.
     pub(super) fn algorithm(
         &self,
         call: &Call<'_>,
         size_bytes: usize,
         native: bool,
-    ) -> Result<(Algorithm, u64)> {
+        cache: &mut Cache,
+    ) -> Result<Algorithm> {
         let collective = call.description.collective;
         if self.context().is_none() {
-            return Ok((Algorithm::native(collective), 0));
+            return Ok(Algorithm::native(collective));
         }
         let choice = self.choose(collective, size_bytes, &call.operands.reduction, native)?;
-        Ok((choice.algorithm, choice.passed_over.len() as u64))
+        cache.rules_passed_over += choice.passed_over.len() as u64;
+        Ok(choice.algorithm)
     }
 
     pub(super) fn prepare_problem(
@@ -187,7 +220,7 @@ impl Endpoint {
             problem,
             algorithm,
             terms,
-            implied: (call.operands.reduction, lengths),
+            implied: Implied { reduction: call.operands.reduction, lengths, derived: None },
             bindings: None,
         }
     }

@@ -3,9 +3,9 @@
 use collsel_algorithms::{Algorithm, Extent, Problem};
 use smallvec::SmallVec;
 
+use super::implied::Implied;
 use super::key::{Key, Words};
 use crate::executor::{Bindings, Plan, Terms};
-use crate::op::Reduction;
 
 /// An operation with its algorithm chosen and its schedule lowered. It can be posted many times.
 #[derive(Clone)]
@@ -18,8 +18,8 @@ pub struct Prepared {
     pub(super) size_bytes: usize,
     pub(super) algorithm: Algorithm,
     pub(super) terms: Terms,
-    /// For a call that is found by its signature: its reduction, and the bytes of its two buffers.
-    pub(super) implied: (Reduction, [usize; 2]),
+    /// For a call that is found by its signature.
+    pub(super) implied: Implied,
     /// For a [template](super::template) that can serve calls.
     pub(super) bindings: Option<Bindings>,
 }
@@ -49,6 +49,7 @@ impl Prepared {
             && (key.blocks.is_empty() || self.blocks.iter().eq(key.blocks))
     }
 
+    #[inline]
     pub fn is_native(&self) -> bool {
         matches!(self.method, Method::Native)
     }
@@ -63,7 +64,8 @@ impl Prepared {
             Extent::Even(_) => 0,
             Extent::Varying { send, recv, .. } => size_of_val(&**send) + size_of_val(&**recv),
         };
-        size_of::<Self>() + plan_bytes + problem_bytes + size_of_val(&*self.blocks)
+        let derived_bytes = self.implied.derived.as_ref().map_or(0, |it| it.bytes());
+        size_of::<Self>() + plan_bytes + problem_bytes + derived_bytes + size_of_val(&*self.blocks)
     }
 
     #[cfg(test)]
@@ -77,7 +79,11 @@ impl Prepared {
             size_bytes: 0,
             algorithm: Algorithm::native(barrier),
             terms: Terms::default(),
-            implied: (Reduction::NONE, [0; 2]),
+            implied: Implied {
+                reduction: crate::op::Reduction::NONE,
+                lengths: [0; 2],
+                derived: None,
+            },
             bindings: None,
         }
     }

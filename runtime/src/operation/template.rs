@@ -30,7 +30,7 @@ struct Classes([usize; 3]);
 
 impl Endpoint {
     /// The template for a call with the blocks of `lists`, bound to them, if there can be one.
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind_template<'c>(
         &self,
         call: &Call<'_>,
@@ -48,21 +48,18 @@ impl Endpoint {
         words[4] = TEMPLATE;
 
         // Only allgatherv's choice depends on its blocks.
-        let (mut size_bytes, mut chosen) = (0, None);
+        let mut size_bytes = 0;
         if collective == Collective::Allgatherv {
             let total: usize = lists[1].iter().map(Range::len).sum();
             size_bytes = total * unit_bytes / lists[1].len();
-            let (algorithm, _) = chosen.insert(self.algorithm(call, size_bytes, call.is_abi())?);
-            words[4] |= std::ptr::from_ref(algorithm.entry()).addr() as u64;
+            words[3] ^= u64::from(self.rules.borrow().table.band(collective, size_bytes));
         }
         let key = Key { words, blocks: &blocks };
         let template = cache.find_or(&key, |cache| {
-            let choose = || self.algorithm(call, size_bytes, call.is_abi());
-            let (algorithm, passed_over) = chosen.take().map_or_else(choose, Ok)?;
-            cache.rules_passed_over += passed_over;
+            let algorithm = self.algorithm(call, size_bytes, call.is_abi(), cache)?;
             Ok(self.template(&key, call, lists, algorithm, transports))
         })?;
-        if template.bindings.is_none() || chosen.is_some_and(|(it, _)| it != template.algorithm) {
+        if template.bindings.is_none() {
             return Ok(None);
         }
 
@@ -127,7 +124,7 @@ impl Classes {
     }
 
     /// Lists each block's class in two bits of `key`, and says whether all have one.
-    #[inline]
+    #[inline(always)]
     fn list(self, lists: Lists<'_>, unit_bytes: usize, key: &mut SmallVec<[usize; 8]>) -> bool {
         let mut word = 1;
         for list in lists {

@@ -28,7 +28,6 @@ pub use members::{bitwise_and, bytes_and, has_the_ranks_of, ranks_within};
 pub use symbols::{
     COLLSEL_COMM_TYPE_SHARED, COLLSEL_THREAD_MULTIPLE, bind_linked, handles, library, typed_like,
 };
-pub use types::slot_of;
 
 /// `MPI_IN_PLACE`.
 pub const IN_PLACE: *mut c_void =

@@ -44,7 +44,7 @@ static KNOWN: LazyLock<Known> = LazyLock::new(|| {
     let present = handles().types.iter().filter(|it| it.handle != handles().datatype_null);
     let mut table = [None; SLOTS];
     for entry in present.filter_map(scalar) {
-        let mut slots = (slot_of(entry.0.handle, SLOTS)..).map(|slot| slot % SLOTS);
+        let mut slots = (slot_of(entry.0.handle)..).map(|slot| slot % SLOTS);
         table[slots.find(|&slot| table[slot].is_none()).expect("an endless search")] = Some(entry);
     }
     Known(table)
@@ -100,7 +100,7 @@ impl Builtin {
 
 #[inline]
 fn known(handle: MPI_Datatype) -> Option<&'static (Predefined, Scalar)> {
-    let (table, mut slot) = (&KNOWN.0, slot_of(handle, SLOTS));
+    let (table, mut slot) = (&KNOWN.0, slot_of(handle));
     loop {
         match table[slot].as_ref()? {
             entry if entry.0.handle == handle => return Some(entry),
@@ -109,8 +109,7 @@ fn known(handle: MPI_Datatype) -> Option<&'static (Predefined, Scalar)> {
     }
 }
 
-/// A hash of `handle` below `slots`, which is a power of two.
 #[inline]
-pub fn slot_of(handle: MPI_Datatype, slots: usize) -> usize {
-    ((handle.0 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - slots.ilog2())) as usize
+fn slot_of(handle: MPI_Datatype) -> usize {
+    ((handle.0 as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - SLOTS.ilog2())) as usize
 }

@@ -11,14 +11,18 @@ use crate::team::{Agreement, Members, Need};
 /// All but `run_abi` may be called while another thread uses `self`.
 #[doc(hidden)]
 impl Communicator {
-    /// Runs `call`, or else calls `library`, which is to make it through the MPI library.
+    /// Runs what `call` gives, or else calls `library`, which is to make it through the MPI library.
     ///
     /// # Safety
     /// The addresses, arrays and handles are as valid as the MPI library needs them.
     #[inline(always)]
-    pub unsafe fn run_abi(&self, call: AbiCall, library: impl FnOnce(Reason)) -> Result<()> {
+    pub unsafe fn run_abi(
+        &self,
+        call: impl Fn() -> AbiCall + Copy,
+        library: impl FnOnce(Reason),
+    ) -> Result<()> {
         // SAFETY: the same contract.
-        unsafe { call.run(&self.endpoint, library) }
+        unsafe { AbiCall::run(call, &self.endpoint, library) }
     }
 
     /// Collective over `comm` alone: a communicator that shares this one's runtime, for `members` of it.

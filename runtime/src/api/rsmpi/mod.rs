@@ -112,14 +112,17 @@ fn offer(comm: MPI_Comm, describe: impl FnOnce(i32) -> AbiCall) -> bool {
     // SAFETY: rsmpi's buffer traits promise that the addresses hold the counts, and the callers
     // describe no more than those.
     let outcome = unsafe {
-        tuned.run_abi(call, |reason| {
-            assert!(
-                reason != Reason::Invalid,
-                "collsel: {}: a count is negative, or MPI refuses a datatype",
-                call.collective
-            );
-            is_taken = false;
-        })
+        tuned.run_abi(
+            || call,
+            |reason| {
+                assert!(
+                    reason != Reason::Invalid,
+                    "collsel: {}: a count is negative, or MPI refuses a datatype",
+                    call.collective
+                );
+                is_taken = false;
+            },
+        )
     };
     outcome.map(|()| is_taken).unwrap_or_else(|error| panic!("collsel: {error}"))
 }
