@@ -6,20 +6,20 @@ use mpi::collective::SystemOperation;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::CommunicatorCollectives;
 
-/// Collective: each contestant's median over `rounds` blocks, in which they take turns. A block is
+/// Collective: each candidate's median over `rounds` blocks, in which they take turns. A block is
 /// a warm-up and four samples. A sample is the greatest of the ranks' values of `sample`.
 pub fn medians(
     world: &SimpleCommunicator,
-    contestants: usize,
+    candidates: usize,
     rounds: usize,
     mut sample: impl FnMut(usize) -> f64,
 ) -> Vec<f64> {
-    let mut samples = vec![Vec::new(); contestants];
-    for contestant in (0..contestants).cycle().take(rounds * contestants) {
-        let own: [f64; 5] = std::array::from_fn(|_| sample(contestant));
+    let mut samples = vec![Vec::new(); candidates];
+    for candidate in (0..candidates).cycle().take(rounds * candidates) {
+        let own: [f64; 5] = std::array::from_fn(|_| sample(candidate));
         let mut slowest = [0.0; 5];
         world.all_reduce_into(&own, &mut slowest, SystemOperation::max());
-        samples[contestant].extend(&slowest[1..]);
+        samples[candidate].extend(&slowest[1..]);
     }
     let median = |mut values: Vec<f64>| {
         values.sort_by(f64::total_cmp);

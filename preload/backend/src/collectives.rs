@@ -37,7 +37,7 @@ macro_rules! collective {
             };
             match Job::current() {
                 // SAFETY: as above.
-                Some(job) => unsafe { job.intercept(comm, move || $call, library) },
+                Some(job) => unsafe { job.intercept(comm, #[inline(always)] move || $call, library) },
                 None => library(),
             }
         }

@@ -30,8 +30,7 @@ impl AbiCall {
         endpoint: &Endpoint,
         library: impl FnOnce(Reason),
     ) -> Result<()> {
-        let describe = move || describe().as_seen_by(endpoint.group.rank);
-        let call = describe();
+        let call = describe().as_seen_by(endpoint.group.rank);
         let ran = match call.signature() {
             // SAFETY: the same contract.
             Some(signature) if !call.collective.varies() => unsafe {
@@ -39,24 +38,25 @@ impl AbiCall {
             },
             _ => Ran::Unknown,
         };
-        let (reason, bytes) = match ran {
-            Ran::Done => return Ok(()),
-            Ran::ForTheLibrary(bytes) => (Reason::Chosen, bytes),
-            // SAFETY: the same contract.
-            Ran::Unknown => {
-                match with_stack(move || unsafe { describe().run_in_full(endpoint) })? {
-                    None => return Ok(()),
-                    Some(passed_on) => passed_on,
-                }
-            }
+        let outcome = match ran {
+            Ran::Unknown => with_stack(
+                #[inline(always)]
+                move || {
+                    // SAFETY: the same contract.
+                    unsafe { describe().as_seen_by(endpoint.group.rank).run_in_full(endpoint) }
+                },
+            )?,
+            ran => passed_on(ran),
         };
+        let Some((reason, bytes)) = outcome else { return Ok(()) };
         let started = endpoint.runtime.trace.is_some().then(Instant::now);
         library(if endpoint.context().is_some() { reason } else { Reason::Deferred });
         started.inspect(|it| endpoint.trace_native(call.collective, bytes, it.elapsed()));
         Ok(())
     }
 
-    /// Runs any call, unless there is a reason not to.
+    /// Runs any call, unless there is a reason not to. What is not inlined gets copies, so that the
+    /// compiler can keep the call's constants in sight.
     #[inline(always)]
     unsafe fn run_in_full(&self, endpoint: &Endpoint) -> Result<Option<PassedOn>> {
         let (input, output) = (&mut Buffer::default(), &mut Buffer::default());
@@ -79,7 +79,7 @@ impl AbiCall {
             // MPI forbids these two, but libraries let them pass and programs do them.
             let tangles = [input.overlaps(output), overlapping(&output.ranges).is_some()];
             if tangles != [false; 2] {
-                return self.run_detached(endpoint, [input, output], tangles);
+                return { *self }.run_detached(endpoint, [input, output], tangles);
             }
             let types_last = !(input.has_passing_type || output.has_passing_type);
             let (direct, alias) = match is_predefined {
@@ -93,12 +93,13 @@ impl AbiCall {
                 #[inline(always)]
                 |call, buffers| {
                     if let Some(signature) = &alias {
-                        let derived = || derived(self.addresses(), buffers, generation);
-                        endpoint.remember(call, (signature, &arrays), derived)?;
+                        let addresses = self.addresses();
+                        let derived = move || derived(addresses, buffers, generation);
+                        endpoint.remember(&{ *call }, (signature, &arrays), derived)?;
                     }
                     match varies {
                         true => endpoint.prepare_and_run_inline(call),
-                        false => endpoint.prepare_and_run(call),
+                        false => endpoint.prepare_and_run(&{ *call }),
                     }
                 },
             )
@@ -115,7 +116,7 @@ impl AbiCall {
     /// whose blocks overlap.
     #[cold]
     unsafe fn run_detached(
-        self,
+        &self,
         endpoint: &Endpoint,
         [input, output]: [&mut Buffer; 2],
         tangles: [bool; 2],
@@ -175,7 +176,7 @@ impl AbiCall {
             origin: Origin::Abi { typed, takes_less, signature },
         };
         if known.is_none() {
-            let traced = endpoint.runtime.trace.as_ref().and_then(|_| call.problem().ok());
+            let traced = endpoint.runtime.trace.as_ref().and_then(|_| { call }.problem().ok());
             return Ok(Some((Reason::Reduction, traced.map_or(0, |problem| problem.bytes()))));
         }
         run(&call, [input, output]).map(passed_on)

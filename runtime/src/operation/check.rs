@@ -65,7 +65,7 @@ impl Description<'_> {
     #[inline(always)]
     fn check_root(&self) -> Checked<()> {
         let Self { root, size, .. } = *self;
-        require(root < size, || {
+        require(root < size, move || {
             format!("the root is {root}, but the ranks go from 0 to {}", size - 1)
         })
     }
@@ -147,26 +147,22 @@ impl Description<'_> {
     #[inline(always)]
     fn check_received_blocks(&self) -> Checked<()> {
         self.check_blocks("output", self.output, self.blocks[1])?;
-        overlapping(self.blocks[1]).map_or(Ok(()), |[first, second]| {
-            refuse(|| format!("the output's blocks {first:?} and {second:?} overlap"))
-        })
+        let Some([first, second]) = overlapping(self.blocks[1]) else { return Ok(()) };
+        refuse(move || format!("the output's blocks {first:?} and {second:?} overlap"))
     }
 
     /// There must be one block for each rank, all inside the buffer.
     #[inline(always)]
     fn check_blocks(&self, name: &str, length: Option<usize>, all: &[Range<usize>]) -> Checked<()> {
-        let (length, Self { size, unit, .. }) = (required(name, length)?, self);
-        require(all.len() == *size, || {
+        let (length, Self { size, unit, .. }) = (required(name, length)?, *self);
+        require(all.len() == size, move || {
             format!("the {name} has {} blocks, but there are {size} ranks", all.len())
         })?;
         let stray = all.iter().position(|range| range.start > range.end || range.end > length);
-        stray.map_or(Ok(()), |rank| {
-            refuse(|| {
-                let range = &all[rank];
-                format!(
-                    "block {range:?}, of rank {rank}, is not within the {name}'s {length} {unit}"
-                )
-            })
+        let Some(rank) = stray else { return Ok(()) };
+        refuse(move || {
+            let range = &all[rank];
+            format!("block {range:?}, of rank {rank}, is not within the {name}'s {length} {unit}")
         })
     }
 
@@ -186,7 +182,7 @@ impl Description<'_> {
     #[inline(always)]
     fn fits(&self, name: &str, length: Option<usize>, needed: usize) -> Checked<usize> {
         let (length, unit) = (length.unwrap_or(needed), self.unit);
-        require(length == needed, || {
+        require(length == needed, move || {
             format!("the {name} has {length} {unit}, but the other arguments call for {needed}")
         })?;
         Ok(needed)
@@ -200,7 +196,7 @@ impl Description<'_> {
 
 #[inline]
 fn required(name: &str, length: Option<usize>) -> Checked<usize> {
-    length.map_or_else(|| refuse(|| format!("this rank's {name} cannot be in place")), Ok)
+    length.map_or_else(|| refuse(move || format!("this rank's {name} cannot be in place")), Ok)
 }
 
 #[inline(always)]

@@ -78,6 +78,7 @@ impl Call<'_> {
         matches!(self.origin, Origin::Abi { .. })
     }
 
+    #[inline(always)]
     fn refusal(&self, reason: String) -> Error {
         Error::Argument { collective: self.description.collective, reason }
     }

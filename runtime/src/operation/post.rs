@@ -76,7 +76,7 @@ impl Endpoint {
         }
         let prepared = std::ptr::from_ref(prepared);
         // SAFETY: it was prepared for a call like this one, and stays in the cache while that is held.
-        unsafe { self.execute_outlined(guard, prepared, &call.operands) };
+        unsafe { self.execute_outlined(guard, prepared, &{ call.operands }) };
         Ok(Ran::Done)
     }
 

@@ -118,13 +118,13 @@ impl Endpoint {
     ) -> Result<&'c Arc<Prepared>> {
         let (words, own) = (call.words(self.cache_id.get()), &mut (0..0));
         if !call.description.collective.varies() {
-            return self.look_up_by(&Key::even(words), call, cache, transports);
+            return self.look_up_by(&Key::even(words), &{ *call }, cache, transports);
         }
         let lists = call.lists(own)?;
         match self.bind_template(call, words, lists, cache, transports)?.map(std::ptr::from_ref) {
             // SAFETY: it is borrowed from `cache`, which only the other arm needs again.
             Some(bound) => Ok(unsafe { &*bound }),
-            None => self.look_up_exactly(call, lists, cache, transports),
+            None => self.look_up_exactly(&{ *call }, lists, cache, transports),
         }
     }
 

@@ -55,10 +55,13 @@ impl Endpoint {
             words[3] ^= u64::from(self.rules.borrow().table.band(collective, size_bytes));
         }
         let key = Key { words, blocks: &blocks };
-        let template = cache.find_or(&key, |cache| {
-            let algorithm = self.algorithm(call, size_bytes, call.is_abi(), cache)?;
-            Ok(self.template(&key, call, lists, algorithm, transports))
-        })?;
+        let template = match cache.find(&key).map(std::ptr::from_mut) {
+            // SAFETY: it is borrowed from `cache`, which only the other arm needs again.
+            Some(found) => unsafe { &mut *found },
+            None => {
+                self.add_template(&{ key }, &{ *call }, (lists, size_bytes), cache, transports)?
+            }
+        };
         if template.bindings.is_none() {
             return Ok(None);
         }
@@ -73,6 +76,20 @@ impl Endpoint {
     }
 
     #[inline(never)]
+    fn add_template<'c>(
+        &self,
+        key: &Key<'_>,
+        call: &Call<'_>,
+        (lists, size_bytes): (Lists<'_>, usize),
+        cache: &'c mut Cache,
+        transports: &Transports,
+    ) -> Result<&'c mut Arc<Prepared>> {
+        cache.find_or(key, |cache| {
+            let algorithm = self.algorithm(call, size_bytes, call.is_abi(), cache)?;
+            Ok(self.template(key, call, lists, algorithm, transports))
+        })
+    }
+
     fn template(
         &self,
         key: &Key<'_>,

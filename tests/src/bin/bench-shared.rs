@@ -20,8 +20,8 @@ const SIZES_KIB: [usize; 5] = [32, 128, 512, 2048, 8192];
 const ROUNDS: usize = 20;
 const ELEMENTS_PER_LINE: usize = 8;
 
-/// One rank's buffers for one contestant.
-struct Contestant<'a> {
+/// One rank's buffers for one candidate.
+struct Candidate<'a> {
     is_native: bool,
     input: &'a mut [f64],
     output: &'a mut [f64],
@@ -73,16 +73,16 @@ impl Cell<'_> {
         .map(|blocks| blocks * bytes / size_of::<f64>());
         let [mut native, mut ordinary] = [(); 2].map(|()| lengths.map(|len| vec![0.0; len]));
         let mut shared = [comm.allocate(lengths[0])?, comm.allocate(lengths[1])?];
-        let mut contestants = [
-            Contestant::new(true, &mut native),
-            Contestant::new(false, &mut ordinary),
-            Contestant::new(false, &mut shared),
+        let mut candidates = [
+            Candidate::new(true, &mut native),
+            Candidate::new(false, &mut ordinary),
+            Candidate::new(false, &mut shared),
         ];
 
         let reads_before = comm.counters().direct_reads;
-        let [wanted, others @ ..] = contestants.each_mut().map(|contestant| {
-            self.write(contestant, 0);
-            self.call(contestant).to_vec()
+        let [wanted, others @ ..] = candidates.each_mut().map(|candidate| {
+            self.write(candidate, 0);
+            self.call(candidate).to_vec()
         });
         assert!(others.iter().all(|got| *got == wanted), "wrong {collective} of {bytes} bytes");
         let mut reads = comm.counters().direct_reads - reads_before;
@@ -90,12 +90,12 @@ impl Cell<'_> {
 
         let (probe, mut sample) = (comm.probe().expect("shared memory"), 0);
         let hop_before_ns = probe.hop_ns();
-        let times_us = medians(world, contestants.len(), ROUNDS, |index| {
+        let times_us = medians(world, candidates.len(), ROUNDS, |index| {
             sample += 1;
-            self.write(&mut contestants[index], sample);
+            self.write(&mut candidates[index], sample);
             probe.exchange();
             let own_us = time_us(|| {
-                let lines = self.call(&mut contestants[index]).iter().step_by(ELEMENTS_PER_LINE);
+                let lines = self.call(&mut candidates[index]).iter().step_by(ELEMENTS_PER_LINE);
                 black_box(lines.fold(0, |bits, value| bits ^ value.to_bits()));
             });
             // A rank that is done must not compete for memory with one that is still being timed.
@@ -117,18 +117,18 @@ impl Cell<'_> {
     }
 
     /// Gives the input values that differ by rank, index and `sample`.
-    fn write(&self, contestant: &mut Contestant<'_>, sample: usize) {
+    fn write(&self, candidate: &mut Candidate<'_>, sample: usize) {
         if self.collective != Bcast || self.comm.rank() == 0 {
             let first = sample + (self.comm.rank() << 24);
-            contestant.input.iter_mut().zip(first..).for_each(|(it, value)| *it = value as f64);
+            candidate.input.iter_mut().zip(first..).for_each(|(it, value)| *it = value as f64);
         }
     }
 
     /// Makes the call, and gives what it wrote on this rank.
-    fn call<'a>(&self, contestant: &'a mut Contestant<'_>) -> &'a [f64] {
+    fn call<'a>(&self, candidate: &'a mut Candidate<'_>) -> &'a [f64] {
         let Self { world, comm, collective, .. } = *self;
-        let (input, output) = (&mut *contestant.input, &mut *contestant.output);
-        if contestant.is_native {
+        let (input, output) = (&mut *candidate.input, &mut *candidate.output);
+        if candidate.is_native {
             match collective {
                 Bcast => world.process_at_rank(0).broadcast_into(input),
                 Allgather => world.all_gather_into(input, output),
@@ -146,13 +146,13 @@ impl Cell<'_> {
         }
         match collective {
             Bcast if comm.rank() == 0 => &[],
-            Bcast => contestant.input,
-            _ => contestant.output,
+            Bcast => candidate.input,
+            _ => candidate.output,
         }
     }
 }
 
-impl<'a> Contestant<'a> {
+impl<'a> Candidate<'a> {
     fn new(is_native: bool, buffers: &'a mut [impl std::ops::DerefMut<Target = [f64]>; 2]) -> Self {
         let [input, output] = buffers;
         Self { is_native, input, output }

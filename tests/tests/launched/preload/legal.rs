@@ -37,6 +37,12 @@ fn datatypes_pass_through_every_transport() {
 }
 
 #[test]
+fn a_handle_that_is_used_again_means_its_new_type() {
+    let bench = Bench::plain();
+    assert_eq!(bench.passes(Job::local(), 3, &[&bench.compile("reused_types.c", &[])]).len(), 3);
+}
+
+#[test]
 fn the_ranks_of_a_call_may_come_by_different_names() {
     let bench = Bench::plain();
     assert_eq!(bench.passes(Job::local(), 3, &[&bench.compile("large_counts.c", &[])]).len(), 17);
