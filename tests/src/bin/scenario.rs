@@ -37,7 +37,8 @@ fn main() -> Outcome {
         "allocate" => {
             let outcomes =
                 [1 << 20, 24 << 20].map(|len| comm.allocate::<u8>(len).map(|it| it.is_shared()));
-            Ok(println!("{outcomes:?}"))
+            println!("{outcomes:?}");
+            Ok(())
         }
         "progress" => progress(&world, &comm),
         "pending" => pending(&comm),
