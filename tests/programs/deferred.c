@@ -1,4 +1,5 @@
-/* Twenty sums on each of three duplicates: small ones, large ones, and one large among small. */
+/* Twenty sums on each of three duplicates: small ones, large ones, and one large among small.
+ * Then a sum of doubles, which must have the same bits every time. */
 #include "check.h"
 
 int main(int argc, char **argv) {
@@ -14,5 +15,10 @@ int main(int argc, char **argv) {
     }
     MPI_Comm_free(&copy);
   }
+  MPI_Comm copy;
+  MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  double terms[] = {1e16, 1, -1e16}, sums[20];
+  FOR(call, 20) MPI_Allreduce(&terms[rank_of(copy) % 3], &sums[call], 1, MPI_DOUBLE, MPI_SUM, copy);
+  FOR(call, 20) CHECK(sums[call] == sums[0]);
   finish();
 }

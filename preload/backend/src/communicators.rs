@@ -215,7 +215,9 @@ impl Communicators {
             let bytes = call.even_bytes(*rank);
             // Some ranks may skip a call with no data.
             *calls += usize::from(bytes != Some(0));
-            if *calls > self.deferral.0 || bytes >= Some(self.deferral.1) {
+            // The library adds in another order, and one sum must not have two results.
+            let needs_one_order = *size > 2 && bytes != Some(0) && call.rounds();
+            if *calls > self.deferral.0 || bytes >= Some(self.deferral.1) || needs_one_order {
                 let size = *size;
                 with_stack(|| {
                     *entry.state.get() =
@@ -229,10 +231,12 @@ impl Communicators {
         // SAFETY: as above.
         unsafe {
             let members = members_of(comm, size).ok_or(Passed::Outsiders)?;
-            if on_any_rank(comm, [sessions::are_in_use()]) == [true] {
+            if sessions::are_in_use() {
+                self.world()?.decline(comm);
                 return Err(Passed::Session);
             }
-            self.tidy_world()?.adopt(comm, members).map_err(|_| Passed::NoContext)
+            let adopted = self.tidy_world()?.adopt(comm, members);
+            adopted.map_err(|_| Passed::NoContext)?.ok_or(Passed::Session)
         }
     }
 

@@ -148,6 +148,11 @@ impl AbiCall {
         Some(item_bytes.saturating_mul(count.max(0) as usize))
     }
 
+    /// Whether it is a reduction that collsel knows, and whose result depends on its order.
+    pub fn rounds(&self) -> bool {
+        self.op.and(self.reduction()).is_some_and(|(reduction, _)| !reduction.traits.exact)
+    }
+
     /// Without the buffer that MPI ignores on `rank`, whose description may be junk.
     #[inline(always)]
     fn as_seen_by(mut self, rank: usize) -> Self {

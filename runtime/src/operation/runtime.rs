@@ -30,6 +30,8 @@ pub struct Runtime {
     pub stack: Stack,
     pub trace: Option<Trace>,
     pub nonblocking: bool,
+    /// How many contexts there are.
+    pub contexts: usize,
     /// Over MPI: a private duplicate of the first communicator, whose errors are returned.
     pub comm: Option<MPI_Comm>,
     pub world: Arc<Setting>,
@@ -60,10 +62,11 @@ impl Runtime {
     pub fn new(
         Settled { engine, callers, policy, world, stack, trace, nonblocking }: Settled,
     ) -> Self {
-        let comm = engine.resources.transports.network.comm();
+        let (comm, contexts) =
+            (engine.resources.transports.network.comm(), engine.resources.contexts.count());
         let (world, settings) = (Arc::new(Setting::new(world, &stack)), Mutex::default());
         let driver = Driver::new(engine, Cache::new(), callers, policy);
-        Self { driver, stack, trace, nonblocking, comm, world, settings }
+        Self { driver, stack, trace, nonblocking, contexts, comm, world, settings }
     }
 
     /// The setting for some ranks of the runtime, this one among them.

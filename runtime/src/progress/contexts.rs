@@ -8,6 +8,8 @@ use crate::transport::Context;
 pub struct Contexts {
     /// For each id, how many communicators and jobs use it.
     users: Box<[u32]>,
+    /// A bit for each id that nothing uses.
+    free: Vec<u8>,
     claims: FxHashMap<Context, Seniority>,
 }
 
@@ -16,15 +18,19 @@ pub type Seniority = (usize, u64);
 
 impl Contexts {
     pub fn new(count: usize) -> Self {
-        Self { users: vec![0; count].into(), claims: FxHashMap::default() }
+        let mut free = vec![0; count.div_ceil(8)];
+        (0..count).for_each(|context| free[context / 8] |= 1 << (context % 8));
+        Self { users: vec![0; count].into(), free, claims: FxHashMap::default() }
     }
 
     pub fn hold(&mut self, context: Context) {
         self.users[context] += 1;
+        self.free[context / 8] &= !(1 << (context % 8));
     }
 
     pub fn release(&mut self, context: Context) {
         self.users[context] -= 1;
+        self.free[context / 8] |= u8::from(self.users[context] == 0) << (context % 8);
     }
 
     /// Whether the claim holds, or `None` if the claimant has to wait.
@@ -47,10 +53,8 @@ impl Contexts {
     }
 
     /// A bit for each id that nothing uses.
-    pub fn free_mask(&self) -> Vec<u8> {
-        let byte =
-            |users: &[u32]| users.iter().rfold(0, |byte, &users| byte << 1 | u8::from(users == 0));
-        self.users.chunks(8).map(byte).collect()
+    pub fn free_mask(&self) -> &[u8] {
+        &self.free
     }
 }
 

@@ -6,7 +6,7 @@
 //!
 //! When two agreements want one id, the senior waits for the junior's vote and the junior votes
 //! no. Waits lead only from senior to junior, so they form no cycle; a failed try adds seniority,
-//! so nobody starves.
+//! so nobody starves. In a job whose calls all block, no two run together, and none needs the vote.
 
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, OnceLock};
@@ -20,6 +20,7 @@ use crate::{Error, Result};
 /// One member's part in finding a context. Its caller does the communicating.
 pub struct Agreement {
     is_first_member: bool,
+    may_have_rivals: bool,
     seniority: Seniority,
     stage: Stage,
 }
@@ -47,8 +48,19 @@ pub enum Need {
 }
 
 impl Agreement {
-    pub fn new(is_first_member: bool) -> Self {
-        Self { is_first_member, seniority: (0, 0), stage: Stage::Start }
+    /// All members say the same of whether other agreements may run meanwhile.
+    pub fn new(is_first_member: bool, may_have_rivals: bool) -> Self {
+        Self { is_first_member, may_have_rivals, seniority: (0, 0), stage: Stage::Start }
+    }
+
+    /// The first bits of a member that will not take part, where there are so many `contexts`.
+    pub fn veto(contexts: usize) -> Vec<u8> {
+        vec![0; contexts.div_ceil(8) + size_of::<u64>()]
+    }
+
+    /// Whether the first `answer` shows a veto. The random number is never 0.
+    pub fn is_vetoed(answer: &[u8]) -> bool {
+        answer.last_chunk() == Some(&[0; size_of::<u64>()])
     }
 
     /// Goes on with the `answer` to the last [`Need::And`].
@@ -58,12 +70,12 @@ impl Agreement {
                 Stage::Start => {
                     // Not the thread's generator, which a program may have seeded alike on all ranks.
                     let random = if self.is_first_member {
-                        RandomState::new().hash_one(())
+                        RandomState::new().hash_one(()).max(1)
                     } else {
                         u64::MAX
                     };
                     self.stage = Stage::Masks;
-                    return Need::And([contexts.free_mask(), random.to_ne_bytes().into()].concat());
+                    return Need::And([contexts.free_mask(), &random.to_ne_bytes()].concat());
                 }
                 Stage::Masks => {
                     let (mask, random) = answer.split_last_chunk().expect("a random number");
@@ -75,7 +87,11 @@ impl Agreement {
                         .chain(0..start)
                         .find(|id| mask[id / 8] >> (id % 8) & 1 != 0)
                     {
-                        Some(context) => self.stage = Stage::Claim(context),
+                        Some(context) if self.may_have_rivals => self.stage = Stage::Claim(context),
+                        Some(context) => {
+                            contexts.hold(context);
+                            return Need::Nothing(Ok(context));
+                        }
                         None => return Need::Nothing(Err(Error::ContextsExhausted(count))),
                     }
                 }
@@ -115,8 +131,14 @@ pub struct AgreementJob {
 }
 
 impl AgreementJob {
-    pub fn new(group: Arc<Group>, tag: Tag, outcome: Outcome) -> Self {
-        Self { agreement: Agreement::new(group.rank == 0), group, tag, round: None, outcome }
+    pub fn new(group: Arc<Group>, tag: Tag, may_have_rivals: bool, outcome: Outcome) -> Self {
+        Self {
+            agreement: Agreement::new(group.rank == 0, may_have_rivals),
+            group,
+            tag,
+            round: None,
+            outcome,
+        }
     }
 }
 

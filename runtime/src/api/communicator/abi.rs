@@ -25,15 +25,18 @@ impl Communicator {
         unsafe { AbiCall::run(call, &self.endpoint, library) }
     }
 
-    /// Collective over `comm` alone: a communicator that shares this one's runtime, for `members` of it.
+    /// Collective over `comm` alone: a communicator that shares this one's runtime, for `members` of
+    /// it, unless some rank [declines](Self::decline).
     ///
     /// # Safety
     /// `comm` is live and has those ranks, and a blocking collective may be called on it.
-    pub unsafe fn adopt(&self, comm: MPI_Comm, members: Members) -> Result<Self> {
-        let (blueprint, driver) = (self.endpoint.subset(members), &self.endpoint.runtime.driver);
-        let (mut agreement, mut answer) = (Agreement::new(blueprint.group().rank == 0), Vec::new());
-        loop {
-            let need = agreement.advance(&answer, &mut driver.acquire()?.resources.contexts);
+    pub unsafe fn adopt(&self, comm: MPI_Comm, members: Members) -> Result<Option<Self>> {
+        let (blueprint, runtime) = (self.endpoint.subset(members), self.runtime());
+        let mut agreement = Agreement::new(blueprint.group().rank == 0, runtime.nonblocking);
+        let mut answer = Vec::new();
+        while !Agreement::is_vetoed(&answer) {
+            let need =
+                agreement.advance(&answer, &mut runtime.driver.acquire()?.resources.contexts);
             match need {
                 Need::And(bits) => {
                     answer = bits;
@@ -42,10 +45,21 @@ impl Communicator {
                 }
                 Need::Time => std::thread::yield_now(),
                 Need::Nothing(context) => {
-                    return Ok(Self::on(blueprint.build(Some(context?)), self.machine.clone()));
+                    let endpoint = blueprint.build(Some(context?));
+                    return Ok(Some(Self::on(endpoint, self.machine.clone())));
                 }
             }
         }
+        Ok(None)
+    }
+
+    /// Answers the other ranks' [`adopt`](Self::adopt), without a touch of the engine.
+    ///
+    /// # Safety
+    /// As for that.
+    pub unsafe fn decline(&self, comm: MPI_Comm) {
+        // SAFETY: the same contract.
+        unsafe { bitwise_and(comm, &mut Agreement::veto(self.runtime().contexts)) };
     }
 
     /// Whether calls are recorded.

@@ -48,7 +48,12 @@ impl Communicator {
     /// Starts the agreement among the members of the new one.
     fn derive(&self, blueprint: Blueprint) -> Result<Request<'static, Result<Self>>> {
         let (tag, outcome) = (self.endpoint.agreement_tag(), Outcome::default());
-        let agreement = AgreementJob::new(blueprint.group().clone(), tag, outcome.clone());
+        let agreement = AgreementJob::new(
+            blueprint.group().clone(),
+            tag,
+            self.runtime().nonblocking,
+            outcome.clone(),
+        );
         let job = self.endpoint.runtime.driver.acquire()?.submit(Some(tag), Box::new(agreement));
         let machine = self.machine.clone();
         Ok(self.request(job, move || {

@@ -66,7 +66,7 @@ fn a_communicator_is_set_up_after_many_calls_or_at_a_large_one() {
     let bench = Bench::plain();
     let program = bench.compile("deferred.c", &[]);
     let passed_on = |job: Job| {
-        bench.passes(job.env("COLLSEL_DEFERRED_CALLS", "16"), 2, &[&program]);
+        bench.passes(job.env("COLLSEL_DEFERRED_CALLS", "16"), 3, &[&program]);
         let traced = bench.traced(&["algorithm", "bytes", "calls"]);
         Vec::from_iter(
             traced.iter().filter_map(|row| row.strip_prefix("native ").map(String::from)),
