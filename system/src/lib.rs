@@ -17,6 +17,12 @@ pub fn say(message: impl Display) {
     _ = std::io::stderr().write_all(format!("collsel: {message}\n").as_bytes());
 }
 
+/// The same, before the job is aborted. MPICH's launcher drops what it has not passed on by then.
+pub fn say_last(message: impl Display) {
+    say(message);
+    std::thread::sleep(std::time::Duration::from_millis(250));
+}
+
 /// Whether a variable is set to anything but a way to say no.
 pub fn is_switched_on(variable: &str) -> bool {
     std::env::var(variable).is_ok_and(|value| {

@@ -80,7 +80,8 @@ impl Job {
 /// Reports lengths that do not fit together as MPI would, and ends the job for anything else.
 #[cold]
 unsafe fn raise(comm: MPI_Comm, error: &Error) -> c_int {
-    collsel_system::say(format_args!("error: {error}"));
+    // The handler may well end the job too.
+    collsel_system::say_last(format_args!("error: {error}"));
     let code = ffi::MPI_ERR_TRUNCATE as c_int;
     // SAFETY: the caller's communicator is live.
     unsafe {

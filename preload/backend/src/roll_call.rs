@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use collsel::abi::{IN_PLACE, handles};
 use collsel::mpi::ffi::{MPI_Errhandler, MPI_Request};
 use collsel::mpi_call;
-use collsel_system::say;
+use collsel_system::{say, say_last};
 
 const TIMEOUT_VARIABLE: &str = "COLLSEL_START_TIMEOUT";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -51,7 +51,7 @@ pub unsafe fn hold(rank: c_int, news: u8) -> u8 {
             && ends_within(&mut request, timeout)
             && words[1..] == own[1..];
         if !all_answer {
-            say(format_args!(
+            say_last(format_args!(
                 "error: some rank runs without the preload library, or without a back end for its \
                  MPI, or with another release: it has not answered rank {rank}. Give the library to \
                  every program on every node, or to none. If ranks are only slow to start, raise \

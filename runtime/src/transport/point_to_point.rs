@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use collsel_algorithms::Rank;
-use collsel_system::say;
+use collsel_system::say_last;
 use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request};
 
 use super::{Network, Tag, Ticket, mismatch};
@@ -242,7 +242,7 @@ impl Network for PointToPoint {
     }
 
     fn abort(&mut self) {
-        say(format_args!("rank {} has failed, which ends the job", self.rank));
+        say_last(format_args!("rank {} has failed, which ends the job", self.rank));
         if library::is_running() {
             // SAFETY: MPI is running. The call does not return if it succeeds.
             unsafe { crate::mpi_call!(PMPI_Abort(handles().comm_world, 1)) };
