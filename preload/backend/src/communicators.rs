@@ -43,6 +43,7 @@ struct Entry {
 }
 
 /// All ranks of a communicator have the same kind, since they count the same calls.
+#[repr(u8)]
 enum State {
     Served(Communicator),
     /// It has cost no communication yet. The observer is there only for a trace.
@@ -104,14 +105,17 @@ impl Communicators {
             // SAFETY: the same contract.
             false => unsafe { self.entry(comm)? },
         };
-        if let State::Deferred { .. } = entry.state() {
-            // SAFETY: the same contract.
-            unsafe { self.count_call(entry, comm, &call()) };
-        }
         let tuned = match entry.state() {
             State::Served(tuned) => tuned,
-            State::Deferred { observer, .. } => return observer.as_ref().ok_or(Passed::Deferred),
             State::Passed(why) => return Err(*why),
+            // SAFETY: the same contract.
+            State::Deferred { .. } => match unsafe { self.count_call(entry, comm, &call()) } {
+                State::Served(tuned) => tuned,
+                State::Deferred { observer, .. } => {
+                    return observer.as_ref().ok_or(Passed::Deferred);
+                }
+                State::Passed(why) => return Err(*why),
+            },
         };
         if watches_gpus && (entry.met_gpu.get() || gpu::has_appeared(tuned)) {
             entry.met_gpu.set(true);
@@ -207,11 +211,13 @@ impl Communicators {
 
     /// Collective over `comm`, whose `entry` is deferred: sets it up if `call` makes that worth it.
     #[cold]
-    unsafe fn count_call(&self, entry: &Entry, comm: MPI_Comm, call: &AbiCall) {
+    unsafe fn count_call<'a>(&self, entry: &'a Entry, comm: MPI_Comm, call: &AbiCall) -> &'a State {
         // SAFETY: the entry is this call's, the communicator is live, and the caller is in a
         // blocking collective on it.
         unsafe {
-            let State::Deferred { calls, rank, size, .. } = &mut *entry.state.get() else { return };
+            let State::Deferred { calls, rank, size, .. } = &mut *entry.state.get() else {
+                return entry.state();
+            };
             let bytes = call.even_bytes(*rank);
             // Some ranks may skip a call with no data.
             *calls += usize::from(bytes != Some(0));
@@ -225,6 +231,7 @@ impl Communicators {
                 });
             }
         }
+        entry.state()
     }
 
     unsafe fn adopt(&self, comm: MPI_Comm, size: usize) -> Result<Communicator, Passed> {

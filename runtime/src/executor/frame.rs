@@ -15,7 +15,7 @@ use crate::transport::shm::{
 use crate::transport::{Progress, Room, Tag, Ticket, Transports};
 
 /// What a plan is run on.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Frame {
     /// Indexed by [`Buffer`](collsel_algorithms::schedule::Buffer).
     buffers: [*mut u8; 3],
@@ -55,10 +55,10 @@ impl Frame {
                     copy_local(at(from), at(into), from.bytes);
                 }
                 Instruction::Copy { from, into, blocks } => {
-                    self.convert([from, into], pass, blocks, [false; 2], bounce)
+                    { *self }.convert([from, into], pass, blocks, [false; 2], bounce)
                 }
                 Instruction::Convert { from, into, blocks, typed } => {
-                    self.convert([from, into], pass, blocks, *typed, bounce)
+                    { *self }.convert([from, into], pass, blocks, *typed, bounce)
                 }
                 Instruction::Reduce { left, right, into } => {
                     self.reduction.apply(at(left), at(right), at(into), into.bytes)
@@ -86,25 +86,38 @@ impl Frame {
                     !(may_lend && shm.lends(peers, (data, bytes)))
                         && shm.send_whole(peers, tag, (data, bytes), cut)
                 }
-                Route::Receive { peer, poll } => {
-                    shm.receive_whole(peer, tag, bytes, (poll, looks), |message| {
-                        read_out(message, data, bytes)
-                    })
-                }
+                Route::Receive { peer, poll } => shm.receive_whole(
+                    peer,
+                    tag,
+                    bytes,
+                    (poll, looks),
+                    #[inline(always)]
+                    |message| read_out(message, data, bytes),
+                ),
                 Route::ReceiveReduce { peer, poll, incoming, ref with } => {
                     let own = self.address(with, 0);
                     let reduce =
                         |message| self.reduction.apply_on(incoming, message, own, data, bytes);
                     shm.receive_whole(peer, tag, bytes, (poll, looks), reduce)
                 }
-                Route::Unpack { peer, poll } => {
-                    let unpack =
-                        |message| self.unpack(&transfer.data, transfer.data.offset, message, bytes);
-                    shm.receive_whole(peer, tag, bytes, (poll, looks), unpack)
-                }
-                _ => false,
+                _ => { *self }.unpack_at_once(transfer, shm, looks),
             }
         }
+    }
+
+    #[inline(never)]
+    unsafe fn unpack_at_once(
+        &self,
+        transfer: &Transfer,
+        shm: &mut SharedMemory,
+        looks: usize,
+    ) -> bool {
+        let Transfer { route: Route::Unpack { peer, poll }, lane, ref data, .. } = *transfer else {
+            return false;
+        };
+        // SAFETY: see the module's doc. A message that is passed on has the span's length.
+        let unpack = |message| unsafe { self.unpack(data, data.offset, message, data.bytes) };
+        shm.receive_whole(peer, self.tag.lane(lane), data.bytes, (poll, looks), unpack)
     }
 
     /// Starts `transfer`, or takes its next step.

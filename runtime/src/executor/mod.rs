@@ -126,14 +126,12 @@ impl Plan {
         for (step, instruction) in self.instructions[..self.straight].iter().enumerate() {
             // SAFETY: the same contract.
             unsafe {
-                match instruction {
-                    Instruction::Start(transfer)
-                        if !frame.transfer_at_once(transfer, shm, looks) =>
-                    {
-                        return Some(step);
-                    }
-                    Instruction::Start(_) => {}
-                    local => frame.compute(local, 0, &self.bounce),
+                let Instruction::Start(transfer) = instruction else {
+                    frame.compute(instruction, 0, &self.bounce);
+                    continue;
+                };
+                if !frame.transfer_at_once(transfer, shm, looks) {
+                    return Some(step);
                 }
             }
         }

@@ -33,8 +33,9 @@ pub struct Phase {
     pub instructions: Range<usize>,
 }
 
-/// A [`Step`](collsel_algorithms::schedule::Step), lowered.
+/// A [`Step`](collsel_algorithms::schedule::Step), lowered. A plain tag is quicker to match than a niche.
 #[derive(Clone)]
+#[repr(u8)]
 pub enum Instruction {
     Start(Transfer),
     Copy {
@@ -79,6 +80,7 @@ pub type Peers = SmallVec<[usize; 2]>;
 
 /// How a message travels. A peer is an index in this node; a rank is the runtime's.
 #[derive(Clone)]
+#[repr(u8)]
 pub enum Route {
     /// One that `may_lend` is long enough to be read where it lies.
     Send {

@@ -9,7 +9,7 @@ use collsel_profiles::Parameters;
 use super::runtime::{Rules, Setting};
 use super::{Membership, Runtime};
 use crate::team::{Group, Members};
-use crate::transport::{CALL_SLOTS, Context, Tag};
+use crate::transport::{Context, Tag};
 
 /// A group, a context, and the rules for their layout. All but the context may be shared, so this
 /// takes a few words however many ranks there are.
@@ -18,8 +18,8 @@ pub struct Endpoint {
     pub group: Arc<Group>,
     /// Without one, every call goes to the MPI library.
     context: Option<Context>,
-    /// The tag slot of the next call.
-    slot: Cell<usize>,
+    /// That of the next call.
+    tag: Cell<Tag>,
     pub(super) rules: RefCell<Arc<Rules>>,
     /// The rules' id, and whether this is the runtime's own MPI communicator, which `native` needs.
     pub(super) cache_id: Cell<u64>,
@@ -81,9 +81,7 @@ impl Endpoint {
 
     #[inline]
     pub(super) fn next_tag(&self) -> Tag {
-        let slot = self.slot.get();
-        self.slot.set(if slot + 1 == CALL_SLOTS { 0 } else { slot + 1 });
-        Tag::call(self.context.unwrap_or(0), slot)
+        self.tag.replace(self.tag.get().next())
     }
 }
 
@@ -99,7 +97,7 @@ impl Blueprint {
             runtime: membership.0.clone(),
             group: setting.group.clone(),
             context,
-            slot: Cell::new(0),
+            tag: Cell::new(Tag::call(context.unwrap_or(0), 0)),
             cache_id: Cell::new(cache_id(&rules, context)),
             rules: RefCell::new(rules),
             setting,

@@ -1,7 +1,8 @@
 //! From a call to a running plan: on the stack if nothing else is in flight, or else as a job.
 //!
 //! A small call has tens of nanoseconds to spend. So one that was prepared before goes straight to
-//! its plan's first instructions, and all that it does not need is in functions of their own.
+//! its plan's first instructions, and all that it does not need is in functions of their own. Those get
+//! copies, which lets the originals stay in registers.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -15,13 +16,10 @@ use super::key::{Call, Key, Signature, Words};
 use super::prepared::Method;
 use super::{Endpoint, Prepared};
 use crate::Result;
-use crate::executor::{Frame, Operands};
+use crate::executor::Operands;
 use crate::op::Reduction;
 use crate::progress::{Engine, Guard, JobId};
 use crate::transport::{Progress, Tag};
-
-/// How often a plan's first instructions look for a message before it waits: a few microseconds.
-const LOOKS: usize = 4096;
 
 /// What became of a call in MPI's terms.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -84,7 +82,7 @@ impl Endpoint {
     ///
     /// # Safety
     /// The buffers are as the signature says, and stay so until this returns.
-    #[inline(never)]
+    #[inline(always)]
     pub unsafe fn run_known(&self, signature: &Signature, buffers: [*mut u8; 2]) -> Ran {
         // SAFETY: the same contract.
         unsafe { self.run_by_key(&Key::even(signature.words(self.cache_id.get())), buffers) }
@@ -214,7 +212,7 @@ impl Endpoint {
         unsafe {
             match self.runtime.trace {
                 None => self.execute_unobserved(guard, prepared, operands),
-                Some(_) => self.execute_observed(guard, (*prepared).clone(), operands),
+                Some(_) => self.execute_observed(guard, (*prepared).clone(), &{ *operands }),
             }
         }
     }
@@ -244,14 +242,15 @@ impl Endpoint {
             let (Method::Direct(plan), true) =
                 (&Arc::as_ref(&*prepared).method, self.is_alone(&guard))
             else {
-                return self.execute_in_full(guard, (*prepared).clone(), operands);
+                return self.execute_in_full(guard, (*prepared).clone(), &{ *operands });
             };
             let Engine { execution, resources, .. } = &mut *guard;
             let frame = execution.frame(plan, operands, self.next_tag());
-            let looks = if self.runtime.driver.policy.spins() { LOOKS } else { 0 };
+            let looks = self.runtime.driver.policy.looks;
             resources.transports.count_call();
-            if let Some(step) = plan.run_straight(&frame, &mut resources.transports, looks) {
-                self.finish(guard, prepared, operands, &frame, step);
+            match plan.run_straight(&frame, &mut resources.transports, looks) {
+                Some(step) => self.finish(guard, prepared, &{ *operands }, frame.tag, step),
+                None => guard.release(),
             }
         }
     }
@@ -289,14 +288,15 @@ impl Endpoint {
         mut guard: Guard<'_, Cache>,
         prepared: *const Arc<Prepared>,
         operands: &Operands,
-        frame: &Frame,
+        tag: Tag,
         step: usize,
     ) {
-        // SAFETY: see above; the frame was made for this plan, and the job is done when this returns.
+        // SAFETY: see above; the job is done when this returns.
         unsafe {
             let Method::Direct(plan) = &Arc::as_ref(&*prepared).method else {
                 unreachable!("it has begun a plan")
             };
+            let frame = &guard.execution.frame(plan, operands, tag);
             guard.execution.rewind(plan, step);
             let turn = |Engine { execution, resources, .. }: &mut Engine| match execution.step(
                 plan,
@@ -309,7 +309,7 @@ impl Endpoint {
             };
             if !self.runtime.driver.wait_alone(&mut guard, turn) {
                 let job = self.job((*prepared).clone(), *operands, frame.tag);
-                let job = job.resume(std::mem::take(&mut guard.execution), frame.clone());
+                let job = job.resume(std::mem::take(&mut guard.execution), *frame);
                 let job = guard.submit(Some(frame.tag), Box::new(job));
                 self.wait_for(guard, job);
             }

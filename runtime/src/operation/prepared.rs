@@ -31,6 +31,7 @@ unsafe impl Sync for Prepared {}
 
 /// How a prepared operation is run.
 #[derive(Clone)]
+#[repr(u8)]
 pub(super) enum Method {
     Native,
     /// It has no data, and takes no tag: libraries let a rank skip such a call, and programs do.

@@ -1,7 +1,7 @@
 //! Who may use the engine: one thread with no lock, or any thread with one.
 
 use std::cell::{Cell, UnsafeCell};
-use std::mem::ManuallyDrop;
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -20,9 +20,18 @@ pub struct Lock<C> {
     engine: UnsafeCell<Engine>,
     kept: UnsafeCell<C>,
     access: Access,
-    is_held: Cell<bool>,
-    /// Set once the job has been aborted, which only a job of threads survives.
-    failed: Cell<bool>,
+    state: Cell<State>,
+    /// Where threads share the engine, the turn of the one that holds it. It is kept here so that
+    /// a guard is one word.
+    turn: Cell<Option<MutexGuard<'static, ()>>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    Free,
+    Held,
+    /// The job has been aborted, which only a job of threads survives.
+    Failed,
 }
 
 /// Which threads make calls.
@@ -35,6 +44,7 @@ pub enum Callers {
     Concurrent,
 }
 
+#[repr(u8)]
 enum Access {
     Unchecked,
     Thread(usize),
@@ -43,17 +53,16 @@ enum Access {
 
 // SAFETY: the cells are reached only through `acquire`, by one thread at a time.
 unsafe impl<C: Send> Sync for Lock<C> {}
+// SAFETY: there is a turn only while a guard borrows the lock.
+unsafe impl<C: Send> Send for Lock<C> {}
 
 /// The use of the engine. A panic while it is held ends the job, because buffers that are in
 /// flight are about to be freed and other ranks would wait for ever.
 pub struct Guard<'a, C> {
     lock: &'a Lock<C>,
-    _turn: Option<Turn<'a>>,
+    /// A turn ends on the thread that took it.
+    _thread: PhantomData<MutexGuard<'a, ()>>,
 }
-
-/// One thread's turn at an engine that threads share. Taking and ending it are calls, which keeps
-/// the guard of any other engine small enough to inline.
-struct Turn<'a>(ManuallyDrop<MutexGuard<'a, ()>>);
 
 impl<C> Lock<C> {
     pub fn new(engine: Engine, kept: C, callers: Callers) -> Self {
@@ -66,46 +75,72 @@ impl<C> Lock<C> {
             engine: engine.into(),
             kept: kept.into(),
             access,
-            is_held: false.into(),
-            failed: false.into(),
+            state: State::Free.into(),
+            turn: None.into(),
         }
     }
 
     #[inline(always)]
     pub fn acquire(&self) -> Result<Guard<'_, C>> {
         // Only the arms that need to name the thread do: in a shared library that costs a call.
-        let turn = match &self.access {
-            Access::Unchecked => None,
-            Access::Thread(owner) if *owner == this_thread() => None,
+        match &self.access {
+            Access::Unchecked => {}
+            Access::Thread(owner) if *owner == this_thread() => {}
             Access::Thread(_) => {
                 return Err(Error::Undeclared {
                     what: "a call from another thread",
                     option: "threads",
                 });
             }
-            Access::Shared(mutex) => Some(Turn::take(mutex)),
-        };
-        assert!(!self.is_held.replace(true), "{REENTERED}");
-        let guard = Guard { lock: self, _turn: turn };
-        assert!(!self.failed.get() || std::thread::panicking(), "collsel: the job has failed");
-        Ok(guard)
+            Access::Shared(mutex) => self.take_turn(mutex),
+        }
+        match self.state.get() {
+            State::Free => self.state.set(State::Held),
+            _ => self.refuse_unless_unwinding(),
+        }
+        Ok(Guard { lock: self, _thread: PhantomData })
     }
-}
 
-impl<'a> Turn<'a> {
     #[inline(never)]
-    fn take(mutex: &'a Mutex<()>) -> Self {
+    fn take_turn(&self, mutex: &Mutex<()>) {
         assert!(!INSIDE.replace(true), "{REENTERED}");
-        Self(ManuallyDrop::new(mutex.lock().unwrap_or_else(PoisonError::into_inner)))
+        // SAFETY: the mutex is this lock's, and the guard that borrows the lock ends the turn.
+        let mutex = unsafe { &*std::ptr::from_ref(mutex) };
+        self.turn.set(Some(mutex.lock().unwrap_or_else(PoisonError::into_inner)));
     }
-}
 
-impl Drop for Turn<'_> {
+    #[cold]
+    fn refuse_unless_unwinding(&self) {
+        assert!(self.state.get() == State::Failed, "{REENTERED}");
+        if !std::thread::panicking() {
+            self.end_turn();
+            panic!("collsel: the job has failed");
+        }
+    }
+
+    #[inline(always)]
+    fn release(&self) {
+        if std::thread::panicking() {
+            self.fail();
+        } else {
+            self.state.set(State::Free);
+        }
+        if let Access::Shared(_) = self.access {
+            self.end_turn();
+        }
+    }
+
+    #[cold]
+    fn fail(&self) {
+        if self.state.replace(State::Failed) != State::Failed {
+            // SAFETY: the guard that is being dropped is the only one.
+            unsafe { (*self.engine.get()).abort() };
+        }
+    }
+
     #[inline(never)]
-    fn drop(&mut self) {
-        INSIDE.set(false);
-        // SAFETY: it is not used again.
-        unsafe { ManuallyDrop::drop(&mut self.0) };
+    fn end_turn(&self) {
+        self.turn.take().into_iter().for_each(|_turn| INSIDE.set(false));
     }
 }
 
@@ -115,18 +150,17 @@ fn this_thread() -> usize {
 }
 
 impl<C> Guard<'_, C> {
+    /// The same as dropping it, which the compiler does not always inline.
+    #[inline(always)]
+    pub fn release(self) {
+        std::mem::ManuallyDrop::new(self).lock.release();
+    }
+
     /// The engine, and what else is under its lock.
     #[inline(always)]
     pub fn split(&mut self) -> (&mut Engine, &mut C) {
         // SAFETY: there is one guard at a time: see `acquire`.
         unsafe { (&mut *self.lock.engine.get(), &mut *self.lock.kept.get()) }
-    }
-
-    #[cold]
-    fn fail(&mut self) {
-        if !self.lock.failed.replace(true) {
-            self.abort();
-        }
     }
 }
 
@@ -151,9 +185,6 @@ impl<C> DerefMut for Guard<'_, C> {
 impl<C> Drop for Guard<'_, C> {
     #[inline(always)]
     fn drop(&mut self) {
-        if std::thread::panicking() {
-            self.fail();
-        }
-        self.lock.is_held.set(false);
+        self.lock.release();
     }
 }

@@ -7,6 +7,8 @@ use collsel_profiles::Parameters;
 
 use crate::transport::{Stall, Transports};
 
+/// They take a few microseconds.
+const LOOKS: usize = 4096;
 /// While spinning, the clock is read once in this many sweeps.
 const SWEEPS_PER_CLOCK_READ: u32 = 128;
 /// A sleep lasts this share of the wait so far, so that waking late costs little.
@@ -23,6 +25,8 @@ const STALL: Duration = Duration::from_millis(10);
 pub struct WaitPolicy {
     /// Whether others need this rank's core, so that spinning would only hold them up.
     pub is_contended: bool,
+    /// How often a plan's first instructions look for a message before it waits.
+    pub looks: usize,
     spin: Duration,
     until_sleep: Duration,
 }
@@ -34,14 +38,15 @@ impl WaitPolicy {
         let yielding = Duration::from_micros(parameters.yield_us as u64);
         Self {
             is_contended,
+            looks: if spin.is_zero() { 0 } else { LOOKS },
             spin,
             until_sleep: spin + if has_mpi { yielding } else { yielding.min(STALL) },
         }
     }
 
     #[inline]
-    pub fn spins(&self) -> bool {
-        !self.spin.is_zero()
+    fn spins(&self) -> bool {
+        self.looks > 0
     }
 
     fn pause_after(&self, waited: Duration) -> Pause {

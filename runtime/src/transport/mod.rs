@@ -11,7 +11,7 @@ use collsel_profiles::Parameters;
 
 pub use network::{Network, Room, Stall, Ticket, decode, encode};
 pub use point_to_point::PointToPoint;
-pub use tag::{CALL_SLOTS, Context, Tag};
+pub use tag::{Context, Tag};
 
 use shm::SharedMemory;
 

@@ -9,7 +9,7 @@ pub type Context = usize;
 pub const MAX_CONTEXTS: usize = 4096;
 
 /// How many calls on one communicator can move data at once. Later ones wait their turn.
-pub const CALL_SLOTS: usize = 7;
+const CALL_SLOTS: usize = 7;
 
 const TAGS_PER_CONTEXT: usize = (CALL_SLOTS + 1) * LANES;
 
@@ -22,6 +22,13 @@ impl Tag {
     #[inline]
     pub fn call(context: Context, slot: usize) -> Self {
         Self((context * TAGS_PER_CONTEXT + slot * LANES) as u32)
+    }
+
+    /// The first lane of the next call in the same context.
+    #[inline]
+    pub fn next(self) -> Self {
+        let (next, slots) = (self.0 + LANES as u32, (CALL_SLOTS * LANES) as u32);
+        Self(if next % TAGS_PER_CONTEXT as u32 == slots { next - slots } else { next })
     }
 
     /// The slot in which the members of a communicator that is being derived agree on its context.

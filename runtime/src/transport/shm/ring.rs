@@ -57,7 +57,7 @@ impl<W: Word> Writer<W> {
     }
 
     /// The index of the next message's first line, if there is room for `lines`.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, lines: u32) -> Option<usize> {
         if !self.has_room(lines) {
             self.refresh();

@@ -80,7 +80,13 @@ impl SharedMemory {
         };
         match found {
             Some((header, index)) if Header(header).is_whole(tag, bytes) => {
-                self.pop(peer, Header(header), index, |message| consume(message.data));
+                self.pop(
+                    peer,
+                    Header(header),
+                    index,
+                    #[inline(always)]
+                    |message| consume(message.data),
+                );
                 true
             }
             _ => false,
