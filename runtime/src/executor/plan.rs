@@ -139,6 +139,34 @@ impl Plan {
     pub fn bytes(&self) -> usize {
         self.instructions.capacity() * size_of::<Instruction>()
     }
+
+    /// `whole_bytes` is the longest message that travels in one piece.
+    pub(super) fn find_straight_start(&mut self, whole_bytes: usize) {
+        let (first, is_all) = match &*self.strands {
+            [] => (&[][..], true),
+            [phases] if phases[0].passes == 1 => {
+                (&self.instructions[phases[0].instructions.clone()], phases.len() == 1)
+            }
+            _ => return,
+        };
+        let is_straight = |instruction: &&Instruction| match instruction {
+            Instruction::Start(Transfer { route, data, .. }) => {
+                use Route::*;
+                matches!(route, Send { .. } | Receive { .. } | ReceiveReduce { .. } | Unpack { .. })
+                    && data.bytes <= whole_bytes
+            }
+            Instruction::Signal(_) | Instruction::Await(_) => false,
+            _ => true,
+        };
+        let straight = first.iter().take_while(is_straight).count();
+        let ends_with_wait = matches!(first.last(), Some(Instruction::Wait));
+        // A strand cannot go on from past the end of a phase.
+        (self.straight, self.rest) = match () {
+            () if straight < first.len() => (straight, Some(straight)),
+            () if is_all => (straight - usize::from(ends_with_wait), None),
+            () => (straight - 1, Some(straight - 1)),
+        };
+    }
 }
 
 impl Route {

@@ -1,6 +1,7 @@
 //! One path for every front end: a [`Call`] is described, [`Prepared`] or found in the cache, and
 //! posted. A blocking call is that, inlined.
 
+mod blocking;
 mod cache;
 mod check;
 mod endpoint;
@@ -14,10 +15,10 @@ mod runtime;
 mod template;
 pub mod trace;
 
+pub use blocking::Ran;
 pub use check::{Description, overlapping};
 pub use endpoint::{Blueprint, Endpoint};
 pub use implied::{Derived, TYPE_GENERATION, is_missing, overlap};
 pub use key::{Call, Origin, Signature};
-pub use post::Ran;
 pub use prepared::Prepared;
 pub use runtime::{Membership, Runtime, Settled};

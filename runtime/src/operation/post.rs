@@ -1,8 +1,8 @@
-//! From a call to a running plan: on the stack if nothing else is in flight, or else as a job.
+//! From an operation to a running plan: on the stack if nothing else is in flight, or else as a job.
 //!
 //! A small call has tens of nanoseconds to spend. So one that was prepared before goes straight to
-//! its plan's first instructions, and all that it does not need is in functions of their own. Those get
-//! copies, which lets the originals stay in registers.
+//! its plan's first instructions, and all that it does not need is in functions of their own. Those
+//! get copies, which lets the originals stay in registers.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -10,99 +10,15 @@ use std::time::{Duration, Instant};
 use collsel_algorithms::{Algorithm, Collective};
 
 use super::cache::Cache;
-use super::implied::{Derived, Implied, are_usable};
 use super::job::CallJob;
-use super::key::{Call, Key, Signature, Words};
 use super::prepared::Method;
 use super::{Endpoint, Prepared};
 use crate::Result;
 use crate::executor::Operands;
-use crate::op::Reduction;
 use crate::progress::{Engine, Guard, JobId};
 use crate::transport::{Progress, Tag};
 
-/// What became of a call in MPI's terms.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Ran {
-    Done,
-    /// The rules chose `native`, which is the caller's to call. This is the size that they went by.
-    ForTheLibrary(usize),
-    /// Nothing: it has to be described in full.
-    Unknown,
-}
-
 impl Endpoint {
-    /// Runs a call from Rust to its end. While nothing else is in flight, one that was prepared
-    /// before allocates nothing, unless its algorithm has to exchange counts.
-    ///
-    /// # Safety
-    /// The operands are as the call describes them, and stay so until this returns.
-    #[inline(always)]
-    pub unsafe fn run(&self, call: Call<'_>) -> Result<()> {
-        let (words, is_even) =
-            (call.words(self.cache_id.get()), !call.description.collective.varies());
-        // SAFETY: the same contract.
-        unsafe {
-            if is_even && self.run_even(&words, &{ call.operands }) == Ran::Done {
-                return Ok(());
-            }
-            self.prepare_and_run(&{ call }).map(drop)
-        }
-    }
-
-    /// Runs any call to its end, unless it is the library's.
-    ///
-    /// # Safety
-    /// As for [`Self::run`].
-    #[inline(never)]
-    pub unsafe fn prepare_and_run(&self, call: &Call<'_>) -> Result<Ran> {
-        // SAFETY: the same contract.
-        unsafe { self.prepare_and_run_inline(call) }
-    }
-
-    /// The same, for a caller that knows its collective and has blocks to check in every call.
-    ///
-    /// # Safety
-    /// As for [`Self::run`].
-    #[inline(always)]
-    pub unsafe fn prepare_and_run_inline(&self, call: &Call<'_>) -> Result<Ran> {
-        let mut guard = self.runtime.driver.acquire()?;
-        let (engine, cache) = guard.split();
-        let prepared = self.look_up(call, cache, &engine.resources.transports)?;
-        if prepared.is_native() && call.is_abi() {
-            return Ok(Ran::ForTheLibrary(prepared.size_bytes));
-        }
-        let prepared = std::ptr::from_ref(prepared);
-        // SAFETY: it was prepared for a call like this one, and stays in the cache while that is held.
-        unsafe { self.execute_outlined(guard, prepared, &{ call.operands }) };
-        Ok(Ran::Done)
-    }
-
-    /// Runs a call that is like an earlier one, if its buffers can be used as that one's were.
-    ///
-    /// # Safety
-    /// The buffers are as the signature says, and stay so until this returns.
-    #[inline(always)]
-    pub unsafe fn run_known(&self, signature: &Signature, buffers: [*mut u8; 2]) -> Ran {
-        // SAFETY: the same contract.
-        unsafe { self.run_by_key(&Key::even(signature.words(self.cache_id.get())), buffers) }
-    }
-
-    /// The same, for a call whose `arrays` belong to its signature.
-    ///
-    /// # Safety
-    /// As for [`Self::run_known`].
-    #[inline(never)]
-    pub unsafe fn run_known_arrays(
-        &self,
-        (signature, arrays): (&Signature, &[usize]),
-        buffers: [*mut u8; 2],
-    ) -> Ran {
-        let key = Key { words: signature.words(self.cache_id.get()), blocks: arrays };
-        // SAFETY: the same contract.
-        unsafe { self.run_by_key(&key, buffers) }
-    }
-
     /// Hands an operation to the engine.
     ///
     /// # Safety
@@ -125,73 +41,13 @@ impl Endpoint {
             trace.calls().record(algorithm, self.group.layout.shape(), bytes, time);
         }
     }
-
-    /// The engine, and an entry that stays in the cache while that is held. An error is left for
-    /// [`Self::prepare_and_run`] to report.
-    #[inline(always)]
-    fn find(&self, key: &Key<'_>) -> Option<(Guard<'_, Cache>, *const Arc<Prepared>)> {
-        let mut guard = self.runtime.driver.acquire().ok()?;
-        let prepared = std::ptr::from_ref(guard.split().1.find(key)?);
-        Some((guard, prepared))
-    }
 }
 
 /// For all of these: `prepared` was made for a call like that of `operands`, which stay valid until
 /// they return. It stays valid itself while the engine is held, so they clone it before they let go.
 impl Endpoint {
     #[inline(never)]
-    unsafe fn run_even(&self, words: &Words, operands: &Operands) -> Ran {
-        let Some((guard, prepared)) = self.find(&Key::even(*words)) else {
-            return Ran::Unknown;
-        };
-        // SAFETY: see above.
-        unsafe { self.execute(guard, prepared, operands) };
-        Ran::Done
-    }
-
-    #[inline(always)]
-    unsafe fn run_by_key(&self, key: &Key<'_>, buffers @ [input, output]: [*mut u8; 2]) -> Ran {
-        let Some((guard, prepared)) = self.find(key) else { return Ran::Unknown };
-        // SAFETY: see above, and `find`.
-        unsafe {
-            let known: &Prepared = &*prepared;
-            let Implied { reduction, lengths, ref derived } = known.implied;
-            if let Some(derived) = derived {
-                return self.run_derived(guard, prepared, derived, buffers);
-            } else if known.is_native() {
-                return Ran::ForTheLibrary(known.size_bytes);
-            } else if !are_usable(buffers, lengths) {
-                return Ran::Unknown;
-            }
-            self.execute(guard, prepared, &Operands::plain(input, output, reduction));
-        }
-        Ran::Done
-    }
-
-    #[inline(never)]
-    unsafe fn run_derived(
-        &self,
-        guard: Guard<'_, Cache>,
-        prepared: *const Arc<Prepared>,
-        derived: &Derived,
-        buffers: [*mut u8; 2],
-    ) -> Ran {
-        let Some([input, output]) = derived.addresses(buffers) else { return Ran::Unknown };
-        let maps = derived.maps.each_ref().map(std::ptr::from_ref);
-        // SAFETY: see above. The maps live as long as the operation does.
-        unsafe {
-            let known: &Prepared = &*prepared;
-            if known.is_native() {
-                return Ran::ForTheLibrary(known.size_bytes);
-            }
-            let operands = Operands { input, output, reduction: Reduction::NONE, maps: &maps };
-            self.execute_outlined(guard, prepared, &operands);
-        }
-        Ran::Done
-    }
-
-    #[inline(never)]
-    unsafe fn execute_outlined(
+    pub(super) unsafe fn execute_outlined(
         &self,
         guard: Guard<'_, Cache>,
         prepared: *const Arc<Prepared>,
@@ -202,7 +58,7 @@ impl Endpoint {
     }
 
     #[inline(always)]
-    unsafe fn execute(
+    pub(super) unsafe fn execute(
         &self,
         guard: Guard<'_, Cache>,
         prepared: *const Arc<Prepared>,
