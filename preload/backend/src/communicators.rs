@@ -4,7 +4,7 @@ use std::cell::{Cell, UnsafeCell};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use collsel::abi::{AbiCall, bitwise_and, handles, members_of, with_stack};
+use collsel::abi::{AbiCall, bitwise_and, handles, members_of, ranks_within, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, mpi_call};
 use rustc_hash::FxHashMap;
@@ -237,11 +237,13 @@ impl Communicators {
     unsafe fn adopt(&self, comm: MPI_Comm, size: usize) -> Result<Communicator, Passed> {
         // SAFETY: as above.
         unsafe {
-            let members = members_of(comm, size).ok_or(Passed::Outsiders)?;
             if sessions::are_in_use() {
+                // Open MPI refuses to compare a session's communicator with the world.
+                ranks_within(comm, handles().comm_world).ok_or(Passed::Outsiders)?;
                 self.world()?.decline(comm);
                 return Err(Passed::Session);
             }
+            let members = members_of(comm, size).ok_or(Passed::Outsiders)?;
             let adopted = self.tidy_world()?.adopt(comm, members);
             adopted.map_err(|_| Passed::NoContext)?.ok_or(Passed::Session)
         }

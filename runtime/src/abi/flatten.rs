@@ -4,6 +4,7 @@ use std::ffi::c_int;
 use std::ops::Range;
 
 use mpi::ffi::MPI_Datatype;
+use smallvec::{SmallVec, smallvec};
 
 use super::Count;
 use super::contents::{Combiner, Contents};
@@ -112,14 +113,18 @@ unsafe fn derived(handle: MPI_Datatype, contents: &Contents) -> TypeMap {
         IndexedBlock | HindexedBlock => {
             TypeMap::list(blocks().map(|i| old.times(count(1)).shifted(at(2 + i) * unit)))
         }
-        Struct => TypeMap::list(blocks().map(|i| {
-            let block = if types[i] == first {
-                old.times(count(1 + i))
-            } else {
-                flatten(types[i]).times(count(1 + i))
-            };
-            block.shifted(at(1 + count(0) + i))
-        })),
+        Struct => {
+            let mut known: SmallVec<[_; 4]> = smallvec![(first, old)];
+            TypeMap::list(blocks().map(|i| {
+                let mut recent = known.iter().rev().take(known.inline_size());
+                let found = recent.find(|(handle, _)| *handle == types[i]).map(|it| it.1.clone());
+                let part = found.unwrap_or_else(|| {
+                    known.push((types[i], flatten(types[i])));
+                    known[known.len() - 1].1.clone()
+                });
+                part.times(count(1 + i)).shifted(at(1 + count(0) + i))
+            }))
+        }
         Subarray => {
             let n = count(0);
             array(old, &numbers[1..][..n], numbers[1 + 3 * n], |dimension, row| {

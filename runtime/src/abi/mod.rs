@@ -22,9 +22,10 @@ use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
 pub use crate::native::NativeCall;
 use crate::op::{Builtin, Reduction, Scalar};
 pub use crate::pmpi::{
-    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bitwise_and, bytes_and, handles, library, typed_like,
+    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bitwise_and, bytes_and, handles, library,
+    ranks_within, typed_like,
 };
-use crate::pmpi::{checked, has_the_ranks_of, ranks_within, returned};
+use crate::pmpi::{checked, has_the_ranks_of, returned};
 pub use crate::team::Members;
 
 /// Whether this was built for Open MPI's ABI, and not for MPICH's.

@@ -27,7 +27,7 @@ pub enum Form {
     /// The same for anything else.
     Items { item: Arc<TypeMap>, stride: isize },
     /// Each part, with the packed bytes up to its end.
-    List(Arc<[(usize, TypeMap)]>),
+    List(Arc<Vec<(usize, TypeMap)>>),
 }
 
 impl TypeMap {
@@ -79,8 +79,10 @@ impl TypeMap {
 
     /// The `parts`, one after another.
     pub fn list(parts: impl IntoIterator<Item = Self>) -> Self {
-        let (mut list, mut bytes) = (Vec::<(usize, Self)>::new(), 0);
-        for part in parts.into_iter().filter(|part| part.bytes > 0) {
+        // Millions of parts are no rarity, so the list is neither grown nor copied.
+        let parts = parts.into_iter();
+        let (mut list, mut bytes) = (Vec::<(usize, Self)>::with_capacity(parts.size_hint().0), 0);
+        for part in parts.filter(|part| part.bytes > 0) {
             bytes += part.bytes;
             let joins = |last: &Self| {
                 let end = last.run_start().map(|start| start.wrapping_add_unsigned(last.bytes));
@@ -93,6 +95,7 @@ impl TypeMap {
                 _ => list.push((bytes, part)),
             }
         }
+        list.shrink_to_fit();
         match list.len() {
             0 | 1 => list.pop().map(|(_, only)| only).unwrap_or_default(),
             _ => Self { start: 0, bytes, form: Form::List(list.into()) },
@@ -156,7 +159,7 @@ impl TypeMap {
 
     /// About how much memory it holds, less what its parts do.
     pub fn own_bytes(&self) -> usize {
-        if let Form::List(parts) = &self.form { size_of_val(&**parts) } else { 0 }
+        if let Form::List(parts) = &self.form { size_of_val(parts.as_slice()) } else { 0 }
     }
 
     /// Whether it has a list, which takes long to build.
