@@ -39,20 +39,11 @@ static void drop(Type type) {
 #define EITHER(constructor, ints, counts) constructor ints
 #endif
 
-/* MPICH 4.0's MPI_Pack may drop the last bytes of equal blocks that have no gap between them. */
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000
-enum { EQUAL_BLOCKS_NEED_GAPS = 1 };
-#else
-enum { EQUAL_BLOCKS_NEED_GAPS = 0 };
-#endif
-
 static Type random_type(int depth) {
   if (depth == 0) return leaf();
   Type parts[MOST_PARTS];
   MPI_Datatype handles[MOST_PARTS], new;
   int kind = below(CONSTRUCTORS), n = 1 + below(MOST_PARTS), is_even = kind == INDEXED_BLOCK || kind == HINDEXED_BLOCK;
-  int needs_gaps = is_even && EQUAL_BLOCKS_NEED_GAPS;
-  if (needs_gaps) n = MOST_PARTS;
   int length = 1 + below(3), stride = length + below(2), lengths[MOST_PARTS], places[MOST_PARTS], is_reversed = below(2);
   MPI_Count long_lengths[MOST_PARTS], long_places[MOST_PARTS], long_bytes[MOST_PARTS];
   MPI_Aint bytes[MOST_PARTS], start, extent, end = 0;
@@ -61,7 +52,7 @@ static Type random_type(int depth) {
     int i = is_reversed ? n - 1 - turn : turn;
     handles[i] = parts[i].handle, MPI_Type_get_extent(handles[i], &start, &extent);
     long_lengths[i] = lengths[i] = is_even ? length : 1 + below(3);
-    end += (below(2) | needs_gaps) * extent;
+    end += below(2) * extent;
     long_places[i] = places[i] = end / extent, long_bytes[i] = bytes[i] = end - (kind == STRUCT) * start;
     end += lengths[i] * extent;
   }

@@ -25,7 +25,8 @@ fn datatypes_pass_through_every_transport() {
             &[
                 ("COLLSEL_SHARED_MEMORY", "false"),
                 ("COLLSEL_STAGING_BYTES", "0"),
-                ("COLLSEL_MAX_MESSAGE_BYTES", "1001"),
+                // Each piece is a type. With hundreds alive, MPICH 4.0's `MPI_Pack` drops bytes.
+                ("COLLSEL_MAX_MESSAGE_BYTES", "8001"),
             ],
         ),
         ("6", &[("COLLSEL_SINGLE_COPY_BYTES", "2KiB"), ("COLLSEL_SINGLE_COPY", "get")]),
