@@ -1,4 +1,5 @@
 /* Three sums, and then what argv[1] names: how programs end while they are traced. */
+#include <glob.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -13,11 +14,17 @@ static void await_row(const char *text) {
   }
 }
 
-/* Copies the status of each thread, with its name and the signals that it blocks. */
+/* Copies the status of each thread, with its name and the signals that it blocks. It starts no
+ * process for that, since a thread blocks all signals while it does so. */
 static void list_threads(void) {
-  char command[64];
-  sprintf(command, "cat /proc/%d/task/*/status > threads", getpid());
-  CHECK(system(command) == 0);
+  glob_t found;
+  FILE *copy = fopen("threads", "w");
+  CHECK(glob("/proc/self/task/*/status", 0, NULL, &found) == 0);
+  FOR(i, (int)found.gl_pathc) {
+    FILE *status = fopen(found.gl_pathv[i], "r");
+    for (int letter; status && (letter = getc(status)) != EOF;) putc(letter, copy);
+  }
+  fclose(copy);
 }
 
 int main(int argc, char **argv) {
