@@ -67,6 +67,17 @@ impl Problem {
         Self { collective, extent: Extent::Even(bytes), element_bytes: 1, root: 0, in_place: false }
     }
 
+    /// Whether every rank can tell that no rank has anything to do.
+    pub fn is_known_to_be_empty(&self) -> bool {
+        match &self.extent {
+            Extent::Even(bytes) => *bytes == 0 && self.collective != Collective::Barrier,
+            Extent::Varying { send, recv, .. } => {
+                !self.collective.has_private_counts()
+                    && send.iter().chain(recv).all(|block| block.bytes == 0)
+            }
+        }
+    }
+
     /// The size that steers the choice of algorithm, which is the same on every rank: the (mean)
     /// block, or 0 where the counts are private.
     pub fn bytes(&self) -> usize {

@@ -59,11 +59,6 @@ parameters! {
     /// No collective's buffer is in a GPU's memory, so the preload library may serve a program
     /// that has a GPU runtime loaded.
     host_buffers: bool = false, Switch;
-    /// Under the preload library, a communicator's first calls go to the MPI library, since setting
-    /// it up takes longer than so many gain. A call of a packet or more sets it up at once. So
-    /// do a floating-point reduction on over two ranks, whose bits must not change later, and any
-    /// call under `reproducible` or a forced algorithm.
-    deferred_calls: usize = 16, Count(0..=UNLIMITED);
     /// Ranks of one node talk through shared memory. Without it, everything goes through MPI.
     shared_memory: bool = true, Switch;
     /// Messages up to this size travel in the ring of cache lines that joins two ranks.

@@ -1,5 +1,5 @@
 /* What MPI forbids or leaves open, but libraries let pass and programs rely on. Open MPI refuses only
- * the alltoallv with room to spare, and MPICH only the exscan. */
+ * the alltoallv with room to spare and one of the skipped calls, and MPICH only the exscan. */
 #include "check.h"
 
 static MPI_Comm world;
@@ -40,10 +40,20 @@ static void room_to_spare(int n, int room) {
 
 /* A rank that has nothing to do with a call of no data stays out of it. */
 static void skipped_calls(MPI_Comm comm) {
+  int zeros[p], *a = ints(1), *b = ints(1);
+  FOR(r, p) zeros[r] = 0;
   FOR(round, 40) {
-    if (me != round % 2) MPI_Bcast(NULL, 0, MPI_INT, 0, comm);
+    if (me != round % 2) {
+      MPI_Gatherv(a, 0, MPI_INT, b, zeros, zeros, MPI_INT, 0, comm);
+      MPI_Scatterv(a, zeros, zeros, MPI_INT, b, 0, MPI_INT, 0, comm);
+      MPI_Allgatherv(a, 0, MPI_INT, b, zeros, zeros, MPI_INT, comm);
+      MPI_Alltoallv(a, zeros, zeros, MPI_INT, b, zeros, zeros, MPI_INT, comm);
+      MPI_Reduce_scatter(a, b, zeros, MPI_INT, MPI_SUM, comm);
+      MPI_Bcast(NULL, 0, MPI_INT, 0, comm);
+    }
     counts_its_ranks(comm, p);
   }
+  release(a, 1), release(b, 1);
 }
 
 static void no_buffer_for_no_result(int n) {
@@ -68,5 +78,6 @@ int main(int argc, char **argv) {
   input_stays_beyond_the_result(3), input_stays_beyond_the_result(30000);
   MPI_Comm copy;
   MPI_Comm_dup(world, &copy), skipped_calls(copy), skipped_calls(world), MPI_Comm_free(&copy);
+  MPI_Comm_split(world, 0, me, &copy), skipped_calls(copy), MPI_Comm_free(&copy);
   finish();
 }

@@ -3,6 +3,7 @@
  *   traffic sums COUNT ROUNDS     a barrier and an allreduce of ints, with new data each round
  *   traffic bcasts COUNT ROUNDS   a bcast of ints, likewise
  *   traffic floats                an allreduce of one double
+ *   traffic short                 a scatter whose receivers have too little room, with errors returned
  *   traffic killed                the last rank lists its shared memory, and dies in a collective
  *   traffic absent FOLDER         rank 0 comes late to a barrier, and then stays outside MPI
  *   traffic meet FIFO r|w         sums, while another job does so with the pipe's other end */
@@ -31,6 +32,11 @@ static void bcasts(int n, int rounds) {
     FOR(i, n) CHECK(data[i] == value(0, round + i));
   }
   release(data, n);
+}
+
+static void too_short(void) {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  MPI_Scatter(ints(2 * p), 2, MPI_INT, ints(1), 1, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
 static void killed(void) {
@@ -73,6 +79,7 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[1], "sums")) sums(atoi(argv[2]), 0, atoi(argv[3]));
   if (!strcmp(argv[1], "bcasts")) bcasts(atoi(argv[2]), atoi(argv[3]));
   if (!strcmp(argv[1], "floats")) same_bits_everywhere(MPI_COMM_WORLD, 1);
+  if (!strcmp(argv[1], "short")) too_short();
   if (!strcmp(argv[1], "killed")) killed();
   if (!strcmp(argv[1], "absent")) absent(argv[2]);
   if (!strcmp(argv[1], "meet")) meet(argv[2], argv[3]);

@@ -1,10 +1,10 @@
-//! A collsel communicator for each of the program's, made once that is used enough.
+//! A collsel communicator for each of the program's, made when that is first used.
 
 use std::cell::{Cell, UnsafeCell};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use collsel::abi::{AbiCall, bitwise_and, handles, members_of, ranks_within, with_stack};
+use collsel::abi::{handles, members_of, ranks_within, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, mpi_call};
 use rustc_hash::FxHashMap;
@@ -20,7 +20,7 @@ thread_local! {
     static FOUND: [Cell<(u64, usize, *const Entry)>; RECENT] = const { [const { Cell::new((0, 0, std::ptr::null())) }; RECENT] };
 }
 
-/// The program's communicators that have made a collective call.
+/// The program's communicators that collsel has met.
 pub struct Communicators {
     world: Entry,
     world_key: usize,
@@ -32,8 +32,6 @@ pub struct Communicators {
     generation: AtomicU64,
     /// Reports those that are freed past the shim.
     attribute: Attribute,
-    /// How many calls a communicator leaves to the library, unless one has blocks of this many bytes.
-    deferral: (usize, usize),
 }
 
 /// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
@@ -42,16 +40,15 @@ struct Entry {
     met_gpu: Cell<bool>,
 }
 
-/// All ranks of a communicator have the same kind, since they count the same calls.
+/// All ranks of a communicator have the same kind at the same call.
 #[repr(u8)]
 enum State {
     Served(Communicator),
-    /// It has cost no communication yet. The observer is there only for a trace.
-    Deferred {
-        calls: usize,
+    /// It has some ranks of its parent, and this offspring of that keeps a context for it.
+    Reserved(Communicator),
+    /// It has no context, so its ranks have to meet before it can be served.
+    Orphan {
         rank: usize,
-        size: usize,
-        observer: Option<Communicator>,
     },
     Passed(Passed),
 }
@@ -70,26 +67,30 @@ impl Entry {
         unsafe { &*self.state.get() }
     }
 
+    fn served(&self) -> Result<&Communicator, Passed> {
+        match self.state() {
+            State::Served(tuned) => Ok(tuned),
+            State::Passed(why) => Err(*why),
+            _ => Err(Passed::NotSetUp),
+        }
+    }
+
     /// Whether dropping it takes the engine.
     fn has_communicator(&self) -> bool {
-        matches!(self.state(), State::Served(_) | State::Deferred { observer: Some(_), .. })
+        matches!(self.state(), State::Served(_) | State::Reserved(_))
     }
 }
 
 impl Communicators {
     /// The callback of `attribute` is to [forget](Self::forget) its communicator.
     pub fn new(world: Communicator, attribute: Attribute) -> Self {
-        let parameters = world.parameters();
-        // Those are promises about every call.
-        let is_bound = parameters.reproducible || world.stack().forces_algorithms();
-        let deferral =
-            (if is_bound { 0 } else { parameters.deferred_calls }, parameters.packet_bytes);
         let (world, world_key) = (Entry::new(State::Served(world)), key(handles().comm_world));
         let (others, freed) = Default::default();
-        Self { world, world_key, others, freed, generation: 1.into(), attribute, deferral }
+        Self { world, world_key, others, freed, generation: 1.into(), attribute }
     }
 
-    /// Collective over `comm`: what serves `call` on it, or why the MPI library has to.
+    /// Collective over `comm`: what serves a call on it, or why the MPI library has to.
+    /// `is_attended` says of a rank's call whether it blocks, and every rank is sure to make it.
     ///
     /// # Safety
     /// `comm` is live or null, and stays so while the result is used.
@@ -97,7 +98,7 @@ impl Communicators {
     pub unsafe fn serving(
         &self,
         comm: MPI_Comm,
-        call: impl Fn() -> AbiCall,
+        is_attended: impl Fn(usize) -> bool,
         watches_gpus: bool,
     ) -> Result<&Communicator, Passed> {
         let entry = match key(comm) == self.world_key {
@@ -108,20 +109,35 @@ impl Communicators {
         let tuned = match entry.state() {
             State::Served(tuned) => tuned,
             State::Passed(why) => return Err(*why),
+            State::Orphan { rank } if !is_attended(*rank) => return Err(Passed::NotSetUp),
             // SAFETY: the same contract.
-            State::Deferred { .. } => match unsafe { self.count_call(entry, comm, &call()) } {
-                State::Served(tuned) => tuned,
-                State::Deferred { observer, .. } => {
-                    return observer.as_ref().ok_or(Passed::Deferred);
-                }
-                State::Passed(why) => return Err(*why),
-            },
+            _ => unsafe { self.set_up(entry, comm)? },
         };
         if watches_gpus && (entry.met_gpu.get() || gpu::has_appeared(tuned)) {
             entry.met_gpu.set(true);
             return Err(Passed::Gpu);
         }
         Ok(tuned)
+    }
+
+    /// Collective over `parent`: gives a context to the `child` that the library has just made
+    /// from it, which may be null.
+    ///
+    /// # Safety
+    /// Both are live.
+    pub unsafe fn derive(&self, parent: MPI_Comm, child: MPI_Comm, is_duplicate: bool) {
+        // SAFETY: the same contract. No other thread has the child yet.
+        unsafe {
+            let Ok(parent) = self.serving(parent, |_| true, false) else { return };
+            self.tidy();
+            let (Ok(offspring), Ok(entry)) = (parent.offspring(), self.entry(child)) else {
+                return;
+            };
+            if matches!(entry.state(), State::Orphan { .. }) {
+                let state = if is_duplicate { State::Served } else { State::Reserved };
+                *entry.state.get() = state(offspring);
+            }
+        }
     }
 
     /// Retires the entry of `comm`, if it has one.
@@ -135,7 +151,7 @@ impl Communicators {
 
     /// How often this rank's choice passed over a rule, on any communicator.
     pub fn rules_passed_over(&self) -> u64 {
-        self.world().map_or(0, |world| world.counters().rules_passed_over)
+        self.world.served().map_or(0, |world| world.counters().rules_passed_over)
     }
 
     /// Collective over the world: drops all of collsel's communicators.
@@ -143,7 +159,7 @@ impl Communicators {
     /// # Safety
     /// No call on one of them is under way.
     pub unsafe fn close(&self) {
-        drop(std::mem::take(&mut *locked(&self.freed)));
+        self.tidy();
         let others = locked(&self.others);
         let served = others.values().map(|entry| &**entry).filter(|entry| entry.has_communicator());
         // SAFETY: the same contract.
@@ -190,18 +206,9 @@ impl Communicators {
             mpi_call!(PMPI_Comm_rank(comm, &mut rank));
             mpi_call!(PMPI_Comm_size(comm, &mut size));
         }
-        let (rank, size) = (rank as usize, size as usize);
         let state = match (is_inter, size) {
             (0, 1) => State::Passed(Passed::OneRank),
-            (0, _) => {
-                // A session's thread may not touch the engine.
-                let world = (!sessions::are_in_use()).then(|| self.tidy_world().ok()).flatten();
-                let observer = world.filter(|world| world.is_traced()).and_then(|world| {
-                    // SAFETY: as above.
-                    Some(world.observer(unsafe { members_of(comm, size)? }))
-                });
-                State::Deferred { calls: 0, rank, size, observer }
-            }
+            (0, _) => State::Orphan { rank: rank as usize },
             _ => State::Passed(Passed::Outsiders),
         };
         Ok(&raw const **locked(&self.others)
@@ -209,68 +216,48 @@ impl Communicators {
             .or_insert(Box::new(Entry::new(state))))
     }
 
-    /// Collective over `comm`, whose `entry` is deferred: sets it up if `call` makes that worth it.
+    /// Serves `comm` from now on, if it can be. For an orphan, this is collective.
     #[cold]
-    unsafe fn count_call<'a>(&self, entry: &'a Entry, comm: MPI_Comm, call: &AbiCall) -> &'a State {
-        // SAFETY: the entry is this call's, the communicator is live, and the caller is in a
-        // blocking collective on it.
-        unsafe {
-            let State::Deferred { calls, rank, size, .. } = &mut *entry.state.get() else {
-                return entry.state();
+    unsafe fn set_up<'a>(
+        &self,
+        entry: &'a Entry,
+        comm: MPI_Comm,
+    ) -> Result<&'a Communicator, Passed> {
+        // SAFETY: the entry is this call's, and the communicator is live.
+        with_stack(|| unsafe {
+            let served = match entry.state() {
+                State::Reserved(offspring) => {
+                    members_of(comm).map(|it| offspring.narrowed(it)).ok_or(Passed::Outsiders)
+                }
+                _ => self.adopt(comm),
             };
-            let bytes = call.even_bytes(*rank);
-            // Some ranks may skip a call with no data.
-            *calls += usize::from(bytes != Some(0));
-            // The library adds in another order, and one sum must not have two results.
-            let needs_one_order = *size > 2 && bytes != Some(0) && call.rounds();
-            if *calls > self.deferral.0 || bytes >= Some(self.deferral.1) || needs_one_order {
-                let size = *size;
-                with_stack(|| {
-                    *entry.state.get() =
-                        self.adopt(comm, size).map_or_else(State::Passed, State::Served)
-                });
-            }
-        }
-        entry.state()
+            *entry.state.get() = served.map_or_else(State::Passed, State::Served);
+        });
+        entry.served()
     }
 
-    unsafe fn adopt(&self, comm: MPI_Comm, size: usize) -> Result<Communicator, Passed> {
-        // SAFETY: as above.
+    unsafe fn adopt(&self, comm: MPI_Comm) -> Result<Communicator, Passed> {
+        // SAFETY: as above, and the caller is in a blocking collective on it.
         unsafe {
             if sessions::are_in_use() {
                 // Open MPI refuses to compare a session's communicator with the world.
                 ranks_within(comm, handles().comm_world).ok_or(Passed::Outsiders)?;
-                self.world()?.decline(comm);
+                self.world.served()?.decline(comm);
                 return Err(Passed::Session);
             }
-            let members = members_of(comm, size).ok_or(Passed::Outsiders)?;
-            let adopted = self.tidy_world()?.adopt(comm, members);
+            let members = members_of(comm).ok_or(Passed::Outsiders)?;
+            self.tidy();
+            let adopted = self.world.served()?.adopt(comm, members);
             adopted.map_err(|_| Passed::NoContext)?.ok_or(Passed::Session)
         }
     }
 
-    fn world(&self) -> Result<&Communicator, Passed> {
-        if let State::Served(world) = self.world.state() { Ok(world) } else { Err(Passed::Freed) }
-    }
-
-    /// The same, for a caller that may take the engine, and so can drop what has been freed.
-    fn tidy_world(&self) -> Result<&Communicator, Passed> {
+    /// Drops what has been freed. The caller may take the engine.
+    fn tidy(&self) {
         // The list is unlocked first.
         let freed = std::mem::take(&mut *locked(&self.freed));
         drop(freed);
-        self.world()
     }
-}
-
-/// Collective: whether each flag is set on some rank.
-///
-/// # Safety
-/// `comm` is live.
-pub unsafe fn on_any_rank<const N: usize>(comm: MPI_Comm, flags: [bool; N]) -> [bool; N] {
-    let mut unset = flags.map(|flag| u8::from(!flag));
-    // SAFETY: the same contract.
-    unsafe { bitwise_and(comm, &mut unset) };
-    unset.map(|unset| unset == 0)
 }
 
 /// A number that equal handles, and only they, have in common.

@@ -1,16 +1,15 @@
 //! What becomes of each call.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::c_int;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
 use std::time::Instant;
 
-use collsel::abi::{AbiCall, handles};
+use collsel::abi::AbiCall;
 use collsel::mpi::ffi::{self, MPI_Comm};
 use collsel::{Error, mpi_call};
 
 use crate::communicators::Communicators;
-use crate::freeing;
 use crate::passed::Passed;
 use crate::summary::Summary;
 
@@ -61,7 +60,9 @@ impl Job {
         let all = self.communicators.as_ref().map_err(|why| *why);
         // SAFETY: the same contract.
         unsafe {
-            match all.and_then(|all| all.serving(comm, call, self.watches_gpus)) {
+            match all.and_then(|all| {
+                all.serving(comm, |rank| call().is_attended(rank), self.watches_gpus)
+            }) {
                 Ok(tuned) => {
                     if let Err(error) = tuned.run_abi(call, |reason| pass(reason.into())) {
                         code = raise(comm, &error);
@@ -86,51 +87,12 @@ unsafe fn raise(comm: MPI_Comm, error: &Error) -> c_int {
     // SAFETY: the caller's communicator is live.
     unsafe {
         match error {
-            Error::Argument { .. } => mpi_call!(PMPI_Comm_call_errhandler(comm, code)),
+            // Only a root can have such an error, and the other ranks would wait for it.
+            Error::Argument { collective, .. } if !collective.is_rooted() => {
+                mpi_call!(PMPI_Comm_call_errhandler(comm, code))
+            }
             _ => mpi_call!(PMPI_Abort(comm, 2)),
         }
     };
     code
-}
-
-#[unsafe(export_name = "collsel_MPI_Comm_free")]
-unsafe extern "C" fn comm_free(place: *mut MPI_Comm) -> c_int {
-    // SAFETY: the argument is the program's.
-    unsafe { free(place, || mpi_call!(PMPI_Comm_free(place))) }
-}
-
-#[unsafe(export_name = "collsel_MPI_Comm_disconnect")]
-unsafe extern "C" fn comm_disconnect(place: *mut MPI_Comm) -> c_int {
-    // SAFETY: the argument is the program's.
-    unsafe { free(place, || mpi_call!(PMPI_Comm_disconnect(place))) }
-}
-
-/// Forgets the communicator at `place`, and has the `library` free it.
-unsafe fn free(place: *mut MPI_Comm, library: impl FnOnce() -> c_int) -> c_int {
-    // None of these can be freed, and Open MPI 5 has no room to give them longer names.
-    let predefined = [handles().comm_null, handles().comm_self, handles().comm_world];
-    // SAFETY: the argument is the program's.
-    unsafe {
-        match (Job::current(), place.as_ref().filter(|comm| !predefined.contains(comm))) {
-            (Some(Job { communicators: Ok(all), .. }), Some(&comm)) => {
-                // Here all ranks do so at the same call, whatever the order and time of their callbacks.
-                all.forget(comm);
-                freeing::free(place, library)
-            }
-            _ => library(),
-        }
-    }
-}
-
-/// The callback of the attribute that [`Communicators`] watches its communicators by.
-pub unsafe extern "C" fn deleted(
-    comm: MPI_Comm,
-    _: c_int,
-    _: *mut c_void,
-    _: *mut c_void,
-) -> c_int {
-    if let Some(Job { communicators: Ok(all), .. }) = Job::current() {
-        all.forget(comm);
-    }
-    0
 }

@@ -7,6 +7,7 @@
 mod attribute;
 mod collectives;
 mod communicators;
+mod constructors;
 mod freeing;
 mod gpu;
 mod job;

@@ -2,17 +2,17 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use collsel::abi::{COLLSEL_THREAD_MULTIPLE, handles, with_stack};
+use collsel::abi::{COLLSEL_THREAD_MULTIPLE, handles, on_any_rank, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, Error, Options, mpi_call};
 use collsel_system::{is_switched_on, say};
 
 use crate::attribute::Attribute;
-use crate::communicators::{Communicators, on_any_rank};
-use crate::job::{self, Job};
+use crate::communicators::Communicators;
+use crate::job::Job;
 use crate::passed::Passed;
 use crate::summary::Summary;
-use crate::{gpu, roll_call};
+use crate::{constructors, gpu, roll_call};
 
 type Arguments = *mut *mut *mut c_char;
 
@@ -109,7 +109,7 @@ unsafe fn establish() -> Job {
                 return Err(Passed::Gpu);
             }
         }
-        Ok(Communicators::new(world, Attribute::new(job::deleted)))
+        Ok(Communicators::new(world, Attribute::new(constructors::deleted)))
     });
     Job { communicators, summary, watches_gpus }
 }

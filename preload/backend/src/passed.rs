@@ -11,7 +11,7 @@ pub enum Passed {
     OneRank,
     Outsiders,
     NoContext,
-    Deferred,
+    NotSetUp,
     Session,
     Freed,
     Gpu,
@@ -25,7 +25,6 @@ impl From<Reason> for Passed {
         match reason {
             Reason::Chosen => Self::Chosen,
             Reason::Reduction => Self::Reduction,
-            Reason::Deferred => Self::Deferred,
             Reason::Invalid => Self::Invalid,
         }
     }
@@ -40,7 +39,7 @@ impl Passed {
             Self::OneRank => "a communicator of one rank",
             Self::Outsiders => "an inter-communicator, or ranks of another job",
             Self::NoContext => "too many live communicators",
-            Self::Deferred => "one of its communicator's first calls; see deferred_calls",
+            Self::NotSetUp => "its communicator awaits a blocking call with even blocks",
             Self::Session => "some rank has communicators of an MPI session",
             Self::Freed => "the communicator is being freed",
             Self::Gpu => "a GPU runtime is loaded",

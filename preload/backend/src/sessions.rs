@@ -1,8 +1,8 @@
 //! Notices that there may be communicators which do not derive from the world's.
 //!
 //! Those of a session have their own thread level, and may outlive `MPI_Finalize`. MPI cannot be
-//! asked what a communicator derives from, so once a rank has a group of a session, it leaves all
-//! that are new to the library.
+//! asked what a communicator derives from, so once a rank has a group of a session, it leaves to
+//! the library all whose parents it does not serve.
 //!
 //! Programs take a weak reference to `MPI_Session_init` or `MPI_Comm_create_from_group` to learn
 //! whether the library has it, so the shim must not define those. This function needs a session.

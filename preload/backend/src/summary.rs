@@ -6,11 +6,10 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use collsel::abi::handles;
+use collsel::abi::{handles, on_any_rank};
 use collsel::algorithms::Collective;
 use collsel_system::say;
 
-use crate::communicators::on_any_rank;
 use crate::locked;
 use crate::passed::Passed;
 

@@ -12,11 +12,13 @@ use crate::{backend, definition};
 
 /// The arguments of any of the table's functions. All are integers or pointers, whatever the ABI,
 /// and a callee ignores those beyond its own.
-pub type Words = [usize; 9];
+pub type Words = [usize; 11];
 
 /// Any of the table's functions.
-pub type Function =
-    unsafe extern "C" fn(usize, usize, usize, usize, usize, usize, usize, usize, usize) -> c_int;
+#[rustfmt::skip]
+pub type Function = unsafe extern "C" fn(
+    usize, usize, usize, usize, usize, usize, usize, usize, usize, usize, usize,
+) -> c_int;
 
 /// Stands for the address of a caller that cannot be told.
 pub const UNKNOWN_CALLER: usize = 0;
@@ -60,10 +62,10 @@ impl Symbol {
     ///
     /// # Safety
     /// As the MPI standard says for this function.
-    pub unsafe fn call(&self, [a, b, c, d, e, f, g, h, i]: Words) -> c_int {
+    pub unsafe fn call(&self, [a, b, c, d, e, f, g, h, i, j, k]: Words) -> c_int {
         let target = self.target(UNKNOWN_CALLER);
         // SAFETY: the target is a definition of this function, and the contract is the same.
-        unsafe { std::mem::transmute::<usize, Function>(target)(a, b, c, d, e, f, g, h, i) }
+        unsafe { std::mem::transmute::<usize, Function>(target)(a, b, c, d, e, f, g, h, i, j, k) }
     }
 
     /// Answers a call that nothing defines. Its caller has a weak reference, or looked the name
@@ -151,10 +153,11 @@ macro_rules! over_words {
     ($(#[$attribute:meta])* fn $function:ident => $symbol:ident.$method:ident) => {
         $(#[$attribute])*
         unsafe extern "C" fn $function(
-            a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize, h: usize, i: usize,
+            a: usize, b: usize, c: usize, d: usize, e: usize, f: usize,
+            g: usize, h: usize, i: usize, j: usize, k: usize,
         ) -> std::ffi::c_int {
             // SAFETY: the arguments are the program's, for this same function of MPI.
-            unsafe { $symbol.$method([a, b, c, d, e, f, g, h, i]) }
+            unsafe { $symbol.$method([a, b, c, d, e, f, g, h, i, j, k]) }
         }
     };
 }

@@ -22,6 +22,17 @@ functions! {
     MPI_Init;
     MPI_Init_thread;
     MPI_Group_from_session_pset;
+
+    MPI_Comm_dup;
+    MPI_Comm_dup_with_info;
+    MPI_Comm_create;
+    MPI_Comm_split;
+    MPI_Comm_split_type;
+    MPI_Cart_create;
+    MPI_Cart_sub;
+    MPI_Graph_create;
+    MPI_Dist_graph_create;
+    MPI_Dist_graph_create_adjacent;
     MPI_Comm_free;
     MPI_Comm_disconnect;
 

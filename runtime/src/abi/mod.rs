@@ -22,7 +22,7 @@ use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
 pub use crate::native::NativeCall;
 use crate::op::{Builtin, Reduction, Scalar};
 pub use crate::pmpi::{
-    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bitwise_and, bytes_and, handles, library,
+    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bytes_and, handles, library, on_any_rank,
     ranks_within, typed_like,
 };
 use crate::pmpi::{checked, has_the_ranks_of, returned};
@@ -119,8 +119,6 @@ pub enum Reason {
     Reduction,
     /// An argument is one that the library reports as an error.
     Invalid,
-    /// Its communicator has not been set up.
-    Deferred,
 }
 
 impl AbiCall {
@@ -130,28 +128,23 @@ impl AbiCall {
         Self { collective, input, output, op: None, root: 0 }
     }
 
-    /// The bytes of a block, if there are even blocks, whose size all ranks know.
+    /// Whether every rank is sure to make the call. Libraries let ranks skip one that has no data,
+    /// and where blocks vary, a rank that has none cannot tell that others have some.
     ///
     /// # Safety
     /// The call is one of `rank` on an intra-communicator, and its datatypes are live or null.
-    pub unsafe fn even_bytes(self, rank: usize) -> Option<usize> {
+    pub unsafe fn is_attended(self, rank: usize) -> bool {
         let call = self.as_seen_by(rank);
-        let data = call.input.or(call.output).filter(|_| !call.collective.varies())?;
-        let (Blocks::One(count, handle) | Blocks::Each(count, handle)) = data.blocks else {
-            return None;
-        };
-        let item_bytes = match Scalar::of(handle) {
-            Some(scalar) => scalar.bytes(),
-            None if count <= 0 || handle == handles().datatype_null => 0,
-            // SAFETY: the same contract, and the call writes the size.
-            None => unsafe { returned(|size| checked!(PMPI_Type_size_x(handle, size))) as usize },
-        };
-        Some(item_bytes.saturating_mul(count.max(0) as usize))
-    }
-
-    /// Whether it is a reduction that collsel knows, and whose result depends on its order.
-    pub fn rounds(&self) -> bool {
-        self.op.and(self.reduction()).is_some_and(|(reduction, _)| !reduction.traits.exact)
+        match call.input.or(call.output).map(|data| data.blocks) {
+            _ if call.collective.varies() => false,
+            Some(Blocks::One(count, handle) | Blocks::Each(count, handle)) => {
+                count > 0
+                    && handle != handles().datatype_null
+                    // SAFETY: the same contract, and the call writes the size.
+                    && unsafe { returned(|size| checked!(PMPI_Type_size_x(handle, size))) } > 0
+            }
+            _ => true,
+        }
     }
 
     /// Without the buffer that MPI ignores on `rank`, whose description may be junk.
@@ -213,17 +206,17 @@ unsafe fn element<T: Copy>(array: *const T, rank: usize) -> Option<T> {
     (!array.is_null()).then(|| unsafe { *array.add(rank) })
 }
 
-/// The ranks in the world of the `size` in `comm`, unless it is an inter-communicator or has ranks
+/// The ranks in the world of those in `comm`, unless it is an inter-communicator or has ranks
 /// from elsewhere.
 ///
 /// # Safety
 /// `comm` is live.
-pub unsafe fn members_of(comm: MPI_Comm, size: usize) -> Option<Members> {
+pub unsafe fn members_of(comm: MPI_Comm) -> Option<Members> {
     let world = handles().comm_world;
     // SAFETY: the same contract.
     unsafe {
         match has_the_ranks_of(comm, world) {
-            true => Some(Members::all(size)),
+            true => Some(Members::all(returned(|it| checked!(PMPI_Comm_size(comm, it))) as usize)),
             false => Some(Members::of(&ranks_within(comm, world)?)),
         }
     }

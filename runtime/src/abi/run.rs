@@ -50,7 +50,7 @@ impl AbiCall {
         };
         let Some((reason, bytes)) = outcome else { return Ok(()) };
         let started = endpoint.runtime.trace.is_some().then(Instant::now);
-        library(if endpoint.context().is_some() { reason } else { Reason::Deferred });
+        library(reason);
         started.inspect(|it| endpoint.trace_native(call.collective, bytes, it.elapsed()));
         Ok(())
     }

@@ -33,11 +33,13 @@ impl Endpoint {
             (call.words(self.cache_id.get()), !call.description.collective.varies());
         // SAFETY: the same contract.
         unsafe {
-            if is_even && self.run_even(&words, &{ call.operands }) == Ran::Done {
-                return Ok(());
+            if !is_even || self.run_even(&words, &{ call.operands }) != Ran::Done {
+                self.prepare_and_run(&{ call })?;
             }
-            self.prepare_and_run(&{ call }).map(drop)
         }
+        // Another rank may have started this call without blocking.
+        self.tag.set(self.tag.get().next());
+        Ok(())
     }
 
     /// Runs any call to its end, unless it is the library's.

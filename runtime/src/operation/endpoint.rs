@@ -7,6 +7,7 @@ use collsel_algorithms::{Algorithm, Collective};
 use collsel_profiles::Parameters;
 
 use super::runtime::{Rules, Setting};
+use super::stock::Stock;
 use super::{Membership, Runtime};
 use crate::team::{Group, Members};
 use crate::transport::{Context, Tag};
@@ -16,10 +17,11 @@ use crate::transport::{Context, Tag};
 pub struct Endpoint {
     pub runtime: Arc<Runtime>,
     pub group: Arc<Group>,
-    /// Without one, every call goes to the MPI library.
-    context: Option<Context>,
-    /// That of the next call.
-    tag: Cell<Tag>,
+    pub context: Context,
+    /// That of the next call. A blocking call in MPI's terms leaves it as it is, so ranks stay in
+    /// step if some skip one that has no data. MPI forbids that, but libraries let it pass.
+    pub(super) tag: Cell<Tag>,
+    pub(super) stock: RefCell<Stock>,
     pub(super) rules: RefCell<Arc<Rules>>,
     /// The rules' id, and whether this is the runtime's own MPI communicator, which `native` needs.
     pub(super) cache_id: Cell<u64>,
@@ -38,8 +40,7 @@ impl Endpoint {
     /// That of all the ranks of `runtime`, which has context 0.
     pub fn first(runtime: Runtime) -> Self {
         let (setting, rules) = (runtime.world.clone(), runtime.world.rules.clone());
-        Blueprint { setting, rules, membership: Arc::new(Membership(Arc::new(runtime))) }
-            .build(Some(0))
+        Blueprint { setting, rules, membership: Arc::new(Membership(Arc::new(runtime))) }.build(0)
     }
 
     /// One with the same ranks and forced algorithms.
@@ -72,16 +73,7 @@ impl Endpoint {
 
     /// The tag by which some of its ranks agree on a new context.
     pub fn agreement_tag(&self) -> Tag {
-        Tag::agreement(self.context.expect("a context"))
-    }
-
-    pub fn context(&self) -> Option<Context> {
-        self.context
-    }
-
-    #[inline]
-    pub(super) fn next_tag(&self) -> Tag {
-        self.tag.replace(self.tag.get().next())
+        Tag::agreement(self.context)
     }
 }
 
@@ -91,13 +83,14 @@ impl Blueprint {
     }
 
     /// The endpoint, which takes over a hold on `context`.
-    pub fn build(self, context: Option<Context>) -> Endpoint {
+    pub fn build(self, context: Context) -> Endpoint {
         let Self { setting, rules, membership } = self;
         Endpoint {
             runtime: membership.0.clone(),
             group: setting.group.clone(),
             context,
-            tag: Cell::new(Tag::call(context.unwrap_or(0), 0)),
+            tag: Cell::new(Tag::call(context, 0)),
+            stock: RefCell::default(),
             cache_id: Cell::new(cache_id(&rules, context)),
             rules: RefCell::new(rules),
             setting,
@@ -108,14 +101,13 @@ impl Blueprint {
 
 impl Drop for Endpoint {
     fn drop(&mut self) {
-        let mut engine = self.runtime.driver.engine();
+        let contexts = &mut self.runtime.driver.engine().resources.contexts;
         // Context 0 is never given out again, since it is the one that may call `native`.
-        if let Some(context @ 1..) = self.context {
-            engine.resources.contexts.release(context);
-        }
+        let own = (self.context > 0).then_some(self.context);
+        self.stock.get_mut().contexts.drain(..).chain(own).for_each(|it| contexts.release(it));
     }
 }
 
-fn cache_id(rules: &Rules, context: Option<Context>) -> u64 {
-    rules.id << 2 | context.map_or(2, |context| u64::from(context == 0))
+fn cache_id(rules: &Rules, context: Context) -> u64 {
+    rules.id << 1 | u64::from(context == 0)
 }

@@ -4,6 +4,7 @@
 mod blocking;
 mod cache;
 mod check;
+mod conference;
 mod endpoint;
 mod implied;
 mod job;
@@ -12,6 +13,7 @@ mod post;
 mod prepare;
 mod prepared;
 mod runtime;
+mod stock;
 mod template;
 pub mod trace;
 

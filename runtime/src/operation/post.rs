@@ -28,7 +28,11 @@ impl Endpoint {
         let observer =
             self.runtime.trace.as_ref().filter(|_| self.group.rank == 0).map(|it| it.calls());
         // SAFETY: the same contract.
-        Ok(unsafe { self.submit(&mut engine, prepared, operands, |job| job.observed_by(observer)) })
+        let job = unsafe {
+            self.submit(&mut engine, prepared, operands, |job| job.observed_by(observer))
+        };
+        self.tag.set(self.tag.get().next());
+        Ok(job)
     }
 
     /// Adds to the trace a call that its caller passed on to the MPI library.
@@ -87,7 +91,7 @@ impl Endpoint {
     }
 
     #[inline(always)]
-    unsafe fn execute_unobserved(
+    pub(super) unsafe fn execute_unobserved(
         &self,
         mut guard: Guard<'_, Cache>,
         prepared: *const Arc<Prepared>,
@@ -101,7 +105,7 @@ impl Endpoint {
                 return self.execute_in_full(guard, (*prepared).clone(), &{ *operands });
             };
             let Engine { execution, resources, .. } = &mut *guard;
-            let frame = execution.frame(plan, operands, self.next_tag());
+            let frame = execution.frame(plan, operands, self.tag.get());
             let looks = self.runtime.driver.policy.looks;
             resources.transports.count_call();
             match plan.run_straight(&frame, &mut resources.transports, looks) {
@@ -180,7 +184,7 @@ impl Endpoint {
         adjust: impl FnOnce(CallJob) -> CallJob,
     ) -> JobId {
         let sends = !matches!(prepared.method, Method::Native | Method::Nothing);
-        let tag = sends.then(|| self.next_tag());
+        let tag = sends.then_some(self.tag.get());
         // SAFETY: see above.
         engine.submit(
             tag,

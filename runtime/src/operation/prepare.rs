@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use collsel_algorithms::{Algorithm, Collective, CountExchange, Extent, Problem, Situation};
+use collsel_algorithms::{Algorithm, Collective, CountExchange, Problem, Situation};
 use collsel_profiles::Choice;
 use smallvec::SmallVec;
 
@@ -102,7 +102,7 @@ impl Endpoint {
     /// Whether a call from Rust can be made on the runtime's own MPI communicator.
     fn library_takes(&self, problem: &Problem, reduction: &Reduction) -> bool {
         let fits_an_int = |bytes| bytes <= self.runtime.world.parameters.max_message_bytes;
-        self.context() == Some(0)
+        self.context == 0
             && self.runtime.comm.is_some()
             && (reduction.native.is_some() || !problem.collective.reduces())
             && largest_buffer_bytes(problem, self.group.members.len()).is_some_and(fits_an_int)
@@ -173,9 +173,6 @@ impl Endpoint {
         cache: &mut Cache,
     ) -> Result<Algorithm> {
         let collective = call.description.collective;
-        if self.context().is_none() {
-            return Ok(Algorithm::native(collective));
-        }
         let choice = self.choose(collective, size_bytes, &call.operands.reduction, native)?;
         cache.rules_passed_over += choice.passed_over.len() as u64;
         Ok(choice.algorithm)
@@ -201,7 +198,7 @@ impl Endpoint {
         let group = &*self.group;
         let method = if algorithm.is_native() {
             Method::Native
-        } else if problem.extent == Extent::Even(0) && problem.collective != Collective::Barrier {
+        } else if problem.is_known_to_be_empty() {
             Method::Nothing
         } else if algorithm.relays() {
             let schedule = count_exchange(&algorithm, group).schedule();

@@ -34,7 +34,7 @@ unsafe impl Sync for Prepared {}
 #[repr(u8)]
 pub(super) enum Method {
     Native,
-    /// It has no data, and takes no tag: libraries let a rank skip such a call, and programs do.
+    /// No rank has data. Libraries let a rank skip such a call, and programs do.
     Nothing,
     Direct(Plan),
     /// The plan exchanges counts inside the node. The call's own plan depends on them.

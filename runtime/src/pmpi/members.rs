@@ -63,7 +63,18 @@ pub unsafe fn bitwise_and(comm: MPI_Comm, bits: &mut [u8]) {
     unsafe { checked!(PMPI_Allreduce(IN_PLACE, data, count, kind, op, comm)) };
 }
 
-/// The type and the operation of [`bitwise_and`].
+/// Collective: whether each flag is set on some rank.
+///
+/// # Safety
+/// `comm` is live.
+pub unsafe fn on_any_rank<const N: usize>(comm: MPI_Comm, flags: [bool; N]) -> [bool; N] {
+    let mut unset = flags.map(|flag| u8::from(!flag));
+    // SAFETY: the same contract.
+    unsafe { bitwise_and(comm, &mut unset) };
+    unset.map(|unset| unset == 0)
+}
+
+/// The type and the operation of a bitwise and of bytes.
 pub fn bytes_and() -> (MPI_Datatype, MPI_Op) {
     (Scalar::U8.handle(), Builtin::BitAnd.handle())
 }

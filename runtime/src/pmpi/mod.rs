@@ -24,7 +24,7 @@ mod types;
 
 pub use items::Items;
 pub use library::{bind, mpi_library};
-pub use members::{bitwise_and, bytes_and, has_the_ranks_of, ranks_within};
+pub use members::{bitwise_and, bytes_and, has_the_ranks_of, on_any_rank, ranks_within};
 pub use symbols::{
     COLLSEL_COMM_TYPE_SHARED, COLLSEL_THREAD_MULTIPLE, bind_linked, handles, library, typed_like,
 };

@@ -116,14 +116,15 @@ macro_rules! functions {
 
 // The shim defines the first ones too, and collsel's own calls must not come back to it.
 functions! {
-    shimmed: PMPI_Init PMPI_Init_thread PMPI_Comm_free PMPI_Comm_disconnect PMPI_Allgather
+    shimmed: PMPI_Init PMPI_Init_thread PMPI_Comm_dup PMPI_Comm_split_type
+        PMPI_Comm_free PMPI_Comm_disconnect PMPI_Allgather
         PMPI_Allgatherv PMPI_Allreduce PMPI_Alltoall PMPI_Alltoallv PMPI_Alltoallw
         PMPI_Barrier PMPI_Bcast PMPI_Exscan PMPI_Gather PMPI_Gatherv
         PMPI_Reduce PMPI_Reduce_scatter PMPI_Reduce_scatter_block PMPI_Scan PMPI_Scatter PMPI_Scatterv;
     others: PMPI_Abort PMPI_Comm_call_errhandler PMPI_Comm_compare PMPI_Comm_create_keyval
-        PMPI_Comm_dup PMPI_Comm_get_attr PMPI_Comm_get_errhandler PMPI_Comm_get_name
+        PMPI_Comm_get_attr PMPI_Comm_get_errhandler PMPI_Comm_get_name
         PMPI_Comm_get_parent PMPI_Comm_group PMPI_Comm_rank PMPI_Comm_set_attr PMPI_Comm_set_errhandler
-        PMPI_Comm_set_name PMPI_Comm_size PMPI_Comm_split_type PMPI_Comm_test_inter
+        PMPI_Comm_set_name PMPI_Comm_size PMPI_Comm_test_inter
         PMPI_Errhandler_free PMPI_Error_string PMPI_Finalize PMPI_Finalized PMPI_Get_count
         PMPI_Get_library_version PMPI_Group_free PMPI_Group_translate_ranks PMPI_Iallgather
         PMPI_Iallgatherv PMPI_Iallreduce PMPI_Ialltoall PMPI_Ialltoallv PMPI_Ialltoallw

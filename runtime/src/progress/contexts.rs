@@ -33,18 +33,19 @@ impl Contexts {
         self.free[context / 8] |= u8::from(self.users[context] == 0) << (context % 8);
     }
 
-    /// Whether the claim holds, or `None` if the claimant has to wait.
-    pub fn claim(&mut self, context: Context, seniority: Seniority) -> Option<bool> {
-        match self.claims.get(&context) {
-            _ if self.users[context] > 0 => Some(false),
-            Some(other) => (*other > seniority).then_some(false),
-            None => Some(self.claims.insert(context, seniority).is_none()),
+    /// Whether the claim on all of `ids` holds, or `None` if the claimant has to wait.
+    pub fn claim(&mut self, ids: &[Context], seniority: Seniority) -> Option<bool> {
+        let rival = ids.iter().filter_map(|id| self.claims.get(id).copied()).max();
+        if rival > Some(seniority) || ids.iter().any(|&id| self.users[id] > 0) {
+            return Some(false);
         }
+        rival.is_none().then(|| self.claims.extend(ids.iter().map(|&id| (id, seniority))))?;
+        Some(true)
     }
 
     /// Ends a claim that held.
-    pub fn withdraw(&mut self, context: Context) {
-        self.claims.remove(&context);
+    pub fn withdraw(&mut self, ids: &[Context]) {
+        ids.iter().for_each(|id| _ = self.claims.remove(id));
     }
 
     /// How many ids there are.
@@ -66,10 +67,11 @@ mod tests {
     fn a_senior_claim_waits_and_a_junior_one_fails() {
         let mut contexts = Contexts::new(16);
         contexts.hold(1);
-        assert_eq!(contexts.claim(1, (9, 0)), Some(false));
-        assert_eq!(contexts.claim(2, (0, 5)), Some(true));
-        assert_eq!(contexts.claim(2, (0, 4)), Some(false));
-        assert_eq!(contexts.claim(2, (1, 4)), None);
+        assert_eq!(contexts.claim(&[2, 1], (9, 0)), Some(false));
+        assert_eq!(contexts.claim(&[2], (0, 5)), Some(true));
+        assert_eq!(contexts.claim(&[3, 2], (0, 4)), Some(false));
+        assert_eq!(contexts.claim(&[3, 2], (1, 4)), None);
+        assert_eq!(contexts.claim(&[3], (0, 0)), Some(true), "a claim takes all or nothing");
         assert_eq!(contexts.free_mask(), [0b1111_1101, 0xff], "a claimed id may yet be free");
     }
 }

@@ -1,6 +1,6 @@
-//! How the members of a new communicator agree on a context id.
+//! How the members of a new communicator agree on context ids.
 //!
-//! The members reduce their masks of free ids, pick the same id from the result, claim it, and
+//! The members reduce their masks of free ids, pick the same ids from the result, claim them, and
 //! vote on whether every claim held. No lock is held while a rank that has not made the call yet
 //! is waited for, so agreements may start in any order.
 //!
@@ -13,7 +13,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::Group;
 use super::mask::MaskReduction;
-use crate::progress::{Contexts, Job, Resources, Seniority};
+use crate::progress::{Contexts, Driver, Job, Resources, Seniority};
 use crate::transport::{Context, Progress, Tag};
 use crate::{Error, Result};
 
@@ -21,6 +21,8 @@ use crate::{Error, Result};
 pub struct Agreement {
     is_first_member: bool,
     may_have_rivals: bool,
+    wanted: usize,
+    picked: Vec<Context>,
     seniority: Seniority,
     stage: Stage,
 }
@@ -30,27 +32,28 @@ enum Stage {
     Start,
     /// The masks, followed by the random number.
     Masks,
-    Claim(Context),
+    Claim,
     Vote {
-        context: Context,
         claimed: bool,
     },
 }
 
 /// What an agreement needs next.
-pub enum Need {
+enum Need {
     /// The bitwise and of these bits and the other members'.
     And(Vec<u8>),
     /// Another try, once some other agreement has moved.
     Time,
-    /// Nothing. It holds the context for the new communicator.
-    Nothing(Result<Context>),
+    /// Nothing. It holds the contexts, of which there are none after a veto.
+    Nothing(Result<Vec<Context>>),
 }
 
 impl Agreement {
-    /// All members say the same of whether other agreements may run meanwhile.
-    pub fn new(is_first_member: bool, may_have_rivals: bool) -> Self {
-        Self { is_first_member, may_have_rivals, seniority: (0, 0), stage: Stage::Start }
+    /// For up to `wanted` contexts. All members say the same of that, and of whether other
+    /// agreements may run meanwhile.
+    pub fn new(is_first_member: bool, may_have_rivals: bool, wanted: usize) -> Self {
+        let (picked, stage) = (Vec::new(), Stage::Start);
+        Self { is_first_member, may_have_rivals, wanted, picked, seniority: (0, 0), stage }
     }
 
     /// The first bits of a member that will not take part, where there are so many `contexts`.
@@ -58,13 +61,28 @@ impl Agreement {
         vec![0; contexts.div_ceil(8) + size_of::<u64>()]
     }
 
-    /// Whether the first `answer` shows a veto. The random number is never 0.
-    pub fn is_vetoed(answer: &[u8]) -> bool {
-        answer.last_chunk() == Some(&[0; size_of::<u64>()])
+    /// Holds and gives the contexts, or none if a member has vetoed. `and` reduces over the members.
+    pub fn reach<C>(
+        mut self,
+        driver: &Driver<C>,
+        and: impl Fn(&mut [u8]) -> Result<()>,
+    ) -> Result<Vec<Context>> {
+        let mut answer = Vec::new();
+        loop {
+            let need = self.advance(&answer, &mut driver.acquire()?.resources.contexts);
+            match need {
+                Need::And(bits) => {
+                    answer = bits;
+                    and(&mut answer)?;
+                }
+                Need::Time => std::thread::yield_now(),
+                Need::Nothing(contexts) => return contexts,
+            }
+        }
     }
 
     /// Goes on with the `answer` to the last [`Need::And`].
-    pub fn advance(&mut self, answer: &[u8], contexts: &mut Contexts) -> Need {
+    fn advance(&mut self, answer: &[u8], contexts: &mut Contexts) -> Need {
         loop {
             match self.stage {
                 Stage::Start => {
@@ -83,38 +101,43 @@ impl Agreement {
                     // Agreements that run together start their search far apart.
                     let (count, start) =
                         (contexts.count(), self.seniority.1 as usize % contexts.count());
-                    match (start..count)
-                        .chain(0..start)
-                        .find(|id| mask[id / 8] >> (id % 8) & 1 != 0)
-                    {
-                        Some(context) if self.may_have_rivals => self.stage = Stage::Claim(context),
-                        Some(context) => {
-                            contexts.hold(context);
-                            return Need::Nothing(Ok(context));
+                    let is_free = |id: &Context| mask[id / 8] >> (id % 8) & 1 != 0;
+                    let free = (start..count).chain(0..start).filter(is_free);
+                    self.picked = free.take(self.wanted).collect();
+                    match () {
+                        // Only a veto makes the random number 0.
+                        () if self.seniority.1 == 0 => return Need::Nothing(Ok(Vec::new())),
+                        () if self.picked.is_empty() => {
+                            return Need::Nothing(Err(Error::ContextsExhausted(count)));
                         }
-                        None => return Need::Nothing(Err(Error::ContextsExhausted(count))),
+                        () if self.may_have_rivals => self.stage = Stage::Claim,
+                        () => return self.hold(contexts),
                     }
                 }
-                Stage::Claim(context) => {
-                    let Some(claimed) = contexts.claim(context, self.seniority) else {
+                Stage::Claim => {
+                    let Some(claimed) = contexts.claim(&self.picked, self.seniority) else {
                         return Need::Time;
                     };
-                    self.stage = Stage::Vote { context, claimed };
+                    self.stage = Stage::Vote { claimed };
                     return Need::And(vec![claimed.into()]);
                 }
-                Stage::Vote { context, claimed } => {
+                Stage::Vote { claimed } => {
                     if claimed {
-                        contexts.withdraw(context);
+                        contexts.withdraw(&self.picked);
                     }
                     if answer == [1] {
-                        contexts.hold(context);
-                        return Need::Nothing(Ok(context));
+                        return self.hold(contexts);
                     }
                     self.seniority.0 += 1;
                     self.stage = Stage::Start;
                 }
             }
         }
+    }
+
+    fn hold(&mut self, contexts: &mut Contexts) -> Need {
+        self.picked.iter().for_each(|&context| contexts.hold(context));
+        Need::Nothing(Ok(std::mem::take(&mut self.picked)))
     }
 }
 
@@ -133,7 +156,7 @@ pub struct AgreementJob {
 impl AgreementJob {
     pub fn new(group: Arc<Group>, tag: Tag, may_have_rivals: bool, outcome: Outcome) -> Self {
         Self {
-            agreement: Agreement::new(group.rank == 0, may_have_rivals),
+            agreement: Agreement::new(group.rank == 0, may_have_rivals, 1),
             group,
             tag,
             round: None,
@@ -156,7 +179,7 @@ impl Job for AgreementJob {
             }
             Need::Time => Progress::Idle,
             Need::Nothing(outcome) => {
-                self.outcome.get_or_init(|| outcome);
+                self.outcome.get_or_init(|| outcome.map(|contexts| contexts[0]));
                 Progress::Done
             }
         }

@@ -4,5 +4,5 @@ mod agreement;
 mod group;
 mod mask;
 
-pub use agreement::{Agreement, AgreementJob, Need, Outcome};
+pub use agreement::{Agreement, AgreementJob, Outcome};
 pub use group::{Group, Members};

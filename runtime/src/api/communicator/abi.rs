@@ -6,9 +6,8 @@ use super::Communicator;
 use crate::Result;
 use crate::abi::{AbiCall, Reason};
 use crate::pmpi::bitwise_and;
-use crate::team::{Agreement, Members, Need};
+use crate::team::{Agreement, Members};
 
-/// All but `run_abi` may be called while another thread uses `self`.
 #[doc(hidden)]
 impl Communicator {
     /// Runs what `call` gives, or else calls `library`, which is to make it through the MPI library.
@@ -26,31 +25,19 @@ impl Communicator {
     }
 
     /// Collective over `comm` alone: a communicator that shares this one's runtime, for `members` of
-    /// it, unless some rank [declines](Self::decline).
+    /// it, unless some rank [declines](Self::decline). Another thread may be using `self` meanwhile.
     ///
     /// # Safety
     /// `comm` is live and has those ranks, and a blocking collective may be called on it.
     pub unsafe fn adopt(&self, comm: MPI_Comm, members: Members) -> Result<Option<Self>> {
         let (blueprint, runtime) = (self.endpoint.subset(members), self.runtime());
-        let mut agreement = Agreement::new(blueprint.group().rank == 0, runtime.nonblocking);
-        let mut answer = Vec::new();
-        while !Agreement::is_vetoed(&answer) {
-            let need =
-                agreement.advance(&answer, &mut runtime.driver.acquire()?.resources.contexts);
-            match need {
-                Need::And(bits) => {
-                    answer = bits;
-                    // SAFETY: the same contract.
-                    unsafe { bitwise_and(comm, &mut answer) };
-                }
-                Need::Time => std::thread::yield_now(),
-                Need::Nothing(context) => {
-                    let endpoint = blueprint.build(Some(context?));
-                    return Ok(Some(Self::on(endpoint, self.machine.clone())));
-                }
-            }
-        }
-        Ok(None)
+        let agreement = Agreement::new(blueprint.group().rank == 0, runtime.nonblocking, 1);
+        let contexts = agreement.reach(&runtime.driver, |bits| {
+            // SAFETY: the same contract.
+            unsafe { bitwise_and(comm, bits) };
+            Ok(())
+        })?;
+        Ok(contexts.first().map(|&it| Self::on(blueprint.build(it), self.machine.clone())))
     }
 
     /// Answers the other ranks' [`adopt`](Self::adopt), without a touch of the engine.
@@ -62,13 +49,16 @@ impl Communicator {
         unsafe { bitwise_and(comm, &mut Agreement::veto(self.runtime().contexts)) };
     }
 
-    /// Whether calls are recorded.
-    pub fn is_traced(&self) -> bool {
-        self.endpoint.runtime.trace.is_some()
+    /// Collective: a duplicate, for which most calls send nothing.
+    pub fn offspring(&self) -> Result<Self> {
+        let context = self.endpoint.take_context()?;
+        Ok(Self::on(self.endpoint.duplicate().build(context), self.machine.clone()))
     }
 
-    /// A communicator for `members` that has no context, and so passes every call on.
-    pub fn observer(&self, members: Members) -> Self {
-        Self::on(self.endpoint.subset(members).build(None), self.machine.clone())
+    /// What takes the place of an unused [offspring](Self::offspring), for some of its ranks. These
+    /// `members` are numbered as in the runtime.
+    pub fn narrowed(&self, members: Members) -> Self {
+        self.runtime().driver.engine().resources.contexts.hold(self.endpoint.context);
+        Self::on(self.endpoint.subset(members).build(self.endpoint.context), self.machine.clone())
     }
 }

@@ -58,7 +58,7 @@ impl Communicator {
         let machine = self.machine.clone();
         Ok(self.request(job, move || {
             let context = outcome.get().expect("a finished agreement").clone()?;
-            Ok(Self::on(blueprint.build(Some(context)), machine))
+            Ok(Self::on(blueprint.build(context), machine))
         }))
     }
 }

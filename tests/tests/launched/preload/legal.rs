@@ -71,11 +71,11 @@ fn what_libraries_let_pass_is_served() {
     let bench = Bench::new(direct);
     let program = bench.compile("tolerated.c", &[]);
     for (name, value) in [
-        ("COLLSEL_DEFERRED_CALLS", "16"),
+        ("COLLSEL_SHARED_MEMORY", "true"),
         ("COLLSEL_SINGLE_COPY_BYTES", "2KiB"),
         ("COLLSEL_SHARED_MEMORY", "false"),
     ] {
-        assert_eq!(bench.passes(Job::local().env(name, value), 3, &[&program]).len(), 9, "{name}");
+        assert_eq!(bench.passes(Job::local().env(name, value), 3, &[&program]).len(), 10, "{name}");
     }
 }
 
@@ -97,6 +97,13 @@ fn a_message_about_lengths_counts_bytes() {
 }
 
 #[test]
+fn lengths_that_only_the_root_can_see_to_differ_end_the_job() {
+    let bench = Bench::plain();
+    let ended = bench.add(Job::local(), 2, &[], &[&bench.compile("traffic.c", &[]), "short"]).run();
+    assert!(ended.status != 0 && ended.stderr.contains("the output has 4 bytes"), "{ended:#?}");
+}
+
+#[test]
 fn pending_calls_windows_files_and_traps_are_left_as_they_are() {
     let bench = Bench::plain();
     let (program, file) = (bench.compile("alongside.c", &["-lm"]), bench.path("file"));
@@ -112,7 +119,7 @@ fn pending_calls_windows_files_and_traps_are_left_as_they_are() {
 }
 
 #[test]
-fn once_a_rank_has_a_session_new_communicators_go_to_the_library() {
+fn the_communicators_of_a_session_go_to_the_library() {
     // Open MPI has sessions only from release 5.
     if is_open_mpi() && collsel::mpi_library().as_str() < "Open MPI 5" {
         return;
@@ -125,7 +132,7 @@ fn once_a_rank_has_a_session_new_communicators_go_to_the_library() {
     let line = said.lines().find(|line| line.ends_with("of an MPI session"));
     // MPICH 4.0 ends the world only with the last session, and so counts two more calls.
     let calls = line.and_then(|line| line.split_whitespace().nth(1));
-    assert!(matches!(calls, Some("3" | "5")), "{said}");
+    assert!(matches!(calls, Some("2" | "4")), "{said}");
 }
 
 #[test]

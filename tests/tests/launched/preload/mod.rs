@@ -34,7 +34,7 @@ impl Bench {
         let (picked, fallbacks) = (list(&rules), list(&fallback));
         // Each layout of the tests is near to one of these two.
         let profile = format!(
-            "version: 1\nparameters: {{deferred_calls: 0}}\nrules: {{{fallbacks}}}\nlayouts:\n\
+            "version: 1\nrules: {{{fallbacks}}}\nlayouts:\n\
              - {{nodes: 1, ranks_per_node: 3, {picked}}}\n\
              - {{nodes: 2, ranks_per_node: 2, {picked}}}\n"
         );

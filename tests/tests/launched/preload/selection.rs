@@ -3,7 +3,7 @@
 use collsel::algorithms::Collective::Allreduce;
 use collsel_tests::launch::Job;
 
-use super::{Bench, add, notices, passed};
+use super::{Bench, add, notices, passed, served};
 
 const PASSED_OVER: &str = "passed over a rule";
 
@@ -62,17 +62,12 @@ fn a_rule_that_needs_a_power_of_two_yields_on_three_ranks() {
 }
 
 #[test]
-fn a_communicator_is_set_up_after_many_calls_or_at_a_large_one() {
+fn communicators_are_served_from_their_first_call_unless_they_have_no_parent() {
     let bench = Bench::plain();
-    let program = bench.compile("deferred.c", &[]);
-    let passed_on = |job: Job| {
-        bench.passes(job.env("COLLSEL_DEFERRED_CALLS", "16"), 3, &[&program]);
-        let traced = bench.traced(&["algorithm", "bytes", "calls"]);
-        Vec::from_iter(
-            traced.iter().filter_map(|row| row.strip_prefix("native ").map(String::from)),
-        )
-    };
-    assert_eq!(passed_on(Job::local()), ["12 5", "4 16"]);
-    assert!(passed_on(Job::local().env("COLLSEL_REPRODUCIBLE", "true")).is_empty());
-    assert!(passed_on(Job::local().env("COLLSEL_ALLREDUCE", "ring")).is_empty());
+    let job = Job::local().env("COLLSEL_SUMMARY", "1");
+    let finished = passed(bench.add(job, 3, &[], &[&bench.compile("constructors.c", &[])]));
+    // Ten constructors with a parent, and three without, whose first call of three is passed on.
+    let waiting = finished.stderr.lines().find(|line| line.ends_with("with even blocks"));
+    assert_eq!(waiting.and_then(|it| it.split_whitespace().nth(1)), Some("3"), "{finished:#?}");
+    assert_eq!(served(&finished, "alltoallv"), 2 * 10 + 3, "{finished:#?}");
 }
