@@ -67,11 +67,42 @@ impl Collective {
         self.has_private_counts() || matches!(self, Self::Allgatherv | Self::ReduceScatter)
     }
 
-    /// Whether some rank does not know all the counts, so that size cannot steer the choice.
+    /// Whether some rank does not know all the counts.
     #[inline]
     pub fn has_private_counts(self) -> bool {
         use Collective::*;
         matches!(self, Gatherv | Scatterv | Alltoallv | Alltoallw)
+    }
+}
+
+/// One of the ways to make a collective call.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Form {
+    /// As `allreduce`.
+    Blocking,
+    /// As `iallreduce`.
+    Nonblocking,
+    /// As `allreduce_init`, which is then started.
+    Persistent,
+}
+
+impl Form {
+    /// MPI's name for `collective` in this form, in lower case.
+    pub fn name(self, collective: Collective) -> String {
+        match self {
+            Self::Blocking => collective.name().into(),
+            Self::Nonblocking => format!("i{collective}"),
+            Self::Persistent => format!("{collective}_init"),
+        }
+    }
+
+    /// What is left of a [name](Self::name) without its form. No collective's starts with `i`.
+    pub fn strip(name: &str) -> &str {
+        let ending = name.split_at_checked(name.len().saturating_sub("_init".len()));
+        match ending.filter(|(_, end)| end.eq_ignore_ascii_case("_init")) {
+            Some((collective, _)) => collective,
+            None => name.strip_prefix(['i', 'I']).unwrap_or(name),
+        }
     }
 }
 

@@ -52,7 +52,7 @@ pub use algorithm::Algorithm;
 pub use bytes::{Bytes, SizeError};
 pub use case::Case;
 pub use catalog::Family;
-pub use collective::Collective;
+pub use collective::{Collective, Form};
 pub use count_exchange::CountExchange;
 pub use layout::{Layout, LayoutError, Level, Shape};
 pub use name::{Name, NameError};

@@ -78,12 +78,14 @@ impl Problem {
         }
     }
 
-    /// The size that steers the choice of algorithm, which is the same on every rank: the (mean)
-    /// block, or 0 where the counts are private.
+    /// The size that rules go by: the (mean) block, which is the same on every rank. Where the counts
+    /// are private it is this rank's longest block, and rules go by the greatest of those.
     pub fn bytes(&self) -> usize {
         match &self.extent {
             Extent::Even(bytes) => *bytes,
-            Extent::Varying { .. } if self.collective.has_private_counts() => 0,
+            Extent::Varying { send, recv, .. } if self.collective.has_private_counts() => {
+                send.iter().chain(recv).map(|block| block.bytes).max().unwrap_or(0)
+            }
             Extent::Varying { send, recv, .. } => {
                 let each = if self.collective == Collective::Allgatherv { recv } else { send };
                 each.iter().map(|block| block.bytes).sum::<usize>() / each.len().max(1)

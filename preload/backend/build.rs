@@ -4,6 +4,10 @@ use std::path::PathBuf;
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rustc-check-cfg=cfg(open_mpi)");
+    if std::env::var_os("DEP_COLLSEL_OPEN_MPI").is_some() {
+        println!("cargo::rustc-cfg=open_mpi");
+    }
     // rsmpi's bindings name MPI's libraries, and some linkers record them even if nothing that uses
     // them is kept. So each gets an empty stand-in, and a use that is kept fails the build.
     let folder = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets it"));

@@ -1,5 +1,6 @@
 //! The lookup: from a collective and a size to an algorithm, for one shape of communicator.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use collsel_algorithms::{Algorithm, Bytes, Collective, Shape, Situation};
@@ -93,6 +94,25 @@ impl Table {
         let is_capped = column.smp_cap.is_some_and(|(cap_bytes, _)| bytes > cap_bytes);
         let steps = column.lists.iter().map(passed).sum::<usize>() + usize::from(is_capped);
         steps as u32 + scratch_steps(bytes).0
+    }
+
+    /// The sizes above 0 at which some rule starts, in order; none if an algorithm is forced.
+    pub fn thresholds(&self, collective: Collective) -> impl Iterator<Item = usize> + use<> {
+        let column = &self.columns[collective as usize];
+        let is_forced = column.code.is_some() || column.environment.is_some();
+        let starts = column.lists.iter().flatten().map(|entry| entry.from_bytes);
+        BTreeSet::from_iter(starts.filter(|&bytes| bytes > 0 && !is_forced)).into_iter()
+    }
+
+    /// Whether the strongest rule at every size is `native`.
+    pub fn is_native(&self, collective: Collective) -> bool {
+        let column = &self.columns[collective as usize];
+        if let Some(forced) = column.code.as_ref().or(column.environment.as_ref()) {
+            return forced.is_native();
+        }
+        let is_native = |entry: &Entry| entry.algorithm.as_ref().is_ok_and(Algorithm::is_native);
+        let covering = column.lists.iter().position(|list| list[0].from_bytes == 0);
+        covering.is_some_and(|last| column.lists[..=last].iter().flatten().all(is_native))
     }
 
     pub(crate) fn column(&mut self, collective: Collective) -> &mut Column {

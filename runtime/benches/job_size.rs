@@ -55,9 +55,9 @@ fn main() {
             ("even_ranks", Members::Strided { start: 0, stride: 2, len: RANKS / 2 }),
             ("column", Members::Strided { start: 0, stride: 320, len: RANKS / 320 }),
         ] {
-            measured([name, what], members.len(), || world.observer(members));
+            measured([name, what], members.len(), || world.narrowed(members));
         }
-        measured([name, "irregular"], scattered.len(), || world.observer(Members::of(&scattered)));
+        measured([name, "irregular"], scattered.len(), || world.narrowed(Members::of(&scattered)));
     }
 }
 

@@ -46,3 +46,8 @@ fn fake_root(files: &[(impl AsRef<str>, impl AsRef<str>)]) -> tempfile::TempDir 
     }
     root
 }
+
+/// Locks `mutex`. A panic ends the job, which makes poison meaningless.
+pub fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

@@ -1,7 +1,11 @@
-! One program for each of Fortran's bindings: -DMPIF_H, -DUSE_MPI or -DUSE_MPI_F08.
+! One program for two ranks and each of Fortran's bindings: -DMPIF_H, -DUSE_MPI or -DUSE_MPI_F08.
+! -DALLREDUCE_INIT names the persistent call. Open MPI 4 has it as an extension, with -DEXTENSION.
 program bindings
 #if defined(USE_MPI_F08)
   use mpi_f08
+#if defined(EXTENSION)
+  use mpi_f08_ext
+#endif
 #elif defined(USE_MPI)
   use mpi
 #endif
@@ -12,10 +16,15 @@ program bindings
 #if defined(USE_MPI_F08)
   type(MPI_Comm) :: comm, dying
   type(MPI_Datatype) :: absolute, types(64)
+  type(MPI_Op) :: op
+  type(MPI_Request) :: requests(2)
+  procedure(MPI_User_function) :: append
 #else
-  integer :: comm, dying, absolute, types(64)
+  integer :: comm, dying, absolute, types(64), op, requests(2)
+  external :: append
 #endif
-  integer :: error, me, p, r, key, level, ones(64), places(64), own(64), all(64)
+  integer :: error, me, p, r, key, level, ones(64), places(64), bytes(64), own(64)
+  integer, volatile :: all(64), digits(1)
   integer, volatile :: far
   integer(kind=MPI_ADDRESS_KIND) :: address(1)
   double precision :: sums(3)
@@ -51,6 +60,30 @@ program bindings
   flags = me /= 1
   call MPI_Allreduce(MPI_IN_PLACE, flags, 1, MPI_LOGICAL, MPI_LAND, comm, error)
   call check(.not. flags(1), 'logical allreduce')
+  flags = me == 1
+  call MPI_Allreduce(MPI_IN_PLACE, flags, 1, MPI_LOGICAL, MPI_LOR, comm, error)
+  call check(transfer(flags(1), 0) == transfer(.true., 0), 'the compiler''s own true')
+  sums(1:2) = [-abs(me - 1d0), dble(me)]
+  call MPI_Allreduce(MPI_IN_PLACE, sums, 1, MPI_2DOUBLE_PRECISION, MPI_MAXLOC, comm, error)
+  call check(sums(2) == 1, 'maxloc')
+
+  digits = me + 1
+  bytes = 4 * places
+  call MPI_Op_create(append, .false., op, error)
+  call MPI_Iallreduce(MPI_IN_PLACE, digits, 1, MPI_INTEGER, op, comm, requests(1), error)
+  call MPI_Op_free(op, error)
+  call MPI_Ialltoallw(own, ones, bytes, types, all, ones, bytes, types, comm, requests(2), error)
+  call MPI_Waitall(2, requests, MPI_STATUSES_IGNORE, error)
+  call check(digits(1) == 12 .and. all(2) == 100 + me .and. requests(1) == MPI_REQUEST_NULL, 'nonblocking')
+#if defined(ALLREDUCE_INIT)
+  call ALLREDUCE_INIT(MPI_IN_PLACE, digits, 1, MPI_INTEGER, MPI_SUM, comm, MPI_INFO_NULL, requests(1), error)
+  do r = 1, 2
+    call MPI_Start(requests(1), error)
+    call MPI_Wait(requests(1), MPI_STATUS_IGNORE, error)
+  end do
+  call MPI_Request_free(requests(1), error)
+  call check(digits(1) == 48, 'persistent')
+#endif
 
   far = me
   call MPI_Get_address(far, address(1), error)
@@ -111,4 +144,24 @@ subroutine meet_at_deletion(comm, key, attribute, extra, error)
   integer(kind=MPI_ADDRESS_KIND) :: attribute, extra
   common /freed/ dying
   call MPI_Barrier(dying, error)
+end subroutine
+
+! Writes the left operand's digit before the right one's.
+subroutine append(lefts, rights, count, datatype)
+#if defined(USE_MPI_F08)
+  use mpi_f08
+  use iso_c_binding
+  type(c_ptr), value :: lefts, rights
+  type(MPI_Datatype) :: datatype
+  integer, pointer :: left, right
+  integer :: count
+  call c_f_pointer(lefts, left)
+  call c_f_pointer(rights, right)
+  right = 10 * left + right
+#else
+  use mpi
+  integer :: lefts, rights, count, datatype
+  rights = 10 * lefts + rights
+#endif
+  if (count /= 1 .or. datatype /= MPI_INTEGER) error stop 'FAILED: the arguments of an operation'
 end subroutine

@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   PRINT(MPI_Session_init);
   PRINT(MPI_Comm_create_from_group);
   PRINT(MPI_Intercomm_create_from_groups);
-  PRINT(MPI_Allreduce_init);
+  PRINT(MPI_Psend_init);
   PRINT(MPI_Send_c);
   return MPI_Finalize();
 }

@@ -51,7 +51,7 @@ static void what_cannot_be_freed_stays_as_it_was(void) {
 
   MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, refuse_once, &refusing, NULL);
   MPI_Comm_dup(MPI_COMM_WORLD, &kept), MPI_Comm_set_name(kept, "kept");
-  /* MPICH reports only the failure of the oldest attribute, so this one comes before collsel's. */
+  /* MPICH reports only the failure of the oldest attribute, which would be collsel's. */
   MPI_Comm_set_attr(kept, refusing, NULL), counts_its_ranks(kept, p);
   CHECK(MPI_Comm_free(&kept) != MPI_SUCCESS);
   MPI_Comm_get_name(kept, name, &(int){0}), CHECK(strcmp(name, "kept") == 0);

@@ -22,6 +22,9 @@ WEAK int MPI_Gatherv_c(In, MPI_Count, Type, void *, Counts, Places, Type, int, M
 WEAK int MPI_Scatterv_c(In, Counts, Places, Type, void *, MPI_Count, Type, int, MPI_Comm);
 WEAK int MPI_Alltoallv_c(In, Counts, Places, Type, void *, Counts, Places, Type, MPI_Comm);
 WEAK int MPI_Alltoallw_c(In, Counts, Places, const Type *, void *, Counts, Places, const Type *, MPI_Comm);
+WEAK int MPI_Iallgatherv_c(In, MPI_Count, Type, void *, Counts, Places, Type, MPI_Comm, MPI_Request *);
+WEAK int MPI_Alltoallw_init_c(In, Counts, Places, const Type *, void *, Counts, Places, const Type *, MPI_Comm, MPI_Info, MPI_Request *);
+WEAK int MPI_Alltoallw_init(In, const int *, const int *, const Type *, void *, const int *, const int *, const Type *, MPI_Comm, MPI_Info, MPI_Request *);
 #endif
 
 enum { N = 3, ROOT = 1 };
@@ -61,6 +64,15 @@ static void all_collectives(int is_large) {
   CALL(Alltoallv, (in, long_n, long_at, t, out, long_n, long_at, t, world), (in, n, at, t, out, n, at, t, world));
   FOR(r, p) CHECK(out[at[r] + 2] == value(r, at[me] + 2));
   CALL(Alltoallw, (in, long_n, long_bytes, types, out, long_n, long_bytes, types, world), (in, n, bytes, types, out, n, bytes, types, world));
+  FOR(r, p) CHECK(out[at[r] + 2] == value(r, at[me] + 2));
+
+  MPI_Request request;
+  CALL(Iallgatherv, (in, N, t, out, long_n, long_at, t, world, &request), (in, N, t, out, n, at, t, world, &request));
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  FOR(r, p) CHECK(out[at[r] + 2] == value(r, 2));
+  if (is_large) MPI_Alltoallw_init_c(in, long_n, long_bytes, types, out, long_n, long_bytes, types, world, MPI_INFO_NULL, &request);
+  else MPI_Alltoallw_init(in, n, bytes, types, out, n, bytes, types, world, MPI_INFO_NULL, &request);
+  CLEAR(), MPI_Start(&request), MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_Request_free(&request);
   FOR(r, p) CHECK(out[at[r] + 2] == value(r, at[me] + 2));
   release(in, p * N), release(out, p * N);
 }

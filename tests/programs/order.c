@@ -1,8 +1,7 @@
 /* The order of reductions, on three ranks and on four that alternate between two nodes. */
 #include "check.h"
 
-/* A 2x2 matrix lies in every other int. No gap follows the last: users' operations go to the MPI
- * library, and MPICH 4.0.2 then gets a reduce_scatter on four ranks wrong, with or without collsel. */
+/* A 2x2 matrix lies in every other int. */
 enum { PRIME = 10007, SPAN = 7 };
 
 static void fill(int *matrix, int rank, int block) { FOR(i, 4) matrix[2 * i] = value(rank, 5 * block + i * i) % PRIME; }

@@ -3,6 +3,7 @@
  *   traffic sums COUNT ROUNDS     a barrier and an allreduce of ints, with new data each round
  *   traffic bcasts COUNT ROUNDS   a bcast of ints, likewise
  *   traffic floats                an allreduce of one double
+ *   traffic kinds                 two sums, a nonblocking call with a user's operation, and a neighbourhood call
  *   traffic short                 a scatter whose receivers have too little room, with errors returned
  *   traffic killed                the last rank lists its shared memory, and dies in a collective
  *   traffic absent FOLDER         rank 0 comes late to a barrier, and then stays outside MPI
@@ -32,6 +33,20 @@ static void bcasts(int n, int rounds) {
     FOR(i, n) CHECK(data[i] == value(0, round + i));
   }
   release(data, n);
+}
+
+static void keep(void *lefts, void *rights, int *count, MPI_Datatype *type) { (void)lefts, (void)rights, (void)count, (void)type; }
+
+static void kinds(void) {
+  MPI_Op op;
+  MPI_Datatype pair;
+  MPI_Request request;
+  MPI_Comm ring;
+  sums(1, 0, 2);
+  MPI_Op_create(keep, 1, &op), MPI_Type_contiguous(2, MPI_INT, &pair), MPI_Type_commit(&pair);
+  MPI_Iallreduce(ints(2), ints(2), 1, pair, op, MPI_COMM_WORLD, &request), MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Cart_create(MPI_COMM_WORLD, 1, &p, &(int){1}, 0, &ring);
+  MPI_Neighbor_allgather(&me, 1, MPI_INT, ints(2), 1, MPI_INT, ring);
 }
 
 static void too_short(void) {
@@ -79,6 +94,7 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[1], "sums")) sums(atoi(argv[2]), 0, atoi(argv[3]));
   if (!strcmp(argv[1], "bcasts")) bcasts(atoi(argv[2]), atoi(argv[3]));
   if (!strcmp(argv[1], "floats")) same_bits_everywhere(MPI_COMM_WORLD, 1);
+  if (!strcmp(argv[1], "kinds")) kinds();
   if (!strcmp(argv[1], "short")) too_short();
   if (!strcmp(argv[1], "killed")) killed();
   if (!strcmp(argv[1], "absent")) absent(argv[2]);

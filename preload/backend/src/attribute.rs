@@ -2,6 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 
+use collsel::abi::never_copy;
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::mpi_call;
 
@@ -31,17 +32,13 @@ impl Attribute {
         let code = unsafe { mpi_call!(PMPI_Comm_set_attr(comm, self.0, std::ptr::null_mut())) };
         assert_eq!(code, 0, "collsel: cannot set an attribute on a communicator");
     }
-}
 
-unsafe extern "C" fn never_copy(
-    _: MPI_Comm,
-    _: c_int,
-    _: *mut c_void,
-    _: *mut c_void,
-    _: *mut c_void,
-    copied: *mut c_int,
-) -> c_int {
-    // SAFETY: MPI passes the address of the flag.
-    unsafe { *copied = 0 };
-    0
+    /// Takes it off `comm` again, which calls this key's function.
+    ///
+    /// # Safety
+    /// `comm` is live and has it.
+    pub unsafe fn unwatch(self, comm: MPI_Comm) {
+        // SAFETY: the same contract.
+        unsafe { mpi_call!(PMPI_Comm_delete_attr(comm, self.0)) };
+    }
 }

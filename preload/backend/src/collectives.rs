@@ -1,108 +1,151 @@
-//! The 17 collectives and their large-count forms, each described for the runtime.
+//! The 17 collectives in all their forms, each described for the runtime.
 
 use std::ffi::{c_int, c_void};
 
 use collsel::abi::Blocks::{self, Each, Mixed, One, OwnOf, Packed, Placed};
 use collsel::abi::{AbiCall, Data, IN_PLACE};
 use collsel::algorithms::Collective::{self, *};
-use collsel::mpi::ffi::{MPI_Comm, MPI_Datatype as Type, MPI_Op as Op};
+use collsel::algorithms::Form;
+use collsel::mpi::ffi::{MPI_Comm, MPI_Datatype as Type, MPI_Info, MPI_Op as Op, MPI_Request};
 
 use crate::job::Job;
+use crate::shortcut;
 
 type Buffer = *const c_void;
 
-/// Defines each function twice: with `int` for `Count`, and by its `_c` name with `MPI_Count`.
+/// Defines each collective twice: with `int` for `Count`, and by its `_c` names with `MPI_Count`.
 macro_rules! collectives {
-    ($($name:ident $arguments:tt => $call:expr;)*) => {$(
+    ($($collective:ident $name:ident $nonblocking:ident $arguments:tt => $call:expr;)*) => {$(
         const _: () = {
             type Count = c_int;
-            collective!(stringify!($name), $arguments => $call);
+            forms!($collective $name $nonblocking "", $arguments => $call);
+            // Open MPI 4 has the persistent ones as an extension.
+            #[cfg(open_mpi)]
+            persistent!(concat!("MPIX_", stringify!($name), "_init"), $collective, $arguments => $call);
         };
         const _: () = {
             type Count = collsel::abi::Count;
-            collective!(concat!(stringify!($name), "_c"), $arguments => $call);
+            forms!($collective $name $nonblocking "_c", $arguments => $call);
         };
     )*};
 }
 
-macro_rules! collective {
-    ($name:expr, ($($argument:ident: $type:ty),*) => $call:expr) => {
-        #[unsafe(export_name = concat!("collsel_", $name))]
-        #[allow(clippy::useless_conversion, reason = "only a large count has the runtime's type")]
-        unsafe extern "C" fn intercept($($argument: $type,)* comm: MPI_Comm) -> c_int {
-            let library = move || {
-                let function = crate::own!($name, fn($($type,)* MPI_Comm));
-                // SAFETY: the arguments are the program's, for this same function of MPI.
-                unsafe { function($($argument,)* comm) }
-            };
-            match Job::current() {
-                // SAFETY: as above.
-                Some(job) => unsafe { job.intercept(comm, #[inline(always)] move || $call, library) },
-                None => library(),
-            }
-        }
+macro_rules! forms {
+    ($collective:ident $name:ident $nonblocking:ident $suffix:literal, $arguments:tt => $call:expr) => {
+        export!(concat!("MPI_", stringify!($name), $suffix), Blocking $collective, $arguments () =>
+            |job, comm, library| job.run(comm, #[inline(always)] move || $call, library));
+        export!(concat!("MPI_", stringify!($nonblocking), $suffix), Nonblocking $collective,
+            $arguments (request: *mut MPI_Request) =>
+            |job, comm, library| job.start(Form::Nonblocking, comm, &$call, request, &library));
+        persistent!(concat!("MPI_", stringify!($name), "_init", $suffix), $collective, $arguments => $call);
     };
 }
 
-collective!("MPI_Barrier", () => AbiCall::new(Barrier, None, None));
+macro_rules! persistent {
+    ($name:expr, $collective:ident, $arguments:tt => $call:expr) => {
+        export!($name, Persistent $collective, $arguments (info: MPI_Info, request: *mut MPI_Request) =>
+            |job, comm, library| job.start(Form::Persistent, comm, &$call, request, &library));
+    };
+}
+
+/// Exports one function. It has no frame of its own, so that a shortcut is a comparison and a jump.
+macro_rules! export {
+    ($name:expr, $form:ident $collective:ident, ($($argument:ident: $type:ty),*) ($($last:ident: $last_type:ty),*) =>
+        |$job:ident, $comm:ident, $library:ident| $serve:expr) => {
+        const _: () = {
+            #[unsafe(export_name = concat!("collsel_", $name))]
+            unsafe extern "C" fn enter($($argument: $type,)* comm: MPI_Comm, $($last: $last_type),*) -> c_int {
+                // SAFETY: the arguments are the program's, for this same function of MPI.
+                unsafe {
+                    match shortcut::is_open(Form::$form, $collective, comm) {
+                        true => pass($($argument,)* comm, $($last),*),
+                        false => serve($($argument,)* comm, $($last),*),
+                    }
+                }
+            }
+
+            #[inline(never)]
+            unsafe extern "C" fn pass($($argument: $type,)* comm: MPI_Comm, $($last: $last_type),*) -> c_int {
+                let function = crate::own!($name, fn($($type,)* MPI_Comm $(, $last_type)*));
+                // SAFETY: as above.
+                unsafe { function($($argument,)* comm, $($last),*) }
+            }
+
+            #[inline(never)]
+            #[allow(clippy::useless_conversion, reason = "only a large count has the runtime's type")]
+            unsafe extern "C" fn serve($($argument: $type,)* $comm: MPI_Comm, $($last: $last_type),*) -> c_int {
+                // SAFETY: as above.
+                unsafe {
+                    let $library = move || pass($($argument,)* $comm, $($last),*);
+                    let Some($job) = Job::current() else { return $library() };
+                    $serve
+                }
+            }
+        };
+    };
+}
+
+forms!(Barrier Barrier Ibarrier "", () => AbiCall::new(Barrier, None, None));
+#[cfg(open_mpi)]
+persistent!("MPIX_Barrier_init", Barrier, () => AbiCall::new(Barrier, None, None));
 
 collectives! {
-    MPI_Bcast(data: Buffer, count: Count, kind: Type, root: c_int)
+    Bcast Bcast Ibcast(data: Buffer, count: Count, kind: Type, root: c_int)
         => AbiCall { root, ..AbiCall::new(Bcast, None, Data::at(data, One(count.into(), kind))) };
 
-    MPI_Reduce(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op, root: c_int)
+    Reduce Reduce Ireduce(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op, root: c_int)
         => AbiCall { root, ..reduces(Reduce, from, to, [One(count.into(), kind); 2], op) };
 
-    MPI_Allreduce(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
+    Allreduce Allreduce Iallreduce(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
         => reduces(Allreduce, from, to, [One(count.into(), kind); 2], op);
 
-    MPI_Scan(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
+    Scan Scan Iscan(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
         => reduces(Scan, from, to, [One(count.into(), kind); 2], op);
 
-    MPI_Exscan(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
+    Exscan Exscan Iexscan(from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
         => reduces(Exscan, from, to, [One(count.into(), kind); 2], op);
 
-    MPI_Reduce_scatter_block
+    ReduceScatterBlock Reduce_scatter_block Ireduce_scatter_block
         (from: Buffer, to: Buffer, count: Count, kind: Type, op: Op)
         => reduces(ReduceScatterBlock, from, to, [Each(count.into(), kind), One(count.into(), kind)], op);
 
-    MPI_Reduce_scatter
+    ReduceScatter Reduce_scatter Ireduce_scatter
         (from: Buffer, to: Buffer, counts: *const Count, kind: Type, op: Op)
         => reduces(ReduceScatter, from, to, [Packed(counts.into(), kind), OwnOf(counts.into(), kind)], op);
 
-    MPI_Allgather
+    Allgather Allgather Iallgather
         (from: Buffer, sent: Count, send: Type, to: Buffer, count: Count, kind: Type)
         => moves(Allgather, (from, One(sent.into(), send)), (to, Each(count.into(), kind)), 0);
 
-    MPI_Allgatherv
+    Allgatherv Allgatherv Iallgatherv
         (from: Buffer, sent: Count, send: Type, to: Buffer, counts: *const Count, places: *const Count, kind: Type)
         => moves(Allgatherv, (from, One(sent.into(), send)), (to, Placed(counts.into(), places.into(), kind)), 0);
 
-    MPI_Gather
+    Gather Gather Igather
         (from: Buffer, sent: Count, send: Type, to: Buffer, count: Count, kind: Type, root: c_int)
         => moves(Gather, (from, One(sent.into(), send)), (to, Each(count.into(), kind)), root);
 
-    MPI_Gatherv
+    Gatherv Gatherv Igatherv
         (from: Buffer, sent: Count, send: Type, to: Buffer, counts: *const Count, places: *const Count, kind: Type, root: c_int)
         => moves(Gatherv, (from, One(sent.into(), send)), (to, Placed(counts.into(), places.into(), kind)), root);
 
-    MPI_Scatter
+    Scatter Scatter Iscatter
         (from: Buffer, sent: Count, send: Type, to: Buffer, count: Count, kind: Type, root: c_int)
         => moves(Scatter, (from, Each(sent.into(), send)), (to, One(count.into(), kind)), root);
 
-    MPI_Scatterv
+    Scatterv Scatterv Iscatterv
         (from: Buffer, sent: *const Count, starts: *const Count, send: Type, to: Buffer, count: Count, kind: Type, root: c_int)
         => moves(Scatterv, (from, Placed(sent.into(), starts.into(), send)), (to, One(count.into(), kind)), root);
 
-    MPI_Alltoall
+    Alltoall Alltoall Ialltoall
         (from: Buffer, sent: Count, send: Type, to: Buffer, count: Count, kind: Type)
         => moves(Alltoall, (from, Each(sent.into(), send)), (to, Each(count.into(), kind)), 0);
 
-    MPI_Alltoallv
+    Alltoallv Alltoallv Ialltoallv
         (from: Buffer, sent: *const Count, starts: *const Count, send: Type, to: Buffer, counts: *const Count, places: *const Count, kind: Type)
         => moves(Alltoallv, (from, Placed(sent.into(), starts.into(), send)), (to, Placed(counts.into(), places.into(), kind)), 0);
 
-    MPI_Alltoallw
+    Alltoallw Alltoallw Ialltoallw
         (from: Buffer, sent: *const Count, starts: *const Count, send: *const Type,
             to: Buffer, counts: *const Count, places: *const Count, kinds: *const Type)
         => moves(Alltoallw, (from, Mixed(sent.into(), starts.into(), send)), (to, Mixed(counts.into(), places.into(), kinds)), 0);

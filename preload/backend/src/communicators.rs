@@ -4,14 +4,16 @@ use std::cell::{Cell, UnsafeCell};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use collsel::abi::{handles, members_of, ranks_within, with_stack};
+use collsel::abi::{Memory, handles, members_of, ranks_within, with_stack};
+use collsel::algorithms::Collective;
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, mpi_call};
+use collsel_system::locked;
 use rustc_hash::FxHashMap;
 
 use crate::attribute::Attribute;
 use crate::passed::Passed;
-use crate::{freeing, gpu, locked, sessions};
+use crate::{freeing, gpu, sessions, shortcut};
 
 const RECENT: usize = 4;
 
@@ -32,12 +34,18 @@ pub struct Communicators {
     generation: AtomicU64,
     /// Reports those that are freed past the shim.
     attribute: Attribute,
+    /// Whether some rank has a GPU, whose runtime it may yet load.
+    watches_gpus: bool,
 }
 
 /// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
 struct Entry {
     state: UnsafeCell<State>,
-    met_gpu: Cell<bool>,
+    /// From its first call: a bit for each collective that always goes to the library.
+    natives: Cell<Option<u32>>,
+    /// The same for those that need a [detour](Communicators::detour), which all do beside a GPU.
+    detours: Cell<u32>,
+    watch: gpu::Watch,
 }
 
 /// All ranks of a communicator have the same kind at the same call.
@@ -58,7 +66,12 @@ unsafe impl Sync for Communicators {}
 
 impl Entry {
     fn new(state: State) -> Self {
-        Self { state: state.into(), met_gpu: false.into() }
+        Self {
+            state: state.into(),
+            natives: None.into(),
+            detours: u32::MAX.into(),
+            watch: Default::default(),
+        }
     }
 
     #[inline]
@@ -83,14 +96,15 @@ impl Entry {
 
 impl Communicators {
     /// The callback of `attribute` is to [forget](Self::forget) its communicator.
-    pub fn new(world: Communicator, attribute: Attribute) -> Self {
+    pub fn new(world: Communicator, attribute: Attribute, watches_gpus: bool) -> Self {
         let (world, world_key) = (Entry::new(State::Served(world)), key(handles().comm_world));
         let (others, freed) = Default::default();
-        Self { world, world_key, others, freed, generation: 1.into(), attribute }
+        Self { world, world_key, others, freed, generation: 1.into(), attribute, watches_gpus }
     }
 
-    /// Collective over `comm`: what serves a call on it, or why the MPI library has to.
-    /// `is_attended` says of a rank's call whether it blocks, and every rank is sure to make it.
+    /// Collective over `comm`: what serves a call on it and where this rank's buffers may lie, or
+    /// why the MPI library has to. `is_attended` says of a rank's call whether it may block, and
+    /// every rank is sure to make it.
     ///
     /// # Safety
     /// `comm` is live or null, and stays so while the result is used.
@@ -98,26 +112,19 @@ impl Communicators {
     pub unsafe fn serving(
         &self,
         comm: MPI_Comm,
+        collective: Collective,
         is_attended: impl Fn(usize) -> bool,
-        watches_gpus: bool,
-    ) -> Result<&Communicator, Passed> {
-        let entry = match key(comm) == self.world_key {
-            true => &self.world,
-            // SAFETY: the same contract.
-            false => unsafe { self.entry(comm)? },
-        };
-        let tuned = match entry.state() {
-            State::Served(tuned) => tuned,
-            State::Passed(why) => return Err(*why),
-            State::Orphan { rank } if !is_attended(*rank) => return Err(Passed::NotSetUp),
-            // SAFETY: the same contract.
-            _ => unsafe { self.set_up(entry, comm)? },
-        };
-        if watches_gpus && (entry.met_gpu.get() || gpu::has_appeared(tuned)) {
-            entry.met_gpu.set(true);
-            return Err(Passed::Gpu);
+    ) -> Result<(&Communicator, Memory), Passed> {
+        // SAFETY: the same contract.
+        unsafe {
+            let entry = self.entry(comm)?;
+            match entry.state() {
+                State::Served(tuned) if entry.detours.get() >> collective as u32 & 1 == 0 => {
+                    Ok((tuned, Memory::Host))
+                }
+                _ => self.detour(entry, comm, collective, &is_attended),
+            }
         }
-        Ok(tuned)
     }
 
     /// Collective over `parent`: gives a context to the `child` that the library has just made
@@ -128,7 +135,10 @@ impl Communicators {
     pub unsafe fn derive(&self, parent: MPI_Comm, child: MPI_Comm, is_duplicate: bool) {
         // SAFETY: the same contract. No other thread has the child yet.
         unsafe {
-            let Ok(parent) = self.serving(parent, |_| true, false) else { return };
+            let Ok(parent) = self.entry(parent).and_then(|it| self.set_up(it, parent, &|_| true))
+            else {
+                return;
+            };
             self.tidy();
             let (Ok(offspring), Ok(entry)) = (parent.offspring(), self.entry(child)) else {
                 return;
@@ -140,9 +150,23 @@ impl Communicators {
         }
     }
 
+    /// Forgets a communicator that the program is about to free. The attribute goes first, since MPICH
+    /// reports only the oldest one's failure to be deleted.
+    ///
+    /// # Safety
+    /// It is live.
+    pub unsafe fn release(&self, comm: MPI_Comm) {
+        let is_watched = locked(&self.others).contains_key(&key(comm));
+        if is_watched {
+            // SAFETY: the same contract.
+            unsafe { self.attribute.unwatch(comm) };
+        }
+    }
+
     /// Retires the entry of `comm`, if it has one.
     pub fn forget(&self, comm: MPI_Comm) {
         let Some(entry) = locked(&self.others).remove(&key(comm)) else { return };
+        shortcut::close(comm);
         self.generation.fetch_add(1, Ordering::AcqRel);
         if entry.has_communicator() {
             locked(&self.freed).push(*entry);
@@ -170,7 +194,39 @@ impl Communicators {
         drop((others, all));
     }
 
+    /// The way of a communicator's first call, and of those that cannot simply be served.
+    #[inline(never)]
+    unsafe fn detour<'a>(
+        &self,
+        entry: &'a Entry,
+        comm: MPI_Comm,
+        collective: Collective,
+        is_attended: &dyn Fn(usize) -> bool,
+    ) -> Result<(&'a Communicator, Memory), Passed> {
+        // SAFETY: the entry is that of the caller's live communicator.
+        let tuned = unsafe { self.set_up(entry, comm, is_attended)? };
+        let natives = entry.natives.get().unwrap_or_else(|| tuned.left_to_the_library());
+        entry.natives.set(Some(natives));
+        entry.detours.set(if self.watches_gpus { u32::MAX } else { natives });
+        match () {
+            () if natives >> collective as u32 & 1 != 0 => Err(Passed::Chosen),
+            () if !self.watches_gpus => Ok((tuned, Memory::Host)),
+            () if entry.watch.steps_aside(tuned, is_attended(tuned.rank())) => Err(Passed::Gpu),
+            () => Ok((tuned, gpu::memory())),
+        }
+    }
+
+    #[inline(always)]
     unsafe fn entry(&self, comm: MPI_Comm) -> Result<&Entry, Passed> {
+        // SAFETY: the caller's communicator is live or null.
+        if key(comm) == self.world_key {
+            Ok(&self.world)
+        } else {
+            unsafe { self.other_entry(comm) }
+        }
+    }
+
+    unsafe fn other_entry(&self, comm: MPI_Comm) -> Result<&Entry, Passed> {
         let wanted = (self.generation.load(Ordering::Acquire), key(comm));
         // SAFETY: an entry is boxed and lives until its communicator is freed, which starts a new
         // generation.
@@ -216,13 +272,18 @@ impl Communicators {
             .or_insert(Box::new(Entry::new(state))))
     }
 
-    /// Serves `comm` from now on, if it can be. For an orphan, this is collective.
-    #[cold]
+    /// What serves `comm`, which is made if it can be. For an orphan, that is collective.
     unsafe fn set_up<'a>(
         &self,
         entry: &'a Entry,
         comm: MPI_Comm,
+        is_attended: &dyn Fn(usize) -> bool,
     ) -> Result<&'a Communicator, Passed> {
+        match entry.state() {
+            State::Reserved(_) => {}
+            State::Orphan { rank } if is_attended(*rank) => {}
+            _ => return entry.served(),
+        }
         // SAFETY: the entry is this call's, and the communicator is live.
         with_stack(|| unsafe {
             let served = match entry.state() {
@@ -262,6 +323,6 @@ impl Communicators {
 
 /// A number that equal handles, and only they, have in common.
 #[inline]
-fn key(comm: MPI_Comm) -> usize {
+pub fn key(comm: MPI_Comm) -> usize {
     comm.0 as usize
 }

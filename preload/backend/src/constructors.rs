@@ -71,7 +71,7 @@ unsafe fn free(place: *mut MPI_Comm, library: impl FnOnce() -> c_int) -> c_int {
         match (Job::current(), place.as_ref().filter(|comm| !predefined.contains(comm))) {
             (Some(Job { communicators: Ok(all), .. }), Some(&comm)) => {
                 // Here all ranks do so at the same call, whatever the order and time of their callbacks.
-                all.forget(comm);
+                all.release(comm);
                 freeing::free(place, library)
             }
             _ => library(),

@@ -1,11 +1,12 @@
 //! Whether a buffer might be in a GPU's memory, which only the MPI library can reach.
 
+use std::cell::Cell;
 use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
 use collsel::Communicator;
-use collsel::op::BitOr;
+use collsel::abi::{Memory, with_stack};
 use collsel_system::launcher::is_first_rank;
 use collsel_system::loader::{self, Object};
 
@@ -48,15 +49,39 @@ pub fn is_runtime_loaded() -> bool {
     LOADED.load(SeqCst)
 }
 
-/// Collective: whether some rank of `comm` has loaded a runtime for its GPU by now. Programs do so
-/// at any time, and one rank alone cannot decide to pass a call on.
-#[cold]
-pub fn has_appeared(comm: &Communicator) -> bool {
-    static SAID: AtomicBool = AtomicBool::new(false);
-    let mut loaded = u8::from(is_present() && is_runtime_loaded());
-    comm.allreduce_in_place(&mut loaded, BitOr).expect("collsel: the ranks cannot confer");
-    if loaded != 0 && is_first_rank() && !SAID.swap(true, SeqCst) {
-        collsel_system::say(NOTICE);
+/// Where this rank's buffers may lie now.
+pub fn memory() -> Memory {
+    if is_present() && is_runtime_loaded() { Memory::Any } else { Memory::Host }
+}
+
+/// A communicator's look-out for GPU runtimes, which programs load at any time.
+///
+/// One rank alone cannot decide to pass a call on, so one that has a runtime has its buffers copied.
+/// That is slow, so the ranks confer at widening intervals, and step aside together.
+#[derive(Default)]
+pub struct Watch {
+    calls: Cell<u64>,
+    has_met_one: Cell<bool>,
+}
+
+impl Watch {
+    /// Whether the ranks have agreed to step aside. If every rank is sure to be making a blocking
+    /// call, which `is_attended` says, this is collective.
+    pub fn steps_aside(&self, comm: &Communicator, is_attended: bool) -> bool {
+        const LONGEST_INTERVAL: u64 = 1024;
+        static SAID: AtomicBool = AtomicBool::new(false);
+        if is_attended && !self.has_met_one.get() {
+            let calls = self.calls.get() + 1;
+            self.calls.set(calls);
+            if (calls.is_power_of_two() || calls.is_multiple_of(LONGEST_INTERVAL))
+                && with_stack(|| comm.on_any_rank(memory() == Memory::Any)) == Ok(true)
+            {
+                self.has_met_one.set(true);
+                if is_first_rank() && !SAID.swap(true, SeqCst) {
+                    collsel_system::say(NOTICE);
+                }
+            }
+        }
+        self.has_met_one.get()
     }
-    loaded != 0
 }

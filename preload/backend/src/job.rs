@@ -3,15 +3,16 @@
 use std::ffi::c_int;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::time::Instant;
 
-use collsel::abi::AbiCall;
-use collsel::mpi::ffi::{self, MPI_Comm};
-use collsel::{Error, mpi_call};
+use collsel::abi::{AbiCall, Memory, has_progress_hook, with_stack};
+use collsel::algorithms::{Collective, Form};
+use collsel::mpi::ffi::{self, MPI_Comm, MPI_Request};
+use collsel::{Communicator, Error, mpi_call};
 
 use crate::communicators::Communicators;
 use crate::passed::Passed;
 use crate::summary::Summary;
+use crate::{persistent, shortcut};
 
 /// Null but between `MPI_Init` and `MPI_Finalize`.
 static CURRENT: AtomicPtr<Job> = AtomicPtr::new(std::ptr::null_mut());
@@ -20,8 +21,6 @@ static CURRENT: AtomicPtr<Job> = AtomicPtr::new(std::ptr::null_mut());
 pub struct Job {
     pub communicators: Result<Communicators, Passed>,
     pub summary: Option<Summary>,
-    /// Whether some rank has a GPU, whose runtime it may yet load.
-    pub watches_gpus: bool,
 }
 
 impl Job {
@@ -48,33 +47,135 @@ impl Job {
     /// # Safety
     /// The arguments are those of a program's call.
     #[inline(always)]
-    pub unsafe fn intercept(
+    pub unsafe fn run(
         &self,
         comm: MPI_Comm,
         call: impl Fn() -> AbiCall + Copy,
         library: impl Fn() -> c_int,
     ) -> c_int {
-        let started = self.summary.as_ref().and_then(Summary::start);
-        let (mut code, mut passed) = (0, None);
-        let mut pass = |why| (code, passed) = (library(), Some(why));
-        let all = self.communicators.as_ref().map_err(|why| *why);
         // SAFETY: the same contract.
         unsafe {
-            match all.and_then(|all| {
-                all.serving(comm, |rank| call().is_attended(rank), self.watches_gpus)
-            }) {
-                Ok(tuned) => {
-                    if let Err(error) = tuned.run_abi(call, |reason| pass(reason.into())) {
-                        code = raise(comm, &error);
+            let is_attended = move |rank| call().is_attended(rank);
+            self.serve(
+                Form::Blocking,
+                comm,
+                call,
+                is_attended,
+                library,
+                #[inline(always)]
+                |tuned, memory, pass| match memory {
+                    Memory::Host => tuned.run_abi(call, |reason| pass.on(reason.into())),
+                    Memory::Any => tuned.run_staged(&call(), |reason| pass.on(reason.into())),
+                },
+            )
+        }
+    }
+
+    /// The same for a call that gives a `request`.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
+    #[inline(never)]
+    pub unsafe fn start(
+        &self,
+        form: Form,
+        comm: MPI_Comm,
+        call: &AbiCall,
+        request: *mut MPI_Request,
+        library: &dyn Fn() -> c_int,
+    ) -> c_int {
+        if request.is_null() {
+            return library();
+        }
+        let is_persistent = form == Form::Persistent;
+        // SAFETY: the same contract, and the request is the program's to be written.
+        unsafe {
+            self.serve(
+                form,
+                comm,
+                || *call,
+                |_| is_persistent && has_progress_hook(),
+                library,
+                |tuned, memory, pass| {
+                    if !(has_progress_hook() || tuned.is_traced()) {
+                        self.open_shortcut(form, call.collective, comm);
+                    }
+                    let made = match is_persistent {
+                        true => {
+                            with_stack(|| tuned.persist_abi(call, memory, |it| pass.on(it.into())))?
+                                .map(|(call, request)| persistent::keep(call, request))
+                        }
+                        false => tuned.start_abi(call, memory, |it| pass.on(it.into()))?,
+                    };
+                    made.into_iter().for_each(|made| *request = made);
+                    Ok(())
+                },
+            )
+        }
+    }
+
+    /// Has `make` make a call on its communicator, if that is served, and counts it.
+    #[inline(always)]
+    unsafe fn serve<L: Fn() -> c_int>(
+        &self,
+        form: Form,
+        comm: MPI_Comm,
+        call: impl Fn() -> AbiCall,
+        is_attended: impl Fn(usize) -> bool,
+        library: L,
+        make: impl FnOnce(&Communicator, Memory, &mut Pass<L>) -> collsel::Result<()>,
+    ) -> c_int {
+        let started = self.summary.as_ref().and_then(Summary::start);
+        let (collective, mut pass) = (call().collective, Pass { library, code: 0, why: None });
+        let all = self.communicators.as_ref().map_err(|why| *why);
+        // SAFETY: the arguments are those of a program's call.
+        unsafe {
+            match all.and_then(
+                #[inline(always)]
+                |all| all.serving(comm, collective, is_attended),
+            ) {
+                Ok((tuned, memory)) => {
+                    if let Err(error) = make(tuned, memory, &mut pass) {
+                        pass.code = raise(comm, &error);
                     }
                 }
-                Err(why) => pass(why),
+                Err(why) => {
+                    if !matches!(why, Passed::Invalid | Passed::Freed | Passed::NotSetUp) {
+                        self.open_shortcut(form, collective, comm);
+                    }
+                    pass.on(why);
+                }
+            }
+            if let (Some(summary), Some(started)) = (&self.summary, started) {
+                summary.record(
+                    (form, &call()),
+                    comm,
+                    pass.why.map(|why| (why, pass.code)),
+                    started,
+                );
             }
         }
-        if let (Some(summary), Some(started)) = (&self.summary, started) {
-            summary.record(call().collective, passed, Instant::now() - started);
+        pass.code
+    }
+
+    fn open_shortcut(&self, form: Form, collective: Collective, comm: MPI_Comm) {
+        if !self.summary.as_ref().is_some_and(Summary::counts_calls) {
+            shortcut::open(form, collective, comm);
         }
-        code
+    }
+}
+
+/// The way to the library for one call, and what came of taking it.
+struct Pass<L> {
+    library: L,
+    code: c_int,
+    why: Option<Passed>,
+}
+
+impl<L: Fn() -> c_int> Pass<L> {
+    #[inline(always)]
+    fn on(&mut self, why: Passed) {
+        (self.code, self.why) = ((self.library)(), Some(why));
     }
 }
 

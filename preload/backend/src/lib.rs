@@ -1,4 +1,4 @@
-//! A back end of the preload library: it takes over the blocking collectives of an unmodified
+//! A back end of the preload library: it takes over the collectives of an unmodified
 //! program, for the MPI libraries of one ABI.
 //!
 //! The shim loads it when the program first calls such a library, and sends it the calls for which
@@ -12,12 +12,16 @@ mod freeing;
 mod gpu;
 mod job;
 mod lifecycle;
+mod neighbourhoods;
 mod passed;
+mod persistent;
 mod roll_call;
 mod sessions;
+mod shortcut;
 mod summary;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::ffi::CStr;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 const _: () = assert!(size_of::<usize>() == 8, "`MPI_Aint` is taken to be as wide as `MPI_Count`");
 
@@ -32,18 +36,21 @@ pub extern "C" fn collsel_bind(address: usize) -> bool {
 macro_rules! own {
     ($name:expr, fn($($type:ty),*)) => {{
         type Function = unsafe extern "C" fn($($type),*) -> std::ffi::c_int;
-        static FUNCTION: std::sync::LazyLock<Function> = std::sync::LazyLock::new(|| {
-            let found = collsel::abi::library().own(collsel::c_name!("P", $name));
-            // SAFETY: the signature is the MPI standard's.
-            unsafe { std::mem::transmute_copy(&found.expect("each function has a `PMPI_` name")) }
-        });
-        *FUNCTION
+        static ADDRESS: std::sync::atomic::AtomicUsize = std::sync::atomic::AtomicUsize::new(0);
+        let address = match ADDRESS.load(std::sync::atomic::Ordering::Relaxed) {
+            0 => $crate::find_own(collsel::c_name!("P", $name), &ADDRESS),
+            known => known,
+        };
+        // SAFETY: the signature is the MPI standard's.
+        unsafe { std::mem::transmute::<usize, Function>(address) }
     }};
 }
 
 use own;
 
-/// A panic cannot unwind into the program and so ends it, which makes poison meaningless.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+#[cold]
+fn find_own(name: &CStr, kept: &AtomicUsize) -> usize {
+    let found = collsel::abi::library().own(name).expect("each function has a `PMPI_` name");
+    kept.store(found.addr().get(), Relaxed);
+    found.addr().get()
 }

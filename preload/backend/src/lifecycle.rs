@@ -12,7 +12,7 @@ use crate::communicators::Communicators;
 use crate::job::Job;
 use crate::passed::Passed;
 use crate::summary::Summary;
-use crate::{constructors, gpu, roll_call};
+use crate::{constructors, gpu, persistent, roll_call};
 
 type Arguments = *mut *mut *mut c_char;
 
@@ -95,8 +95,8 @@ unsafe fn establish() -> Job {
     };
     let mut summary = (switches.summary || switches.run)
         .then(|| Summary::new(switches.summary, rank == 0, switches.disable));
-    let mut watches_gpus = false;
     let communicators = world.and_then(|world| {
+        let mut watches_gpus = false;
         if !switches.disable {
             summary.iter_mut().for_each(|summary| summary.profile = world.stack().describe());
             let has_gpu = !world.parameters().host_buffers && gpu::is_present();
@@ -109,9 +109,9 @@ unsafe fn establish() -> Job {
                 return Err(Passed::Gpu);
             }
         }
-        Ok(Communicators::new(world, Attribute::new(constructors::deleted)))
+        Ok(Communicators::new(world, Attribute::new(constructors::deleted), watches_gpus))
     });
-    Job { communicators, summary, watches_gpus }
+    Job { communicators, summary }
 }
 
 /// Collective: the world's communicator. Outside site mode, a failure ends the job.
@@ -139,6 +139,7 @@ unsafe extern "C" fn finish(_: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_voi
         let all = job.communicators.as_ref().ok();
         let passed_over = all.map_or(0, Communicators::rules_passed_over);
         job.summary.iter().for_each(|summary| summary.report(passed_over > 0));
+        persistent::close();
         // SAFETY: during `MPI_Finalize`, no other thread uses what derives from the world.
         all.inspect(|all| unsafe { all.close() });
     });

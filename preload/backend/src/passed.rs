@@ -6,7 +6,7 @@ use collsel::abi::Reason;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Passed {
     Chosen,
-    Reduction,
+    NoProgress,
     Invalid,
     OneRank,
     Outsiders,
@@ -24,7 +24,8 @@ impl From<Reason> for Passed {
     fn from(reason: Reason) -> Self {
         match reason {
             Reason::Chosen => Self::Chosen,
-            Reason::Reduction => Self::Reduction,
+            Reason::NoProgress => Self::NoProgress,
+            Reason::NoContext => Self::NoContext,
             Reason::Invalid => Self::Invalid,
         }
     }
@@ -34,11 +35,11 @@ impl Passed {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Chosen => "the profile chose native",
-            Self::Reduction => "a user's operation, or a type that only MPI can reduce",
+            Self::NoProgress => "this library has no hook by which collsel could move it",
             Self::Invalid => "an invalid argument",
             Self::OneRank => "a communicator of one rank",
             Self::Outsiders => "an inter-communicator, or ranks of another job",
-            Self::NoContext => "too many live communicators",
+            Self::NoContext => "too many live communicators and persistent calls",
             Self::NotSetUp => "its communicator awaits a blocking call with even blocks",
             Self::Session => "some rank has communicators of an MPI session",
             Self::Freed => "the communicator is being freed",

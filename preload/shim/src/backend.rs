@@ -5,11 +5,12 @@
 
 use std::ffi::{CStr, CString};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 
 use collsel_system::launcher::is_first_rank;
 use collsel_system::loader::{Address, Handle, Object};
+use collsel_system::locked;
 use collsel_system::{is_switched_on, say};
 
 const FILE: &str = "libcollsel_backend.so";
@@ -32,7 +33,7 @@ pub fn is_mpi_library(object: &Object) -> bool {
 pub fn in_place_of(definition: Address, name: &CStr) -> Option<Address> {
     /// Each library's first address, and its back end.
     static KNOWN: Mutex<Vec<(usize, Option<&Handle>)>> = Mutex::new(Vec::new());
-    let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let known = || locked(&KNOWN);
 
     let library = Object::at(definition.addr().get()).filter(is_mpi_library)?;
     let earlier = known().iter().find(|(start, _)| *start == library.span.start).copied();

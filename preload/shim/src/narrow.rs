@@ -3,8 +3,11 @@
 //! A program may test for them by a weak reference, as mpi4py's wheels do. The shim's symbols make
 //! that test succeed, so it has to do what the program would have done: call the form with `int`s.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_int};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
+
+use collsel_system::locked;
 
 use crate::definition;
 use crate::symbol::{Symbol, UNKNOWN_CALLER, Words};
@@ -25,6 +28,15 @@ pub enum Argument {
     AtRoot,
 }
 
+/// For how long a library may read a call's arrays.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Life {
+    /// Until it returns.
+    Brief,
+    /// For as long as the program must leave its own as they are.
+    Lasting,
+}
+
 /// `MPI_IN_PLACE` in Open MPI and in MPICH.
 const IN_PLACE: [usize; 2] = [1, usize::MAX];
 /// A count that makes the library report an error, in the place of one that does not fit.
@@ -34,7 +46,12 @@ const INVALID: c_int = -1;
 ///
 /// # Safety
 /// `words` are valid for the function with these `arguments` and a communicator.
-pub unsafe fn call((plain, arguments): (&Symbol, &[Argument]), mut words: Words) -> Option<c_int> {
+pub unsafe fn call(
+    plain: &Symbol,
+    arguments: &[Argument],
+    life: Life,
+    mut words: Words,
+) -> Option<c_int> {
     let (comm, root) = (words[arguments.len()], words[arguments.len() - 1] as c_int);
     // SAFETY: the communicator is the caller's.
     let ask = |question| unsafe { ask(question, comm) };
@@ -65,10 +82,22 @@ pub unsafe fn call((plain, arguments): (&Symbol, &[Argument]), mut words: Words)
         if !fits {
             array.fill(INVALID);
         }
-        words[*index] = array.as_ptr() as usize;
+        let kept = if life == Life::Lasting { keep(words[*index], array) } else { array.as_ptr() };
+        words[*index] = kept as usize;
     }
     // SAFETY: the arguments are the caller's, in the other form.
     Some(unsafe { plain.call(words) })
+}
+
+/// A copy of `array` that lasts until the program's `original` holds other numbers.
+fn keep(original: usize, array: &[c_int]) -> *const c_int {
+    static KEPT: Mutex<BTreeMap<(usize, usize), Vec<c_int>>> = Mutex::new(BTreeMap::new());
+    let mut all = locked(&KEPT);
+    let kept = all.entry((original, array.len())).or_default();
+    if kept != array {
+        *kept = array.into();
+    }
+    kept.as_ptr()
 }
 
 /// A function of MPI that says something about a communicator, and its address once it is found.

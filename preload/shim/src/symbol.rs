@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use collsel_system::say;
 
-use crate::narrow::Argument;
+use crate::narrow::{self, Argument, Life};
 use crate::{backend, definition};
 
 /// The arguments of any of the table's functions. All are integers or pointers, whatever the ABI,
@@ -32,10 +32,18 @@ pub struct Symbol {
     /// The newest route. None is ever changed or freed.
     routes: AtomicPtr<Route>,
     name: &'static CStr,
-    /// For a large-count function: the form with `int`s, and the arguments.
-    narrow: Option<(&'static Symbol, &'static [Argument])>,
+    substitute: Option<Substitute>,
     /// Takes the calls that nothing defines.
     stand_in: Function,
+}
+
+/// What makes a call for a library that lacks the function.
+#[derive(Clone, Copy)]
+pub enum Substitute {
+    /// The same function by another name.
+    Same(&'static Symbol),
+    /// The form with `int`s of a large-count function with these arguments.
+    Narrow(&'static Symbol, &'static [Argument], Life),
 }
 
 /// Where calls from a range of addresses go. The jump reads the fields by their offsets.
@@ -51,11 +59,16 @@ impl Symbol {
     /// `name` ends with a zero.
     pub const fn new(
         name: &'static str,
-        narrow: Option<(&'static Symbol, &'static [Argument])>,
+        substitute: Option<Substitute>,
         stand_in: Function,
     ) -> Self {
         let Ok(name) = CStr::from_bytes_with_nul(name.as_bytes()) else { panic!("a C string") };
-        Self { routes: AtomicPtr::new((&raw const NO_ROUTE).cast_mut()), name, narrow, stand_in }
+        Self {
+            routes: AtomicPtr::new((&raw const NO_ROUTE).cast_mut()),
+            name,
+            substitute,
+            stand_in,
+        }
     }
 
     /// Makes a call whose caller cannot be told.
@@ -77,8 +90,15 @@ impl Symbol {
         /// `MPI_ERR_COMM`, in every ABI.
         const FAILURE: c_int = 5;
         // SAFETY: the same contract.
-        let narrowed = self.narrow.and_then(|to| unsafe { crate::narrow::call(to, words) });
-        narrowed.unwrap_or_else(|| {
+        let made = self.substitute.and_then(|substitute| unsafe {
+            match substitute {
+                Substitute::Same(other) => Some(other.call(words)),
+                Substitute::Narrow(plain, arguments, life) => {
+                    narrow::call(plain, arguments, life, words)
+                }
+            }
+        });
+        made.unwrap_or_else(|| {
             say(format_args!("{} fails: no loaded library has it", self.name.to_string_lossy()));
             FAILURE
         })
@@ -99,7 +119,7 @@ impl Symbol {
         let (found, callers) = definition::find(self.name, caller);
         let target = match found {
             Some(found) => backend::in_place_of(found, self.name).unwrap_or(found).addr().get(),
-            None if self.narrow.is_some() => self.stand_in as usize,
+            None if self.substitute.is_some() => self.stand_in as usize,
             // A library that is loaded later may yet have it.
             None => return self.stand_in as usize,
         };
@@ -115,9 +135,9 @@ impl Symbol {
 
 /// Defines the static `$symbol`, and exports `$name` as a jump to its target.
 macro_rules! export {
-    ($symbol:ident = $name:expr, $narrow:expr) => {
+    ($symbol:ident = $name:expr, $substitute:expr) => {
         static $symbol: $crate::symbol::Symbol =
-            $crate::symbol::Symbol::new(concat!($name, "\0"), $narrow, stand_in);
+            $crate::symbol::Symbol::new(concat!($name, "\0"), $substitute, stand_in);
 
         $crate::symbol::over_words!(fn stand_in => $symbol.stand_in);
 

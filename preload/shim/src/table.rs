@@ -1,19 +1,45 @@
 //! Every MPI symbol that the shim exports.
 
 use crate::narrow::Argument::{AtRoot, Count, EachPeer, EachRank, Other, Sent};
-use crate::symbol::export;
+use crate::narrow::Life;
+use crate::symbol::{Substitute, export};
 
-/// Exports each function by its `MPI_` and `PMPI_` names. One with a list of arguments, less the
-/// communicator, has a large-count form too.
+/// Exports each function by its `MPI_` and `PMPI_` names.
 macro_rules! functions {
-    ($($name:ident $($arguments:expr)?;)*) => {$(
-        functions!(@ stringify!($name) $(, $arguments)?);
-        functions!(@ concat!("P", stringify!($name)) $(, $arguments)?);
+    ($($name:ident;)*) => {$(
+        functions!(@ stringify!($name));
+        functions!(@ concat!("P", stringify!($name)));
     )*};
-    (@ $name:expr $(, $arguments:expr)?) => {
+    (@ $name:expr) => {
+        const _: () = { export!(PLAIN = $name, None); };
+    };
+}
+
+/// The same for each form of a collective. One with a list of arguments, up to the communicator, has
+/// large-count forms too.
+macro_rules! collectives {
+    ($($name:ident $nonblocking:ident $($arguments:expr)?;)*) => {$(
+        collectives!(@ "MPI", $name $nonblocking $($arguments)?);
+        collectives!(@ "PMPI", $name $nonblocking $($arguments)?);
+    )*};
+    (@ $prefix:literal, $name:ident $nonblocking:ident $($arguments:expr)?) => {
         const _: () = {
-            export!(PLAIN = $name, None);
-            $(const _: () = { export!(LARGE = concat!($name, "_c"), Some((&PLAIN, &$arguments))); };)?
+            // Open MPI 4 has the persistent ones as an extension.
+            export!(EXTENSION = concat!($prefix, "X_", stringify!($name), "_init"), None);
+            collectives!(@form concat!($prefix, "_", stringify!($name)), None, Brief $($arguments)?);
+            collectives!(@form concat!($prefix, "_", stringify!($nonblocking)), None, Lasting $($arguments)?);
+            collectives!(
+                @form concat!($prefix, "_", stringify!($name), "_init"),
+                Some(Substitute::Same(&EXTENSION)), Lasting $($arguments)?
+            );
+        };
+    };
+    (@form $name:expr, $substitute:expr, $life:ident $($arguments:expr)?) => {
+        const _: () = {
+            export!(PLAIN = $name, $substitute);
+            $(const _: () = {
+                export!(LARGE = concat!($name, "_c"), Some(Substitute::Narrow(&PLAIN, &$arguments, Life::$life)));
+            };)?
         };
     };
 }
@@ -36,23 +62,41 @@ functions! {
     MPI_Comm_free;
     MPI_Comm_disconnect;
 
-    MPI_Barrier;
-    MPI_Bcast [Other, Count, Other, Other];
-    MPI_Reduce [Other, Other, Count, Other, Other, Other];
-    MPI_Allreduce [Other, Other, Count, Other, Other];
-    MPI_Scan [Other, Other, Count, Other, Other];
-    MPI_Exscan [Other, Other, Count, Other, Other];
-    MPI_Reduce_scatter_block [Other, Other, Count, Other, Other];
-    MPI_Reduce_scatter [Other, Other, EachRank, Other, Other];
-    MPI_Allgather [Other, Count, Other, Other, Count, Other];
-    MPI_Allgatherv [Other, Count, Other, Other, EachPeer, EachPeer, Other];
-    MPI_Gather [Other, Count, Other, Other, Count, Other, Other];
-    MPI_Gatherv [Other, Count, Other, Other, AtRoot, AtRoot, Other, Other];
-    MPI_Scatter [Other, Count, Other, Other, Count, Other, Other];
-    MPI_Scatterv [Other, AtRoot, AtRoot, Other, Other, Count, Other, Other];
-    MPI_Alltoall [Other, Count, Other, Other, Count, Other];
-    MPI_Alltoallv [Other, Sent, Sent, Other, Other, EachPeer, EachPeer, Other];
-    MPI_Alltoallw [Other, Sent, Sent, Other, Other, EachPeer, EachPeer, Other];
+    MPI_Start;
+    MPI_Startall;
+    MPI_Request_free;
+    MPI_Op_free;
+
+    MPI_Neighbor_allgather;
+    MPI_Neighbor_allgatherv;
+    MPI_Neighbor_alltoall;
+    MPI_Neighbor_alltoallv;
+    MPI_Neighbor_alltoallw;
+    MPI_Ineighbor_allgather;
+    MPI_Ineighbor_allgatherv;
+    MPI_Ineighbor_alltoall;
+    MPI_Ineighbor_alltoallv;
+    MPI_Ineighbor_alltoallw;
+}
+
+collectives! {
+    Barrier Ibarrier;
+    Bcast Ibcast [Other, Count, Other, Other];
+    Reduce Ireduce [Other, Other, Count, Other, Other, Other];
+    Allreduce Iallreduce [Other, Other, Count, Other, Other];
+    Scan Iscan [Other, Other, Count, Other, Other];
+    Exscan Iexscan [Other, Other, Count, Other, Other];
+    Reduce_scatter_block Ireduce_scatter_block [Other, Other, Count, Other, Other];
+    Reduce_scatter Ireduce_scatter [Other, Other, EachRank, Other, Other];
+    Allgather Iallgather [Other, Count, Other, Other, Count, Other];
+    Allgatherv Iallgatherv [Other, Count, Other, Other, EachPeer, EachPeer, Other];
+    Gather Igather [Other, Count, Other, Other, Count, Other, Other];
+    Gatherv Igatherv [Other, Count, Other, Other, AtRoot, AtRoot, Other, Other];
+    Scatter Iscatter [Other, Count, Other, Other, Count, Other, Other];
+    Scatterv Iscatterv [Other, AtRoot, AtRoot, Other, Other, Count, Other, Other];
+    Alltoall Ialltoall [Other, Count, Other, Other, Count, Other];
+    Alltoallv Ialltoallv [Other, Sent, Sent, Other, Other, EachPeer, EachPeer, Other];
+    Alltoallw Ialltoallw [Other, Sent, Sent, Other, Other, EachPeer, EachPeer, Other];
 }
 
 // Fortran's bindings call the C functions. These only pass the call on: without them, a linker

@@ -32,12 +32,9 @@ impl Reader {
                 self.error(node, repeated(what, self.lines[&key]));
                 continue;
             }
-            if let Some(reason) = why_sizeless(collective).filter(|_| from.0 > 0) {
-                let remedy = "keep one rule, from 0";
-                self.error(
-                    node,
-                    format!("{collective} cannot switch at {from}: {reason}; {remedy}"),
-                );
+            if collective == Collective::Barrier && from.0 > 0 {
+                let remedy = "it moves no data; keep one rule, from 0";
+                self.error(node, format!("{collective} cannot switch at {from}: {remedy}"));
             }
             if let Some(last) = rules.last().map(|last| last.from).filter(|last| last.0 > from.0) {
                 let fault = format!("the rule from {from} follows the one from {last}");
@@ -122,11 +119,4 @@ fn parse_crossover(node: &Node) -> Result<RangeInclusive<Bytes>, Error> {
         )));
     }
     Ok(low..=high)
-}
-
-fn why_sizeless(collective: Collective) -> Option<&'static str> {
-    match collective {
-        Collective::Barrier => Some("it moves no data"),
-        _ => collective.has_private_counts().then_some("its ranks do not all know the sizes"),
-    }
 }

@@ -130,7 +130,6 @@ fn each_fault_is_named_with_its_line() {
         ("1.25", "1, crossover: [1k, big]", "p.yaml:26: bad size \"big\""),
         ("1.25", "1, crossover: [2k, 1k]", "p.yaml:26: the smaller size comes first"),
         (", algorithm: native", "", "p.yaml:25: a rule has no `algorithm`"),
-        ("allreduce", "alltoallv", "p.yaml:26: alltoallv cannot switch at 1MiB: its ranks do not"),
         ("allreduce", "barrier", "p.yaml:26: barrier cannot switch at 1MiB: it moves no data"),
         ("native}", "native", "p.yaml:26: not valid YAML"),
         ("# Every", "```yaml\n#", "p.yaml:1: a Markdown fence is not YAML"),

@@ -35,7 +35,7 @@ layouts:
       - {{from: 4096, algorithm: chain}}
     allreduce:
       - {{from: 8, algorithm: {one_node}}}
-    gatherv: [native, {{from: 8, algorithm: native}}]
+    barrier: [native, {{from: 8, algorithm: native}}]
   - {{nodes: 1, ranks_per_node: 2, allreduce: {one_node}}}
   - {{nodes: 2, ranks_per_node: 2}}
 "
@@ -51,7 +51,7 @@ layouts:
             "error p.yaml:9: the bcast rule from 4KiB is already on line 7",
             "warning p.yaml:11: allreduce below 8 is left to the next layer",
             &format!("warning p.yaml:11: {one_node} never fits layout 2x2"),
-            "error p.yaml:12: gatherv cannot switch at 8",
+            "error p.yaml:12: barrier cannot switch at 8",
             "error p.yaml:14: layout 2x2 is already on line 4",
         ],
     );

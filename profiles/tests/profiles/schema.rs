@@ -94,8 +94,7 @@ fn rule_definitions() -> Value {
 }
 
 fn collectives() -> Value {
-    let sizeless = |one: Collective| one == Collective::Barrier || one.has_private_counts();
-    let rules = |one| definition(if sizeless(one) { "one_rule" } else { "rules" });
+    let rules = |one| definition(if one == Collective::Barrier { "one_rule" } else { "rules" });
     Collective::ALL.into_iter().map(|one| (one.name(), rules(one))).collect()
 }
 
@@ -219,7 +218,7 @@ fn the_schema_and_the_reader_refuse_the_same_mistakes() {
         ("version: 1\nrules: {bcast: [{algorithm: chain, from: @}]}", "4KiB", "-1"),
         ("version: 1\nrules: {bcast: [{algorithm: chain, speedup: @}]}", "1.5", "-1.5"),
         ("version: 1\nrules: {bcast: [{algorithm: chain, crossover: @}]}", "[8, 1k]", "[8]"),
-        ("version: 1\nrules: {@: [{algorithm: linear, from: 8}]}", "gather", "gatherv"),
+        ("version: 1\nrules: {@: [{algorithm: linear, from: 8}]}", "gatherv", "barrier"),
         ("version: 1\nrules: {barrier: [@]}", "native", "native, dissemination"),
         ("version: 1\nlayouts: [{nodes: 2, @}]", "ranks_per_node: 2", "bcast: chain"),
         ("version: 1\nlayouts: [{nodes: @, ranks_per_node: 2}]", "1", "0"),

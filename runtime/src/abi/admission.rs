@@ -1,17 +1,20 @@
-//! Which datatypes the MPI library would take in a collective.
+//! Which datatypes and operations the MPI library would take in a collective.
 //!
 //! A rank decides alone to pass a call on as invalid. That is safe only if the library does refuse
 //! it, and so sends nothing. What the library lets pass, collsel has to serve.
 
+use std::sync::Mutex;
+
 use collsel_algorithms::Collective;
-use mpi::ffi::{MPI_Comm, MPI_Datatype};
+use collsel_system::locked;
+use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
 
 use super::flatten::Datatype;
 use crate::mpi_call;
 use crate::op::Scalar;
-use crate::pmpi::{checked, handles, returned};
+use crate::pmpi::{IN_PLACE, checked, handles, returned};
 
-/// Asks the library about datatypes, on a communicator whose errors are returned.
+/// Asks the library about datatypes, on a communicator of one rank whose errors are returned.
 #[derive(Clone, Copy)]
 pub struct Admission(MPI_Comm);
 
@@ -83,6 +86,19 @@ impl Admission {
             }
             Some(Datatype::new(handle))
         }
+    }
+
+    /// Whether the library takes `op` for `datatype`.
+    ///
+    /// # Safety
+    /// It could take or refuse both.
+    pub unsafe fn reduces(self, op: MPI_Op, datatype: MPI_Datatype) -> bool {
+        /// Collectives on one communicator must not overlap.
+        static TURN: Mutex<()> = Mutex::new(());
+        let (_turn, mut nothing) = (locked(&TURN), 0_u8);
+        let data = (&raw mut nothing).cast();
+        // SAFETY: the same contract, and no item is reduced.
+        unsafe { mpi_call!(PMPI_Allreduce(IN_PLACE, data, 0, datatype, op, self.0)) == 0 }
     }
 
     /// MPI has no call that says whether a type is committed, but packing refuses one that is not.

@@ -1,6 +1,5 @@
 //! A caller's buffer, as the bytes that schedules move.
 
-use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use mpi::ffi::MPI_Datatype;
@@ -14,7 +13,7 @@ use crate::op::Scalar;
 use crate::operation::{is_missing, overlap};
 
 /// A buffer. It is *plain* if each block is one run, and else *typed*: its bytes are then the packed
-/// ones of its map. Either is used where it is, unless it has been [detached](Self::detach).
+/// ones of its map. Either is used where it is, unless it has been [detached](super::detached).
 #[derive(Default)]
 pub struct Buffer {
     pub address: *mut u8,
@@ -24,13 +23,6 @@ pub struct Buffer {
     pub map: Option<TypeMap>,
     /// Whether it has a derived type whose handle may be reused unnoticed.
     pub has_passing_type: bool,
-}
-
-/// A plain copy that stands in for a buffer.
-pub struct Detached {
-    address: *mut u8,
-    map: TypeMap,
-    copy: Vec<MaybeUninit<u8>>,
 }
 
 /// What the description of a buffer depends on, besides the buffer.
@@ -74,23 +66,6 @@ impl Buffer {
             let ((a, a_bytes), (b, b_bytes)) = (self.reach(), other.reach());
             overlap([a, b], [a_bytes, b_bytes])
         }
-    }
-
-    /// Makes this a plain copy with its blocks back to back, whose memory is not touched yet.
-    pub fn detach(&mut self) -> Detached {
-        let run = |range: &Range<usize>| TypeMap::run(range.len()).shifted(range.start as isize);
-        let map = self.map.take().unwrap_or_else(|| match self.ranges.is_empty() {
-            true => TypeMap::run(self.bytes),
-            false => TypeMap::list(self.ranges.iter().map(run)),
-        });
-        self.ranges.iter_mut().fold(0, |start, range| {
-            *range = start..start + range.len();
-            range.end
-        });
-        let mut copy = Vec::<MaybeUninit<u8>>::with_capacity(map.bytes());
-        let address = std::mem::replace(&mut self.address, copy.as_mut_ptr().cast());
-        self.bytes = map.bytes();
-        Detached { address, map, copy }
     }
 
     /// Shortens the block of `rank`, or the only one, to at most `bytes`.
@@ -196,26 +171,6 @@ impl Buffer {
         self.bytes = last_end;
         self.address = self.address.wrapping_offset(if self.bytes > 0 { lowest } else { 0 });
         (!is_missing(self.address, self.bytes)).then_some(())
-    }
-}
-
-impl Detached {
-    /// Fills the copy from the buffer.
-    ///
-    /// # Safety
-    /// The buffer is as it was described.
-    pub unsafe fn read(&mut self) {
-        // SAFETY: the same contract, and the copy has room for the packed bytes.
-        unsafe { self.map.pack(self.address, 0, self.copy.as_mut_ptr().cast(), self.map.bytes()) }
-    }
-
-    /// Writes the copy back.
-    ///
-    /// # Safety
-    /// As for [`Self::read`].
-    pub unsafe fn write(&mut self) {
-        // SAFETY: as above.
-        unsafe { self.map.unpack(self.address, 0, self.copy.as_mut_ptr().cast(), self.map.bytes()) }
     }
 }
 

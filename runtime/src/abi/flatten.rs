@@ -53,11 +53,13 @@ impl Datatype {
         Self::predefined(handle).unwrap_or_else(|| unsafe {
             let extent = returned(|extent| checked!(PMPI_Type_get_extent_x(handle, &mut 0, extent)))
                 as isize;
-            let map = match Contents::of(handle) {
-                Some(contents) => super::with_stack(|| derived(handle, &contents)),
-                None => named(handle),
-            };
-            Self { map, extent, lasts: false }
+            match Contents::of(handle) {
+                Some(contents) => {
+                    let map = super::with_stack(|| derived(handle, &contents));
+                    Self { map, extent, lasts: false }
+                }
+                None => Self { map: named(handle), extent, lasts: true },
+            }
         })
     }
 }

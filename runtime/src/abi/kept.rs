@@ -9,7 +9,7 @@ use mpi::ffi::MPI_Datatype;
 
 use super::flatten::Datatype;
 use crate::operation::TYPE_GENERATION;
-use crate::pmpi::{checked, returned};
+use crate::pmpi::{checked, never_copy, returned};
 
 /// To set an attribute takes many times as long as to flatten a regular type, and many a type is
 /// made for one call. So such a type is kept at one use in this many.
@@ -17,18 +17,6 @@ const USES_TO_KEEP: u32 = 64;
 
 /// The key of the attribute, whose value is a boxed [`Datatype`]. Duplicates do not inherit it.
 static KEY: LazyLock<c_int> = LazyLock::new(|| {
-    unsafe extern "C" fn copy(
-        _: MPI_Datatype,
-        _: c_int,
-        _: *mut c_void,
-        _: *mut c_void,
-        _: *mut c_void,
-        flag: *mut c_int,
-    ) -> c_int {
-        // SAFETY: MPI passes the address of the flag.
-        unsafe { *flag = 0 };
-        0
-    }
     unsafe extern "C" fn delete(
         _: MPI_Datatype,
         _: c_int,
@@ -43,7 +31,12 @@ static KEY: LazyLock<c_int> = LazyLock::new(|| {
     // SAFETY: MPI is running, and the call writes the key.
     unsafe {
         returned(|key| {
-            checked!(PMPI_Type_create_keyval(Some(copy), Some(delete), key, std::ptr::null_mut()))
+            checked!(PMPI_Type_create_keyval(
+                Some(never_copy),
+                Some(delete),
+                key,
+                std::ptr::null_mut()
+            ))
         })
     }
 });
@@ -74,7 +67,7 @@ impl Datatype {
         // SAFETY: the same contract.
         unsafe {
             let mut datatype = Self::flatten(handle);
-            if datatype.map.is_irregular() || is_time_to_keep() {
+            if !datatype.lasts && (datatype.map.is_irregular() || is_time_to_keep()) {
                 datatype.lasts = true;
                 let _turn = KEEPING.lock();
                 if Self::kept(handle).is_none() {

@@ -9,8 +9,12 @@
 mod admission;
 mod buffer;
 mod contents;
+mod detached;
 mod flatten;
+mod flight;
 mod kept;
+mod operation;
+mod reducer;
 mod run;
 mod signature;
 
@@ -19,11 +23,14 @@ use std::ffi::{c_int, c_void};
 use collsel_algorithms::Collective;
 use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
 
+pub use flight::PersistentCall;
+
 pub use crate::native::NativeCall;
-use crate::op::{Builtin, Reduction, Scalar};
+use crate::op::Scalar;
+pub use crate::pmpi::hook::is_offered as has_progress_hook;
 pub use crate::pmpi::{
-    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bytes_and, handles, library, on_any_rank,
-    ranks_within, typed_like,
+    COLLSEL_THREAD_MULTIPLE, IN_PLACE, bind, bytes_and, handles, library, never_copy, on_any_rank,
+    operation_name, postpones_free, ranks_within, typed_like,
 };
 use crate::pmpi::{checked, has_the_ranks_of, returned};
 pub use crate::team::Members;
@@ -110,13 +117,24 @@ impl Array {
     }
 }
 
+/// Where a call's buffers may lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    /// Where this process can read and write.
+    Host,
+    /// Perhaps on a GPU. The library then copies them to and from the host.
+    Any,
+}
+
 /// Why a call went to the MPI library. Every rank of a correct call has the same reason.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
     /// The profile chose `native`.
     Chosen,
-    /// It reduces by a user's operation, or a type that collsel or MPI has no such kernel for.
-    Reduction,
+    /// It is nonblocking or persistent, and the library has no hook by which collsel could move it.
+    NoProgress,
+    /// It is persistent, and no context is left for it.
+    NoContext,
     /// An argument is one that the library reports as an error.
     Invalid,
 }
@@ -138,10 +156,10 @@ impl AbiCall {
         match call.input.or(call.output).map(|data| data.blocks) {
             _ if call.collective.varies() => false,
             Some(Blocks::One(count, handle) | Blocks::Each(count, handle)) => {
-                count > 0
-                    && handle != handles().datatype_null
-                    // SAFETY: the same contract, and the call writes the size.
-                    && unsafe { returned(|size| checked!(PMPI_Type_size_x(handle, size))) } > 0
+                // SAFETY: the same contract, and the call writes the size.
+                let size = || unsafe { returned(|size| checked!(PMPI_Type_size_x(handle, size))) };
+                let is_typed = count > 0 && handle != handles().datatype_null;
+                is_typed && (Scalar::of(handle).is_some() || size() > 0)
             }
             _ => true,
         }
@@ -161,19 +179,23 @@ impl AbiCall {
         self
     }
 
-    /// The reduction and its element's size, unless only the MPI library knows them. MPI requires
-    /// the ranks of a reduction to give the same type and operation.
+    /// The type that names a call of `rank` in a summary. That of no items may be anything.
+    pub fn used_datatype(&self, rank: usize) -> Option<MPI_Datatype> {
+        let call = self.as_seen_by(rank);
+        let is_empty =
+            matches!(call.input.or(call.output)?.blocks, Blocks::One(0, _) | Blocks::Each(0, _));
+        self.datatype(rank).filter(|&it| it != handles().datatype_null && !is_empty)
+    }
+
+    /// The type of the first buffer that `rank` uses, unless each block has its own.
     #[inline(always)]
-    fn reduction(&self) -> Option<(Reduction, usize)> {
-        let Some(op) = self.op else { return Some((Reduction::NONE, 1)) };
-        let (Blocks::One(_, datatype) | Blocks::Each(_, datatype) | Blocks::Packed(_, datatype)) =
-            self.input.or(self.output)?.blocks
-        else {
-            return None;
-        };
-        let builtin = Builtin::of(op)?;
-        let scalar = Scalar::reduced_by(datatype, builtin)?;
-        Some((Reduction::builtin(scalar, builtin)?, scalar.bytes()))
+    fn datatype(&self, rank: usize) -> Option<MPI_Datatype> {
+        use Blocks::*;
+        let call = self.as_seen_by(rank);
+        match call.input.or(call.output)?.blocks {
+            One(_, it) | Each(_, it) | Packed(_, it) | OwnOf(_, it) | Placed(.., it) => Some(it),
+            Mixed(..) => None,
+        }
     }
 
     /// Whether the root is a rank, and `rank` gives `MPI_IN_PLACE` only where it may.

@@ -4,19 +4,21 @@ use std::ptr::{from_ref, null, null_mut};
 use std::sync::atomic::Ordering::Acquire;
 use std::time::Instant;
 
+use collsel_algorithms::Form;
+
 use super::admission::Admission;
 use super::buffer::{Buffer, Reader};
+use super::reducer::Reducer;
 use super::signature::Arrays;
-use super::{AbiCall, Data, Reason, with_stack};
+use super::{AbiCall, Data, Memory, Reason, with_stack};
 use crate::Result;
 use crate::executor::Operands;
-use crate::op::Reduction;
 use crate::operation::{
     Call, Derived, Description, Endpoint, Origin, Ran, Signature, TYPE_GENERATION, overlapping,
 };
 
 /// Why a call is the MPI library's to make, and its size for a trace.
-type PassedOn = (Reason, usize);
+pub type PassedOn = (Reason, usize);
 
 impl AbiCall {
     /// Runs the call that `describe` gives, or else calls `library`, which is to make it through the
@@ -48,11 +50,24 @@ impl AbiCall {
             )?,
             ran => passed_on(ran),
         };
-        let Some((reason, bytes)) = outcome else { return Ok(()) };
+        if let Some(passed_on) = outcome {
+            call.pass_on(endpoint, Form::Blocking, passed_on, library);
+        }
+        Ok(())
+    }
+
+    /// Has the `library` make the call, and traces that.
+    #[inline(always)]
+    pub(super) fn pass_on(
+        &self,
+        endpoint: &Endpoint,
+        form: Form,
+        (reason, bytes): PassedOn,
+        library: impl FnOnce(Reason),
+    ) {
         let started = endpoint.runtime.trace.is_some().then(Instant::now);
         library(reason);
-        started.inspect(|it| endpoint.trace_native(call.collective, bytes, it.elapsed()));
-        Ok(())
+        started.inspect(|it| endpoint.trace_native(self.collective, form, bytes, it.elapsed()));
     }
 
     /// Runs any call, unless there is a reason not to. What is not inlined gets copies, so that the
@@ -68,134 +83,120 @@ impl AbiCall {
         unsafe {
             if let Some(signature) = signature.as_ref().filter(|_| varies)
                 && self.arrays(endpoint.group.members.len(), &mut arrays).is_some()
-                && let ran @ (Ran::Done | Ran::ForTheLibrary(_)) =
-                    endpoint.run_known_arrays((signature, &arrays), self.addresses())
+                && let ran @ (Ran::Done | Ran::ForTheLibrary(_)) = endpoint.run_known_arrays(
+                    self.collective,
+                    (signature, &arrays),
+                    self.addresses(),
+                )
             {
                 return Ok(passed_on(ran));
             }
-            if self.describe(endpoint, input, output).is_none() {
+            let Some(reducer) = self.describe(endpoint, input, output) else {
                 return Ok(Some((Reason::Invalid, 0)));
-            }
-            // MPI forbids these two, but libraries let them pass and programs do them.
-            let tangles = [input.overlaps(output), overlapping(&output.ranges).is_some()];
-            if tangles != [false; 2] {
-                return { *self }.run_detached(endpoint, [input, output], tangles);
-            }
-            let types_last = !(input.has_passing_type || output.has_passing_type);
-            let (direct, alias) = match is_predefined {
-                true => (signature, None),
-                false => (None, signature.filter(|_| types_last)),
             };
-            self.run_on(
-                endpoint,
-                [input, output],
-                direct,
-                #[inline(always)]
-                |call, buffers| {
-                    if let Some(signature) = &alias {
-                        let addresses = self.addresses();
-                        let derived = move || derived(addresses, buffers, generation);
-                        endpoint.remember(&{ *call }, (signature, &arrays), derived)?;
-                    }
-                    match varies {
-                        true => endpoint.prepare_and_run_inline(call),
-                        false => endpoint.prepare_and_run(&{ *call }),
-                    }
-                },
-            )
+            if tangles([input, output]) != [false; 2] {
+                return { *self }.run_operation(endpoint, Memory::Host);
+            }
+            let (direct, alias) = self.keys(signature, [input, output], &reducer);
+            let maps = (input.map.is_some() || output.map.is_some())
+                .then(|| [&input.map, &output.map].map(|map| map.clone().unwrap_or_default()));
+            self.trim(endpoint, input, output);
+            let mut call = self.call(endpoint, [input, output], &reducer, direct);
+            call.operands.maps = maps.as_ref().map_or(null(), from_ref);
+            if let Some(signature) = &alias {
+                let (this, buffers, reducer) = (*self, [&*input, &*output], &reducer);
+                let derived = move || this.derived(buffers, reducer, generation).into();
+                endpoint.remember(&{ call }, (signature, &arrays), derived)?;
+            }
+            match varies {
+                true => endpoint.prepare_and_run_inline(&call),
+                false => endpoint.prepare_and_run(&{ call }),
+            }
+            .map(passed_on)
         }
     }
 
     #[inline(always)]
-    fn addresses(&self) -> [*mut u8; 2] {
+    pub(super) fn addresses(&self) -> [*mut u8; 2] {
         let start = |data: Option<Data>| data.map_or(null_mut(), |data| data.address.cast());
         [start(self.input), start(self.output)]
     }
 
-    /// Runs a call with copies in the place of an input that lies in the output, or of an output
-    /// whose blocks overlap.
-    #[cold]
-    unsafe fn run_detached(
+    /// The `signature` as the key of the call's plan, if it says all that the call depends on; or
+    /// else as that of an alias, if it will go on meaning the same.
+    #[inline(always)]
+    pub(super) fn keys(
         &self,
-        endpoint: &Endpoint,
-        [input, output]: [&mut Buffer; 2],
-        tangles: [bool; 2],
-    ) -> Result<Option<PassedOn>> {
-        let mut copies = [tangles[0].then(|| input.detach()), tangles[1].then(|| output.detach())];
-        // SAFETY: the caller vouches for the buffers that the copies stand for.
-        unsafe {
-            self.run_on(endpoint, [input, output], None, |call, _| {
-                let is_ours = !endpoint.prepare(call)?.is_native();
-                copies.iter_mut().flatten().filter(|_| is_ours).for_each(|copy| copy.read());
-                let ran = endpoint.prepare_and_run(call)?;
-                copies[1].iter_mut().filter(|_| is_ours).for_each(|copy| copy.write());
-                Ok(ran)
-            })
+        signature: Option<Signature>,
+        [input, output]: [&Buffer; 2],
+        reducer: &Reducer,
+    ) -> (Option<Signature>, Option<Signature>) {
+        match self.has_predefined_types() && reducer.library.is_none() {
+            true => (signature, None),
+            false => {
+                (None, signature.filter(|_| !(input.has_passing_type || output.has_passing_type)))
+            }
         }
     }
 
-    /// Has `run` make the call of these buffers, unless only the library knows its reduction.
+    /// MPI does not allow room for more than is sent, but libraries do. No other rank knows of that
+    /// room, so no choice depends on it.
     #[inline(always)]
-    fn run_on(
+    fn takes_less(&self, output: &Buffer) -> bool {
+        self.collective.has_private_counts() && output.map.is_none()
+    }
+
+    /// Takes such room from this rank's own block.
+    #[inline(always)]
+    pub(super) fn trim(&self, endpoint: &Endpoint, input: &Buffer, output: &mut Buffer) {
+        if self.takes_less(output) && self.input.is_some() {
+            output.limit_block(endpoint.group.rank, input.block_bytes(endpoint.group.rank));
+        }
+    }
+
+    /// The call of these buffers, which lacks only their maps.
+    #[inline(always)]
+    pub(super) fn call<'a>(
         &self,
         endpoint: &Endpoint,
-        [input, output]: [&mut Buffer; 2],
+        [input, output]: [&'a Buffer; 2],
+        reducer: &Reducer,
         signature: Option<Signature>,
-        run: impl FnOnce(&Call<'_>, [&Buffer; 2]) -> Result<Ran>,
-    ) -> Result<Option<PassedOn>> {
-        let (rank, typed) = (endpoint.group.rank, [input.map.is_some(), output.map.is_some()]);
-        // Nor does MPI allow room for more than is sent. No other rank knows of that room, so no
-        // choice depends on it.
-        let takes_less = self.collective.has_private_counts() && !typed[1];
-        if takes_less && self.input.is_some() {
-            output.limit_block(rank, input.block_bytes(rank));
-        }
-        let maps = [&input.map, &output.map].map(|it| it.as_ref().map_or(null(), from_ref));
-        let known = self.reduction();
-        let (reduction, element_bytes) = known.unwrap_or((Reduction::NONE, 1));
+    ) -> Call<'a> {
         let sent = if self.input.is_some() { &input.ranges } else { &output.ranges };
-        let call = Call {
+        let typed = [input.map.is_some(), output.map.is_some()];
+        Call {
             description: Description {
                 collective: self.collective,
                 root: self.root as usize,
-                rank,
+                rank: endpoint.group.rank,
                 size: endpoint.group.members.len(),
                 unit_bytes: 1,
                 unit: "bytes",
-                element_bytes,
+                element_bytes: reducer.element_bytes,
                 input: self.input.map(|_| input.bytes),
                 output: self.output.map(|_| output.bytes),
                 blocks: [sent, &output.ranges],
             },
-            operands: Operands {
-                input: input.address,
-                output: output.address,
-                reduction,
-                maps: &maps,
-            },
-            origin: Origin::Abi { typed, takes_less, signature },
-        };
-        if known.is_none() {
-            let traced = endpoint.runtime.trace.as_ref().and_then(|_| { call }.problem().ok());
-            return Ok(Some((Reason::Reduction, traced.map_or(0, |problem| problem.bytes()))));
+            operands: Operands::plain(input.address, output.address, reducer.reduction),
+            origin: Origin::Abi { typed, takes_less: self.takes_less(output), signature },
         }
-        run(&call, [input, output]).map(passed_on)
     }
 
-    /// Makes empty buffers stand for the call's, unless an argument is invalid.
+    /// Makes empty buffers stand for the call's, and gives its reducer, unless an argument is invalid.
     #[inline(always)]
-    unsafe fn describe(
+    pub(super) unsafe fn describe(
         &self,
         endpoint: &Endpoint,
         input: &mut Buffer,
         output: &mut Buffer,
-    ) -> Option<()> {
+    ) -> Option<Reducer> {
         let (rank, ranks) = (endpoint.group.rank, endpoint.group.members.len());
-        let admission = Admission::new(endpoint.runtime.comm.expect("a runtime over MPI"));
+        let admission = Admission::new(endpoint.runtime.alone());
         let reader =
             |is_output| Reader { rank, ranks, admission, side: (self.collective, is_output) };
         self.is_well_formed(rank, ranks).then_some(())?;
-        // SAFETY: the caller vouches for the datatypes and arrays.
+        // SAFETY: the caller vouches for the handles and arrays.
         unsafe {
             if let Some(data) = &self.input {
                 input.describe(data, &reader(false))?;
@@ -203,27 +204,42 @@ impl AbiCall {
             if let Some(data) = &self.output {
                 output.describe(data, &reader(true))?;
             }
+            self.reducer(rank, admission)
         }
-        Some(())
     }
+
+    /// The `buffers`, relative to the call's addresses for them.
+    pub(super) fn derived(
+        &self,
+        buffers: [&Buffer; 2],
+        reducer: &Reducer,
+        generation: u64,
+    ) -> Derived {
+        let addresses = self.addresses();
+        let offset =
+            |side: usize, to: *mut u8| to.addr().wrapping_sub(addresses[side].addr()) as isize;
+        let reach = |side: usize| {
+            let (lowest, bytes) = buffers[side].reach();
+            offset(side, lowest)..offset(side, lowest) + bytes as isize
+        };
+        Derived {
+            generation,
+            shifts: [0, 1].map(|side| offset(side, buffers[side].address)),
+            reaches: [0, 1].map(reach),
+            maps: buffers.map(|buffer| buffer.map.clone().unwrap_or_default()),
+            reduction: reducer.library.clone(),
+        }
+    }
+}
+
+/// Whether the input lies in the output, and whether blocks of the output overlap. MPI forbids both,
+/// but libraries let them pass and programs do them.
+#[inline(always)]
+pub fn tangles([input, output]: [&Buffer; 2]) -> [bool; 2] {
+    [input.overlaps(output), overlapping(&output.ranges).is_some()]
 }
 
 #[inline(always)]
 fn passed_on(ran: Ran) -> Option<PassedOn> {
     if let Ran::ForTheLibrary(bytes) = ran { Some((Reason::Chosen, bytes)) } else { None }
-}
-
-/// The `buffers`, relative to the caller's `addresses` for them.
-fn derived(addresses: [*mut u8; 2], buffers: [&Buffer; 2], generation: u64) -> Derived {
-    let offset = |side: usize, to: *mut u8| to.addr().wrapping_sub(addresses[side].addr()) as isize;
-    let reach = |side: usize| {
-        let (lowest, bytes) = buffers[side].reach();
-        offset(side, lowest)..offset(side, lowest) + bytes as isize
-    };
-    Derived {
-        generation,
-        shifts: [0, 1].map(|side| offset(side, buffers[side].address)),
-        reaches: [0, 1].map(reach),
-        maps: buffers.map(|buffer| buffer.map.clone().unwrap_or_default()),
-    }
 }

@@ -57,7 +57,7 @@ pub fn establish(
     layout: Option<Layout>,
     options: &Options,
 ) -> Result<(Endpoint, Machine)> {
-    let has_mpi = network.comm().is_some();
+    let has_mpi = network.comms().is_some();
     let rank = network.rank();
     let handshake = Handshake::new(rank);
     let shared = network.share_on_node(bytemuck::bytes_of(&handshake.member).into());

@@ -53,6 +53,7 @@ impl TypeMap {
                     match run_bytes {
                         4 => many::<PACKS>(runs, 4),
                         8 => many::<PACKS>(runs, 8),
+                        12 => many::<PACKS>(runs, 12),
                         16 => many::<PACKS>(runs, 16),
                         32 => many::<PACKS>(runs, 32),
                         _ => many::<PACKS>(runs, run_bytes),

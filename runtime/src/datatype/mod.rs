@@ -157,9 +157,16 @@ impl TypeMap {
         self.start + reach.start..self.start + reach.end
     }
 
-    /// About how much memory it holds, less what its parts do.
-    pub fn own_bytes(&self) -> usize {
-        if let Form::List(parts) = &self.form { size_of_val(parts.as_slice()) } else { 0 }
+    /// About how much memory it holds. A list that several parts share counts for each.
+    pub fn held_bytes(&self) -> usize {
+        match &self.form {
+            Form::Run | Form::Runs { .. } => 0,
+            Form::Items { item, .. } => item.held_bytes(),
+            Form::List(parts) => {
+                size_of_val(parts.as_slice())
+                    + parts.iter().map(|it| it.1.held_bytes()).sum::<usize>()
+            }
+        }
     }
 
     /// Whether it has a list, which takes long to build.

@@ -19,7 +19,7 @@ use crate::transport::{Progress, Room, Tag, Ticket, Transports};
 pub struct Frame {
     /// Indexed by [`Buffer`](collsel_algorithms::schedule::Buffer).
     buffers: [*mut u8; 3],
-    maps: *const [*const TypeMap; 2],
+    maps: *const [TypeMap; 2],
     reduction: Reduction,
     pub tag: Tag,
 }
@@ -62,6 +62,9 @@ impl Frame {
                 }
                 Instruction::Reduce { left, right, into } => {
                     self.reduction.apply(at(left), at(right), at(into), into.bytes)
+                }
+                Instruction::ReduceTyped { spans, typed, slice_bytes } => {
+                    { *self }.reduce_typed(spans, pass, *typed, *slice_bytes, bounce)
                 }
                 _ => {}
             }
@@ -224,7 +227,7 @@ impl Frame {
         }
         let buffer = span.buffer as usize;
         // SAFETY: a plan for a typed buffer is given its map.
-        let map = unsafe { &*(*self.maps)[buffer] };
+        let map = unsafe { &(*self.maps)[buffer] };
         (self.buffers[buffer], map.stretch(span.offset_in(pass), span.bytes))
     }
 
@@ -263,17 +266,53 @@ impl Frame {
         }
     }
 
+    /// Reduces a slice at a time, with those of typed buffers packed in the bounce buffer's halves.
+    #[inline(never)]
+    unsafe fn reduce_typed(
+        &self,
+        spans @ [.., into]: &[Span; 3],
+        pass: usize,
+        typed: [bool; 3],
+        slice_bytes: usize,
+        bounce: &Span,
+    ) {
+        let halves =
+            [0, slice_bytes, slice_bytes].map(|at| self.address(bounce, 0).wrapping_add(at));
+        for at in (0..into.bytes).step_by(slice_bytes) {
+            let bytes = slice_bytes.min(into.bytes - at);
+            let slices: [_; 3] = std::array::from_fn(|index| match typed[index] {
+                true => halves[index],
+                false => self.address(&spans[index], pass).wrapping_add(at),
+            });
+            // SAFETY: see the module's doc. A half holds a slice, which is whole elements.
+            unsafe {
+                for index in (0..2).filter(|&index| typed[index]) {
+                    self.pack(
+                        &spans[index],
+                        spans[index].offset_in(pass) + at,
+                        slices[index],
+                        bytes,
+                    );
+                }
+                self.reduction.apply(slices[0], slices[1], slices[2], bytes);
+                if typed[2] {
+                    self.unpack(into, into.offset_in(pass) + at, slices[2], bytes);
+                }
+            }
+        }
+    }
+
     /// Copies `bytes` at `offset` of the typed buffer that `span` is in.
     unsafe fn pack(&self, span: &Span, offset: usize, packed: *mut u8, bytes: usize) {
         let buffer = span.buffer as usize;
         // SAFETY: see the module's doc; a plan for a typed buffer is given its map.
-        unsafe { (*(*self.maps)[buffer]).pack(self.buffers[buffer], offset, packed, bytes) }
+        unsafe { (*self.maps)[buffer].pack(self.buffers[buffer], offset, packed, bytes) }
     }
 
     unsafe fn unpack(&self, span: &Span, offset: usize, packed: *const u8, bytes: usize) {
         let buffer = span.buffer as usize;
         // SAFETY: as above.
-        unsafe { (*(*self.maps)[buffer]).unpack(self.buffers[buffer], offset, packed, bytes) }
+        unsafe { (*self.maps)[buffer].unpack(self.buffers[buffer], offset, packed, bytes) }
     }
 
     #[inline]

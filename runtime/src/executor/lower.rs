@@ -34,7 +34,8 @@ impl Plan {
     ) -> Self {
         let shm = transports.shm.as_ref();
         let cut = shm.map(|shm| shm.cut(terms.transport.fragment_bytes, terms.element_bytes));
-        let bounce_bytes = cut.map_or(BOUNCE_BYTES, |cut| cut.longest_bytes());
+        let bounce_bytes =
+            cut.map_or(BOUNCE_BYTES, |cut| cut.longest_bytes()).max(2 * terms.element_bytes);
         let bounce = scratch(
             schedule.scratch_bytes,
             if terms.typed == [false; 2] { 0 } else { bounce_bytes },
@@ -53,6 +54,7 @@ impl Plan {
                 peers: smallvec![Use::default(); shm.map_or(0, SharedMemory::ranks)],
                 ..Round::default()
             },
+            bounce_bytes,
             staging_start: 0,
             scratch_bytes: if bounce.bytes > 0 {
                 bounce.offset + bounce.bytes
@@ -101,6 +103,7 @@ struct Lowering<'a> {
     staging_bytes: usize,
     /// What a packet takes, and so what a long local copy does at a time.
     whole_bytes: usize,
+    bounce_bytes: usize,
     instructions: Vec<Instruction>,
     round: Round,
     /// Where the current strand's rounds stage their messages.
@@ -161,7 +164,7 @@ impl Lowering<'_> {
                 self.instructions.push(self.copy(from, into, blocks))
             }
             Step::Reduce { left, right, into } => {
-                self.instructions.push(Instruction::Reduce { left, right, into })
+                self.instructions.push(self.reduce([left, right, into]))
             }
             Step::Signal(event) => self.instructions.push(Instruction::Signal(event)),
             Step::Await(event) => self.instructions.push(Instruction::Await(event)),
@@ -248,10 +251,10 @@ impl Lowering<'_> {
         }
     }
 
-    /// Only plain buffers are reduced.
     fn receive_reduce(&mut self, from: Rank, lane: Lane, incoming: Side, with: Span, into: Span) {
         if let Path::Stream(peer, _) = self.path(from, into.bytes)
             && self.terms.element_bytes <= MAX_STREAMED_ELEMENT_BYTES
+            && !(self.is_typed(with) || self.is_typed(into))
         {
             let route = Route::ReceiveReduce { peer, poll: SpinPoll::default(), incoming, with };
             return self.start(route, lane, into);
@@ -259,12 +262,23 @@ impl Lowering<'_> {
         // Spans that advance at different rates could meet in some pass, and not in others.
         let apart = with.buffer != into.buffer
             || (with.offset != into.offset && with.advance == into.advance);
-        let landing = if apart { into } else { self.stage(into.bytes) };
+        let landing = if apart && !self.is_typed(into) { into } else { self.stage(into.bytes) };
         self.receive(from, lane, landing);
-        self.round.afterwards.push(match incoming {
-            Side::Left => Instruction::Reduce { left: landing, right: with, into },
-            Side::Right => Instruction::Reduce { left: with, right: landing, into },
-        });
+        self.round.afterwards.push(self.reduce(match incoming {
+            Side::Left => [landing, with, into],
+            Side::Right => [with, landing, into],
+        }));
+    }
+
+    fn reduce(&self, spans @ [left, right, into]: [Span; 3]) -> Instruction {
+        match spans.map(|span| self.is_typed(span)) {
+            [false, false, false] => Instruction::Reduce { left, right, into },
+            typed => {
+                let element_bytes = self.terms.element_bytes;
+                let slice_bytes = self.bounce_bytes / 2 / element_bytes * element_bytes;
+                Instruction::ReduceTyped { spans, typed, slice_bytes }
+            }
+        }
     }
 
     fn copy(&self, from: Span, into: Span, blocks: Strided) -> Instruction {

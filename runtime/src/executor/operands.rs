@@ -10,7 +10,7 @@ pub struct Operands {
     pub output: *mut u8,
     pub reduction: Reduction,
     /// Where the bytes of the input and of the output lie. Only a plan for a typed one looks.
-    pub maps: *const [*const TypeMap; 2],
+    pub maps: *const [TypeMap; 2],
 }
 
 impl Operands {

@@ -55,6 +55,12 @@ pub enum Instruction {
         right: Span,
         into: Span,
     },
+    /// One whose left operand, right operand or result is `typed`. A slice is whole elements.
+    ReduceTyped {
+        spans: [Span; 3],
+        typed: [bool; 3],
+        slice_bytes: usize,
+    },
     Wait,
     Signal(Event),
     Await(Event),

@@ -1,5 +1,6 @@
 //! The MPI library's own collectives, for the runtime and the tuner.
 
+mod blocks;
 mod prepared;
 
 use std::ffi::{c_int, c_void};
@@ -7,6 +8,7 @@ use std::ffi::{c_int, c_void};
 use collsel_algorithms::Collective::{self, *};
 use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op, MPI_Request};
 
+pub use blocks::too_long;
 pub use prepared::{Started, largest_buffer_bytes};
 
 use crate::pmpi::checked;

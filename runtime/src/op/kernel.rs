@@ -75,6 +75,11 @@ impl Reduction {
         Self { kernel: dispatch::<T, F>, combine, traits, native }
     }
 
+    /// A `kernel` that has the contract of [`Self::apply`], and is given `state` first.
+    pub(crate) fn with_kernel(kernel: Kernel, state: *const (), traits: Operation) -> Self {
+        Self { kernel, combine: state, traits, native: None }
+    }
+
     /// Sets `into` to `left` ∘ `right`, element by element.
     ///
     /// # Safety

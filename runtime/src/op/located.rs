@@ -40,6 +40,10 @@ pub struct MinLocation;
 #[derive(Clone, Copy, Debug)]
 pub struct MaxLocation;
 
+/// Equal values with one location may still differ in their bits, as zeros do.
+const TRAITS: collsel_algorithms::Operation =
+    collsel_algorithms::Operation { commutative: true, exact: false };
+
 macro_rules! implement {
     ($($name:ident => $beats:ident,)*) => {$(
         impl Sealed for $name {}
@@ -47,9 +51,7 @@ macro_rules! implement {
         impl<T: PartialOrd + crate::Element, L: Ord + crate::Element> Operation<Located<T, L>> for $name {
             #[inline]
             fn reduction(&self) -> Reduction {
-                // Equal values with one location may still differ in their bits, as zeros do.
-                let traits = collsel_algorithms::Operation { commutative: true, exact: false };
-                Reduction::new(&|a: Located<T, L>, b| better(a, b, T::$beats), traits, None)
+                Reduction::new(&|a: Located<T, L>, b| better(a, b, T::$beats), TRAITS, None)
             }
         }
     )*};
@@ -60,14 +62,38 @@ implement! {
     MaxLocation => gt,
 }
 
+/// A pair as it travels, without its padding, which may hold other data in the program's buffer.
+#[derive(Clone, Copy)]
+#[repr(C, packed)]
+struct Packed<T, L>(T, L);
+
+impl Reduction {
+    /// `MPI_MAXLOC` or `MPI_MINLOC`, on packed pairs.
+    pub(crate) fn packed_pairs<T: PartialOrd + Copy, L: PartialOrd + Copy>(is_max: bool) -> Self {
+        #[inline(always)]
+        fn pick<T: PartialOrd + Copy, L: PartialOrd + Copy>(
+            pairs: [Packed<T, L>; 2],
+            beats: impl Fn(&T, &T) -> bool,
+        ) -> Packed<T, L> {
+            let [a, b] = pairs.map(|Packed(value, location)| Located { value, location });
+            let Located { value, location } = better(a, b, beats);
+            Packed(value, location)
+        }
+        match is_max {
+            true => Self::new(&|a: Packed<T, L>, b| pick([a, b], T::gt), TRAITS, None),
+            false => Self::new(&|a: Packed<T, L>, b| pick([a, b], T::lt), TRAITS, None),
+        }
+    }
+}
+
 #[inline]
-fn better<T: PartialOrd, L: Ord>(
+fn better<T: PartialOrd, L: PartialOrd>(
     a: Located<T, L>,
     b: Located<T, L>,
     beats: impl Fn(&T, &T) -> bool,
 ) -> Located<T, L> {
     let is_nan = |value: &T| value.partial_cmp(value).is_none();
-    let wins = |one: &T, other: &T| beats(one, other) || (is_nan(one) && !is_nan(other));
-    let second = wins(&b.value, &a.value) || (!wins(&a.value, &b.value) && b.location < a.location);
+    let wins = |one: &T, other: &T| beats(one, other) | (is_nan(one) & !is_nan(other));
+    let second = wins(&b.value, &a.value) | (!wins(&a.value, &b.value) & (b.location < a.location));
     if second { b } else { a }
 }

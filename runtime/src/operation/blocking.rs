@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use collsel_algorithms::Collective;
+
 use super::cache::Cache;
 use super::implied::{Derived, Implied, are_usable};
 use super::key::{Call, Key, Signature, Words};
 use super::{Endpoint, Prepared};
 use crate::Result;
 use crate::executor::Operands;
-use crate::op::Reduction;
 use crate::progress::Guard;
 
 /// What became of a call in MPI's terms.
@@ -58,6 +59,7 @@ impl Endpoint {
     /// As for [`Self::run`].
     #[inline(always)]
     pub unsafe fn prepare_and_run_inline(&self, call: &Call<'_>) -> Result<Ran> {
+        self.size_up(call)?;
         let mut guard = self.runtime.driver.acquire()?;
         let (engine, cache) = guard.split();
         let prepared = self.look_up(call, cache, &engine.resources.transports)?;
@@ -68,6 +70,16 @@ impl Endpoint {
         // SAFETY: it was prepared for a call like this one, and stays in the cache while that is held.
         unsafe { self.execute_outlined(guard, prepared, &{ call.operands }) };
         Ok(Ran::Done)
+    }
+
+    /// Runs an operation to its end.
+    ///
+    /// # Safety
+    /// It was prepared for the call of `operands`, which stay valid until this returns.
+    pub unsafe fn run_prepared(&self, prepared: &Arc<Prepared>, operands: &Operands) -> Result<()> {
+        // SAFETY: the same contract.
+        unsafe { self.execute_outlined(self.runtime.driver.acquire()?, prepared, operands) };
+        Ok(())
     }
 
     /// Runs a call that is like an earlier one, if its buffers can be used as that one's were.
@@ -87,12 +99,48 @@ impl Endpoint {
     #[inline(never)]
     pub unsafe fn run_known_arrays(
         &self,
+        collective: Collective,
         (signature, arrays): (&Signature, &[usize]),
         buffers: [*mut u8; 2],
     ) -> Ran {
-        let key = Key { words: signature.words(self.cache_id.get()), blocks: arrays };
-        // SAFETY: the same contract.
-        unsafe { self.run_by_key(&key, buffers) }
+        let key = Key { words: signature.words(self.id_for(collective)), blocks: arrays };
+        // SAFETY: the same contract, and an entry stays while the engine is held.
+        unsafe {
+            let Some(sizing) = self.sizing(collective) else {
+                return self.run_by_key(&key, buffers);
+            };
+            let found = self.find(&key).filter(|_| !sizing.get().is_due());
+            let Some(bytes) = found.map(|(_held, it)| Arc::as_ref(&*it).size_bytes) else {
+                return Ran::Unknown;
+            };
+            let ran = self.run_by_key(&key, buffers);
+            sizing.update(|it| if ran == Ran::Unknown { it } else { it.after(bytes) });
+            ran
+        }
+    }
+
+    /// The operation of a call that is like an earlier one, its operands, and what those point at.
+    ///
+    /// # Safety
+    /// The signature's handles are live.
+    #[inline]
+    pub unsafe fn recall(
+        &self,
+        signature: &Signature,
+        buffers @ [input, output]: [*mut u8; 2],
+    ) -> Option<(Arc<Prepared>, Operands, Option<Arc<Derived>>)> {
+        let (_held, prepared) = self.find(&Key::even(signature.words(self.cache_id.get())))?;
+        // SAFETY: the same contract, and an entry stays while the engine is held.
+        unsafe {
+            let prepared = &*prepared;
+            let Implied { reduction, lengths, ref derived } = prepared.implied;
+            let operands = match derived {
+                Some(derived) => derived.operands(buffers, reduction)?,
+                None if are_usable(buffers, lengths) => Operands::plain(input, output, reduction),
+                None => return None,
+            };
+            Some((prepared.clone(), operands, derived.clone()))
+        }
     }
 }
 
@@ -135,15 +183,15 @@ impl Endpoint {
         derived: &Derived,
         buffers: [*mut u8; 2],
     ) -> Ran {
-        let Some([input, output]) = derived.addresses(buffers) else { return Ran::Unknown };
-        let maps = derived.maps.each_ref().map(std::ptr::from_ref);
-        // SAFETY: see above. The maps live as long as the operation does.
+        // SAFETY: see above. What the operands point at lives as long as the operation does.
         unsafe {
             let known: &Prepared = &*prepared;
+            let Some(operands) = derived.operands(buffers, known.implied.reduction) else {
+                return Ran::Unknown;
+            };
             if known.is_native() {
                 return Ran::ForTheLibrary(known.size_bytes);
             }
-            let operands = Operands { input, output, reduction: Reduction::NONE, maps: &maps };
             self.execute_outlined(guard, prepared, &operands);
         }
         Ran::Done

@@ -7,6 +7,7 @@ use collsel_algorithms::{Algorithm, Collective};
 use collsel_profiles::Parameters;
 
 use super::runtime::{Rules, Setting};
+use super::sizing::{SIZED, Sizing};
 use super::stock::Stock;
 use super::{Membership, Runtime};
 use crate::team::{Group, Members};
@@ -25,6 +26,7 @@ pub struct Endpoint {
     pub(super) rules: RefCell<Arc<Rules>>,
     /// The rules' id, and whether this is the runtime's own MPI communicator, which `native` needs.
     pub(super) cache_id: Cell<u64>,
+    pub(super) sizings: [Cell<Sizing>; SIZED.len()],
     setting: Arc<Setting>,
     membership: Arc<Membership>,
 }
@@ -69,6 +71,15 @@ impl Endpoint {
         table.force(collective, algorithm);
         *rules = Rules::new(table);
         self.cache_id.set(cache_id(&rules, self.context));
+        self.sizings.iter().zip(&rules.thresholds).for_each(|(it, all)| it.set(Sizing::new(all)));
+    }
+
+    /// A bit for each collective whose calls in MPI's terms are all the library's, and unobserved.
+    pub fn left_to_the_library(&self) -> u32 {
+        let (rules, reproducible) = (self.rules.borrow(), self.parameters().reproducible);
+        let may_yield = |it: &Collective| reproducible && it.reduces();
+        let all = rules.natives.iter().filter(|it| !may_yield(it) && self.runtime.trace.is_none());
+        all.fold(0, |bits, &it| bits | 1 << it as u32)
     }
 
     /// The tag by which some of its ranks agree on a new context.
@@ -92,6 +103,7 @@ impl Blueprint {
             tag: Cell::new(Tag::call(context, 0)),
             stock: RefCell::default(),
             cache_id: Cell::new(cache_id(&rules, context)),
+            sizings: rules.thresholds.each_ref().map(|it| Sizing::new(it).into()),
             rules: RefCell::new(rules),
             setting,
             membership,

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Acquire};
 
 use crate::datatype::TypeMap;
+use crate::executor::Operands;
 use crate::op::Reduction;
+use crate::pmpi::LibraryReduction;
 
 /// Grows whenever a datatype that a signature may name is freed, since MPI may give its handle to
 /// another.
@@ -20,7 +22,7 @@ pub struct Implied {
     pub derived: Option<Arc<Derived>>,
 }
 
-/// The input and the output of a call with derived datatypes.
+/// The input and the output of a call that has other than plain numbers and collsel's own kernels.
 pub struct Derived {
     /// [`TYPE_GENERATION`], from before the types were looked at.
     pub generation: u64,
@@ -30,22 +32,30 @@ pub struct Derived {
     pub reaches: [Range<isize>; 2],
     /// Those of typed buffers.
     pub maps: [TypeMap; 2],
+    /// What the call's reduction points at, if the library applies it.
+    pub reduction: Option<Arc<LibraryReduction>>,
 }
 
 impl Derived {
-    /// The plan's addresses for a caller's, unless the call has to be described again.
+    /// The operands for a caller's `buffers`, unless the call has to be described again.
+    ///
+    /// # Safety
+    /// The call has the signature that this was kept for, and its handles are live.
     #[inline]
-    pub fn addresses(&self, buffers: [*mut u8; 2]) -> Option<[*mut u8; 2]> {
+    pub unsafe fn operands(&self, buffers: [*mut u8; 2], reduction: Reduction) -> Option<Operands> {
         let moved = |by: [isize; 2]| [0, 1].map(|side| buffers[side].wrapping_offset(by[side]));
         let [input, output] = &self.reaches;
         (self.generation == TYPE_GENERATION.load(Acquire)
+            // SAFETY: the same contract.
+            && self.reduction.as_ref().is_none_or(|it| unsafe { it.is_current() })
             && are_usable(moved([input.start, output.start]), [input.len(), output.len()]))
         .then(|| moved(self.shifts))
+        .map(|[input, output]| Operands { input, output, reduction, maps: &self.maps })
     }
 
     /// About how much memory it holds.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.maps.iter().map(TypeMap::own_bytes).sum::<usize>()
+        size_of::<Self>() + self.maps.iter().map(TypeMap::held_bytes).sum::<usize>()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use collsel_algorithms::Extent;
+use collsel_algorithms::{Extent, Form};
 
 use super::Prepared;
 use super::prepare::{count_exchange, plan};
@@ -26,7 +26,7 @@ pub struct CallJob {
     stage: Stage,
     execution: Execution,
     /// The trace that this job adds itself to, and when it was posted.
-    observer: Option<(Calls, Instant)>,
+    observer: Option<(Calls, Form, Instant)>,
 }
 
 // SAFETY: calls take only buffers that are `Send` and operations that are `Sync`.
@@ -61,24 +61,27 @@ impl CallJob {
     }
 
     /// Has a nonblocking call traced. A blocking one is timed by its caller.
-    pub fn observed_by(self, calls: Option<&Calls>) -> Self {
-        Self { observer: calls.map(|calls| (calls.clone(), Instant::now())), ..self }
+    pub fn observed_by(self, calls: Option<&Calls>, form: Form) -> Self {
+        Self { observer: calls.map(|calls| (calls.clone(), form, Instant::now())), ..self }
+    }
+
+    /// Gives a native call to the library now, since all ranks have to do so in one order.
+    pub fn hand_over(&mut self, transports: &mut Transports) {
+        if self.prepared.is_native() {
+            transports.native_calls += 1;
+            // SAFETY: `new`'s caller keeps the operands valid.
+            self.stage = Stage::Native(unsafe {
+                self.prepared.start_native(&self.group, transports, &self.operands, self.polled)
+            });
+        }
     }
 
     fn begin(&mut self, resources: &mut Resources) -> Stage {
         self.execution = resources.execution();
         match &self.prepared.method {
-            Method::Native => {
-                resources.transports.native_calls += 1;
-                // SAFETY: `new`'s caller keeps the operands valid.
-                Stage::Native(unsafe {
-                    self.prepared.start_native(
-                        &self.group,
-                        &resources.transports,
-                        &self.operands,
-                        self.polled,
-                    )
-                })
+            Method::Native(rest) => {
+                let plan = rest.as_ref().expect("the library's part is done, and there is a rest");
+                Stage::Running(self.execution.begin(plan, &self.operands, self.tag), None)
             }
             Method::Nothing => Stage::Queued,
             Method::Direct(plan) => {
@@ -114,6 +117,9 @@ impl CallJob {
                 (Stage::Running(frame, Some(plan)), _) => {
                     self.execution.step(plan, frame, transports)
                 }
+                (Stage::Running(frame, None), Method::Native(Some(plan))) => {
+                    self.execution.step(plan, frame, transports)
+                }
                 (Stage::Running(frame, None), Method::Direct(plan))
                 | (Stage::ExchangingCounts(frame, _), Method::AfterCountExchange(plan)) => {
                     self.execution.step(plan, frame, transports)
@@ -132,6 +138,10 @@ impl Job for CallJob {
         let progress = self.step(resources);
         if progress != Progress::Done {
             return progress;
+        }
+        if let (Stage::Native(_), Method::Native(Some(_))) = (&self.stage, &self.prepared.method) {
+            self.stage = Stage::Queued;
+            return Progress::Moved;
         }
         if let Stage::ExchangingCounts(_, [_, all]) = &mut self.stage {
             let mut problem = self.prepared.problem.clone();
@@ -153,15 +163,17 @@ impl Job for CallJob {
                 Stage::Running(self.execution.begin(&plan, &self.operands, self.tag), Some(plan));
             return Progress::Moved;
         }
-        if let Some((calls, started)) = &self.observer {
+        if let Some((calls, form, started)) = &self.observer {
             calls.record(
-                &self.prepared.algorithm,
+                (&self.prepared.algorithm, *form),
                 self.group.layout.shape(),
                 self.prepared.size_bytes,
                 started.elapsed(),
             );
         }
-        resources.recycle(std::mem::take(&mut self.execution));
+        if !matches!(self.stage, Stage::Native(_)) {
+            resources.recycle(std::mem::take(&mut self.execution));
+        }
         Progress::Done
     }
 }
@@ -179,10 +191,19 @@ impl Prepared {
         operands: &Operands,
         polled: bool,
     ) -> Started {
-        let comm = transports.network.comm().expect("`native` fits only over MPI");
+        let comm = transports.network.comms().expect("`native` fits only over MPI").all;
         let (place, buffers) =
             ((comm, group.rank, group.members.len()), (operands.input, operands.output));
         // SAFETY: the same contract.
-        unsafe { Started::new(place, &self.problem, buffers, operands.reduction.native, polled) }
+        unsafe {
+            Started::new(
+                place,
+                &self.problem,
+                buffers,
+                operands.reduction.native,
+                transports.max_message_bytes,
+                polled,
+            )
+        }
     }
 }

@@ -73,6 +73,12 @@ impl Call<'_> {
         self.description.lists(own).map_err(|reason| self.refusal(reason))
     }
 
+    /// The longest of this rank's blocks, where they vary.
+    pub(super) fn longest_block_bytes(&self) -> Result<usize> {
+        let longest = self.lists(&mut (0..0))?.into_iter().flatten().map(Range::len).max();
+        Ok(longest.unwrap_or(0) * self.description.unit_bytes)
+    }
+
     #[inline(always)]
     pub(super) fn is_abi(&self) -> bool {
         matches!(self.origin, Origin::Abi { .. })

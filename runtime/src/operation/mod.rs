@@ -13,6 +13,7 @@ mod post;
 mod prepare;
 mod prepared;
 mod runtime;
+mod sizing;
 mod stock;
 mod template;
 pub mod trace;

@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use collsel_algorithms::{Algorithm, Collective};
+use collsel_algorithms::{Algorithm, Collective, Form};
 
 use super::cache::Cache;
 use super::job::CallJob;
@@ -19,30 +19,34 @@ use crate::progress::{Engine, Guard, JobId};
 use crate::transport::{Progress, Tag};
 
 impl Endpoint {
-    /// Hands an operation to the engine.
+    /// Hands an operation to the engine, and says too whether it is done already.
     ///
     /// # Safety
     /// It was prepared for the call of `operands`, which stay valid until the job is done.
-    pub unsafe fn post(&self, prepared: Arc<Prepared>, operands: Operands) -> Result<JobId> {
+    pub unsafe fn post(
+        &self,
+        prepared: Arc<Prepared>,
+        operands: Operands,
+        form: Form,
+    ) -> Result<(JobId, bool)> {
         let mut engine = self.runtime.driver.acquire()?;
-        let observer =
+        let calls =
             self.runtime.trace.as_ref().filter(|_| self.group.rank == 0).map(|it| it.calls());
+        let observe = |job: CallJob| job.observed_by(calls, form);
         // SAFETY: the same contract.
-        let job = unsafe {
-            self.submit(&mut engine, prepared, operands, |job| job.observed_by(observer))
-        };
+        let job = unsafe { self.submit(&mut engine, prepared, operands, observe) };
         self.tag.set(self.tag.get().next());
-        Ok(job)
+        Ok((job, engine.is_done(job)))
     }
 
     /// Adds to the trace a call that its caller passed on to the MPI library.
-    pub fn trace_native(&self, collective: Collective, bytes: usize, time: Duration) {
-        self.record(&Algorithm::native(collective), bytes, time);
+    pub fn trace_native(&self, collective: Collective, form: Form, bytes: usize, time: Duration) {
+        self.record((&Algorithm::native(collective), form), bytes, time);
     }
 
-    fn record(&self, algorithm: &Algorithm, bytes: usize, time: Duration) {
+    fn record(&self, what: (&Algorithm, Form), bytes: usize, time: Duration) {
         if let Some(trace) = self.runtime.trace.as_ref().filter(|_| self.group.rank == 0) {
-            trace.calls().record(algorithm, self.group.layout.shape(), bytes, time);
+            trace.calls().record(what, self.group.layout.shape(), bytes, time);
         }
     }
 }
@@ -87,7 +91,7 @@ impl Endpoint {
         let started = Instant::now();
         // SAFETY: see above.
         unsafe { self.execute_unobserved(guard, &prepared, operands) };
-        self.record(&prepared.algorithm, prepared.size_bytes, started.elapsed());
+        self.record((&prepared.algorithm, Form::Blocking), prepared.size_bytes, started.elapsed());
     }
 
     #[inline(always)]
@@ -128,13 +132,13 @@ impl Endpoint {
         }
         // SAFETY: see above; the job is done when this returns.
         unsafe {
-            if prepared.is_native() && self.is_alone(&guard) && !self.runtime.nonblocking {
-                return drop(prepared.start_native(
-                    &self.group,
-                    &guard.resources.transports,
-                    operands,
-                    false,
-                ));
+            if matches!(prepared.method, Method::Native(None))
+                && self.is_alone(&guard)
+                && !self.runtime.nonblocking
+            {
+                let transports = &guard.resources.transports;
+                prepared.start_native(&self.group, transports, operands, false).test();
+                return;
             }
             let job = self.submit(&mut guard, prepared, *operands, |job| job);
             self.wait_for(guard, job);
@@ -183,13 +187,12 @@ impl Endpoint {
         operands: Operands,
         adjust: impl FnOnce(CallJob) -> CallJob,
     ) -> JobId {
-        let sends = !matches!(prepared.method, Method::Native | Method::Nothing);
+        let sends = !matches!(prepared.method, Method::Native(None) | Method::Nothing);
         let tag = sends.then_some(self.tag.get());
         // SAFETY: see above.
-        engine.submit(
-            tag,
-            Box::new(adjust(unsafe { self.job(prepared, operands, tag.unwrap_or(Tag(0))) })),
-        )
+        let mut job = Box::new(adjust(unsafe { self.job(prepared, operands, self.tag.get()) }));
+        job.hand_over(&mut engine.resources.transports);
+        engine.submit(tag, job)
     }
 
     unsafe fn job(&self, prepared: Arc<Prepared>, operands: Operands, tag: Tag) -> CallJob {

@@ -15,7 +15,7 @@ use super::prepared::Method;
 use super::{Endpoint, Prepared};
 use crate::Result;
 use crate::executor::{Plan, Terms};
-use crate::native::largest_buffer_bytes;
+use crate::native::{largest_buffer_bytes, too_long};
 use crate::op::Reduction;
 use crate::team::Group;
 use crate::transport::Transports;
@@ -51,7 +51,8 @@ impl Endpoint {
         kept: Option<&Arc<Prepared>>,
     ) -> Result<Arc<Prepared>> {
         let blocks = exact(call.lists(&mut (0..0))?);
-        let key = Key { words: call.words(self.cache_id.get()), blocks: &blocks };
+        let key =
+            Key { words: call.words(self.id_for(call.description.collective)), blocks: &blocks };
         if let Some(kept) = kept.filter(|kept| kept.serves(&key)) {
             return Ok(kept.clone());
         }
@@ -65,16 +66,18 @@ impl Endpoint {
         &self,
         call: &Call<'_>,
         (signature, arrays): (&Signature, &[usize]),
-        derived: impl FnOnce() -> Derived,
+        derived: impl FnOnce() -> Arc<Derived>,
     ) -> Result<()> {
-        let (cache_id, blocks) = (self.cache_id.get(), exact(call.lists(&mut (0..0))?));
+        let (cache_id, blocks) =
+            (self.id_for(call.description.collective), exact(call.lists(&mut (0..0))?));
         let mut guard = self.runtime.driver.acquire()?;
         let cache = guard.split().1;
         if let Some(known) = cache.find(&Key { words: call.words(cache_id), blocks: &blocks }) {
             let (key, mut alias) =
                 (Key { words: signature.words(cache_id), blocks: arrays }, (**known).clone());
             (alias.words, alias.blocks) = (key.words, arrays.into());
-            alias.implied.derived = Some(Arc::new(derived()));
+            alias.implied.reduction = call.operands.reduction;
+            alias.implied.derived = Some(derived());
             cache.replace(&key, alias);
         }
         Ok(())
@@ -101,11 +104,14 @@ impl Endpoint {
 
     /// Whether a call from Rust can be made on the runtime's own MPI communicator.
     fn library_takes(&self, problem: &Problem, reduction: &Reduction) -> bool {
-        let fits_an_int = |bytes| bytes <= self.runtime.world.parameters.max_message_bytes;
-        self.context == 0
-            && self.runtime.comm.is_some()
+        let bytes = largest_buffer_bytes(problem, self.group.members.len());
+        self.may_call_the_library()
             && (reduction.native.is_some() || !problem.collective.reduces())
-            && largest_buffer_bytes(problem, self.group.members.len()).is_some_and(fits_an_int)
+            && bytes.is_none_or(|bytes| bytes <= self.runtime.world.parameters.max_message_bytes)
+    }
+
+    pub(super) fn may_call_the_library(&self) -> bool {
+        self.context == 0 && self.runtime.comms.is_some()
     }
 
     /// The call's entry in the cache, which is made if there is none.
@@ -116,7 +122,7 @@ impl Endpoint {
         cache: &'c mut Cache,
         transports: &Transports,
     ) -> Result<&'c Arc<Prepared>> {
-        let (words, own) = (call.words(self.cache_id.get()), &mut (0..0));
+        let (words, own) = (call.words(self.id_for(call.description.collective)), &mut (0..0));
         if !call.description.collective.varies() {
             return self.look_up_by(&Key::even(words), &{ *call }, cache, transports);
         }
@@ -136,7 +142,10 @@ impl Endpoint {
         cache: &'c mut Cache,
         transports: &Transports,
     ) -> Result<&'c Arc<Prepared>> {
-        let key = Key { words: call.words(self.cache_id.get()), blocks: &exact(lists) };
+        let key = Key {
+            words: call.words(self.id_for(call.description.collective)),
+            blocks: &exact(lists),
+        };
         self.look_up_by(&key, call, cache, transports)
     }
 
@@ -173,6 +182,7 @@ impl Endpoint {
         cache: &mut Cache,
     ) -> Result<Algorithm> {
         let collective = call.description.collective;
+        let size_bytes = self.ruling_bytes(collective, size_bytes);
         let choice = self.choose(collective, size_bytes, &call.operands.reduction, native)?;
         cache.rules_passed_over += choice.passed_over.len() as u64;
         Ok(choice.algorithm)
@@ -197,7 +207,13 @@ impl Endpoint {
         }
         let group = &*self.group;
         let method = if algorithm.is_native() {
-            Method::Native
+            let limit_bytes = transports.max_message_bytes;
+            let rest =
+                (!call.is_abi()).then(|| too_long(&problem, group.members.len(), limit_bytes));
+            Method::Native(rest.flatten().map(|rest| {
+                let linear = Algorithm::parse(problem.collective, "linear").expect("an entry");
+                Box::new(plan(&linear, &rest, terms, group, transports))
+            }))
         } else if problem.is_known_to_be_empty() {
             Method::Nothing
         } else if algorithm.relays() {

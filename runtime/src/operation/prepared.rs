@@ -14,8 +14,8 @@ pub struct Prepared {
     pub(super) blocks: SmallVec<[usize; 8]>,
     pub(super) method: Method,
     pub(super) problem: Problem,
-    /// The size that the rules went by.
-    pub(super) size_bytes: usize,
+    /// Its size in a trace.
+    pub size_bytes: usize,
     pub(super) algorithm: Algorithm,
     pub(super) terms: Terms,
     /// For a call that is found by its signature.
@@ -24,7 +24,7 @@ pub struct Prepared {
     pub(super) bindings: Option<Bindings>,
 }
 
-// SAFETY: `implied` is used only for predefined reductions, which point at constants.
+// SAFETY: the reduction of `implied` is used only if it points at a constant, or at what that holds.
 unsafe impl Send for Prepared {}
 // SAFETY: as above.
 unsafe impl Sync for Prepared {}
@@ -33,7 +33,8 @@ unsafe impl Sync for Prepared {}
 #[derive(Clone)]
 #[repr(u8)]
 pub(super) enum Method {
-    Native,
+    /// For a call from Rust, the plan moves the blocks that are too long for the library.
+    Native(Option<Box<Plan>>),
     /// No rank has data. Libraries let a rank skip such a call, and programs do.
     Nothing,
     Direct(Plan),
@@ -52,13 +53,14 @@ impl Prepared {
 
     #[inline]
     pub fn is_native(&self) -> bool {
-        matches!(self.method, Method::Native)
+        matches!(self.method, Method::Native(_))
     }
 
     /// About how much memory it holds.
     pub(super) fn bytes(&self) -> usize {
         let plan_bytes = match &self.method {
-            Method::Native | Method::Nothing => 0,
+            Method::Native(rest) => rest.as_ref().map_or(0, |plan| plan.bytes()),
+            Method::Nothing => 0,
             Method::Direct(plan) | Method::AfterCountExchange(plan) => plan.bytes(),
         };
         let problem_bytes = match &self.problem.extent {
@@ -75,7 +77,7 @@ impl Prepared {
         Self {
             words: key.words,
             blocks: key.blocks.into(),
-            method: Method::Native,
+            method: Method::Native(None),
             problem: Problem::even(barrier, 0),
             size_bytes: 0,
             algorithm: Algorithm::native(barrier),

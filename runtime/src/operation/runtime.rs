@@ -1,16 +1,20 @@
 //! What the communicators that derive from one MPI communicator share, and how they finish.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use collsel_algorithms::Collective;
 use collsel_profiles::{Parameters, Stack, Table};
+use collsel_system::locked;
 use mpi::ffi::MPI_Comm;
 use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
+use super::sizing::{MOST_THRESHOLDS, SIZED};
 use super::trace::Trace;
 use crate::progress::{Callers, Driver, Engine, WaitPolicy};
 use crate::team::{Group, Members};
+use crate::transport::Comms;
 
 /// What set-up hands over.
 pub struct Settled {
@@ -32,14 +36,14 @@ pub struct Runtime {
     pub nonblocking: bool,
     /// How many contexts there are.
     pub contexts: usize,
-    /// Over MPI: a private duplicate of the first communicator, whose errors are returned.
-    pub comm: Option<MPI_Comm>,
+    /// Present over MPI.
+    pub comms: Option<Comms>,
     pub world: Arc<Setting>,
     /// Those of the other groups, and the number at which the unused ones are next dropped.
     settings: Mutex<(FxHashMap<Members, Arc<Setting>>, usize)>,
 }
 
-// SAFETY: the handle is a constant, and MPI is called from another thread only if its level allows.
+// SAFETY: the handles are constants, and MPI is called from another thread only if its level allows.
 unsafe impl Send for Runtime {}
 // SAFETY: as above.
 unsafe impl Sync for Runtime {}
@@ -56,17 +60,27 @@ pub struct Rules {
     /// Keys the plan cache.
     pub id: u64,
     pub table: Table,
+    /// For each collective with private counts, the sizes above 0 at which its rule may change.
+    pub thresholds: [Box<[usize]>; SIZED.len()],
+    /// The collectives whose first rule is `native` at every size.
+    pub natives: Vec<Collective>,
 }
 
 impl Runtime {
     pub fn new(
         Settled { engine, callers, policy, world, stack, trace, nonblocking }: Settled,
     ) -> Self {
-        let (comm, contexts) =
-            (engine.resources.transports.network.comm(), engine.resources.contexts.count());
+        let (comms, contexts) =
+            (engine.resources.transports.network.comms(), engine.resources.contexts.count());
         let (world, settings) = (Arc::new(Setting::new(world, &stack)), Mutex::default());
         let driver = Driver::new(engine, Cache::new(), callers, policy);
-        Self { driver, stack, trace, nonblocking, contexts, comm, world, settings }
+        Self { driver, stack, trace, nonblocking, contexts, comms, world, settings }
+    }
+
+    /// The private communicator of this rank alone, for a runtime over MPI.
+    #[inline]
+    pub fn alone(&self) -> MPI_Comm {
+        self.comms.expect("a runtime over MPI").alone
     }
 
     /// The setting for some ranks of the runtime, this one among them.
@@ -76,7 +90,7 @@ impl Runtime {
         if members == self.world.group.members {
             return self.world.clone();
         }
-        let (known, limit) = &mut *self.settings.lock().unwrap_or_else(PoisonError::into_inner);
+        let (known, limit) = &mut *locked(&self.settings);
         if known.len() > *limit + SPARE {
             known.retain(|_, setting| Arc::strong_count(setting) > 1);
             *limit = 2 * known.len();
@@ -102,7 +116,9 @@ impl Setting {
 impl Rules {
     pub fn new(table: Table) -> Arc<Self> {
         static IDS: AtomicU64 = AtomicU64::new(0);
-        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), table })
+        let thresholds = SIZED.map(|it| table.thresholds(it).take(MOST_THRESHOLDS).collect());
+        let natives = Collective::ALL.into_iter().filter(|&it| table.is_native(it)).collect();
+        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), table, thresholds, natives })
     }
 }
 

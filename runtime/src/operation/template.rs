@@ -47,9 +47,11 @@ impl Endpoint {
         }
         words[4] = TEMPLATE;
 
-        // Only allgatherv's choice depends on its blocks.
+        // Only allgatherv's choice depends on this rank's blocks.
         let mut size_bytes = 0;
-        if collective == Collective::Allgatherv {
+        if collective.has_private_counts() && self.runtime.trace.is_some() {
+            size_bytes = { *call }.longest_block_bytes()?;
+        } else if collective == Collective::Allgatherv {
             let total: usize = lists[1].iter().map(Range::len).sum();
             size_bytes = total * unit_bytes / lists[1].len();
             words[3] ^= u64::from(self.rules.borrow().table.band(collective, size_bytes));
@@ -85,7 +87,8 @@ impl Endpoint {
         transports: &Transports,
     ) -> Result<&'c mut Arc<Prepared>> {
         cache.find_or(key, |cache| {
-            let algorithm = self.algorithm(call, size_bytes, call.is_abi(), cache)?;
+            let native = call.is_abi() || self.may_call_the_library();
+            let algorithm = self.algorithm(call, size_bytes, native, cache)?;
             Ok(self.template(key, call, lists, algorithm, transports))
         })
     }
@@ -118,7 +121,7 @@ impl Endpoint {
             (*block == Block { offset: span.offset, bytes: span.bytes }).then_some(index)
         };
         template.bindings = match &mut template.method {
-            Method::Native => Some(Bindings::default()),
+            Method::Native(_) if call.is_abi() => Some(Bindings::default()),
             Method::Direct(plan) => plan.bindings(block_of),
             _ => None,
         };

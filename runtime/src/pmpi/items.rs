@@ -2,10 +2,12 @@
 //! message matches its receive whichever of them is typed.
 
 use std::ffi::c_int;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use mpi::ffi::{MPI_Aint, MPI_Datatype};
+use mpi::ffi::{MPI_Aint, MPI_Comm, MPI_Datatype};
 
-use super::{int, returned};
+use super::requests::COPY_TAGS;
+use super::{int, returned, test};
 use crate::datatype::{Form, TypeMap};
 use crate::op::Scalar;
 
@@ -59,6 +61,35 @@ impl Items {
             }
         };
         Self { start, count: 1, kind: Kind(Some(new)) }
+    }
+}
+
+/// Has the library copy the bytes of one map to the places of another, each from its address. It can
+/// reach a GPU's memory. This only polls, so a hook may call it.
+///
+/// # Safety
+/// Both maps are valid and as long, and `alone` is a live communicator of one rank.
+pub unsafe fn copy_by_library(sides: [(*mut u8, &TypeMap); 2], alone: MPI_Comm) {
+    /// Copies that overlap in time get different tags.
+    static COPIES: AtomicU32 = AtomicU32::new(0);
+    const PIECE_BYTES: usize = 1 << 30;
+    let bytes = sides[0].1.bytes();
+    for at in (0..bytes).step_by(PIECE_BYTES) {
+        let [(from, sent), (into, got)] = sides.map(|(address, map)| {
+            let items = Items::of(&map.stretch(at, PIECE_BYTES.min(bytes - at)));
+            (address.wrapping_offset(items.start).cast(), items)
+        });
+        let tag =
+            COPY_TAGS.start + (COPIES.fetch_add(1, Relaxed) % COPY_TAGS.len() as u32) as c_int;
+        // SAFETY: the same contract, and both requests end here.
+        unsafe {
+            let (send, receive) = (sent.kind.committed(), got.kind.committed());
+            let requests = [
+                returned(|new| checked!(PMPI_Irecv(into, got.count, receive, 0, tag, alone, new))),
+                returned(|new| checked!(PMPI_Isend(from, sent.count, send, 0, tag, alone, new))),
+            ];
+            requests.into_iter().for_each(|mut request| while test(&mut request).is_none() {});
+        }
     }
 }
 

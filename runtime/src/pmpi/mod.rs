@@ -16,18 +16,25 @@ macro_rules! checked {
 pub(crate) use checked;
 
 pub mod finalize;
+mod holds;
+pub mod hook;
 mod items;
 pub mod library;
 mod members;
+mod reduce_local;
+pub mod requests;
 mod symbols;
 mod types;
 
-pub use items::Items;
+pub use holds::{Hold, postpones_free};
+pub use items::{Items, copy_by_library};
 pub use library::{bind, mpi_library};
 pub use members::{bitwise_and, bytes_and, has_the_ranks_of, on_any_rank, ranks_within};
+pub use reduce_local::{LibraryReduction, WHOLE_BYTES};
 pub use symbols::{
     COLLSEL_COMM_TYPE_SHARED, COLLSEL_THREAD_MULTIPLE, bind_linked, handles, library, typed_like,
 };
+pub use types::{located, operation_name};
 
 /// `MPI_IN_PLACE`.
 pub const IN_PLACE: *mut c_void =
@@ -65,6 +72,23 @@ pub fn int(count: usize) -> c_int {
     count.try_into().expect("a count that fits MPI's int")
 }
 
+/// The copy callback of an attribute that duplicates do not inherit.
+///
+/// # Safety
+/// Only MPI calls it.
+pub unsafe extern "C" fn never_copy<Handle>(
+    _: Handle,
+    _: c_int,
+    _: *mut c_void,
+    _: *mut c_void,
+    _: *mut c_void,
+    copied: *mut c_int,
+) -> c_int {
+    // SAFETY: MPI passes the address of the flag.
+    unsafe { *copied = 0 };
+    0
+}
+
 /// The status of a request, once it is done.
 ///
 /// # Safety
@@ -72,7 +96,7 @@ pub fn int(count: usize) -> c_int {
 pub unsafe fn test(request: &mut ffi::MPI_Request) -> Option<ffi::MPI_Status> {
     // SAFETY: the same contract, and a status is plain integers.
     unsafe {
-        let mut status = std::mem::zeroed();
+        let mut status = hook::may_test(*request).then(|| std::mem::zeroed())?;
         (returned(|done| checked!(PMPI_Test(request, done, &mut status))) != 0).then_some(status)
     }
 }

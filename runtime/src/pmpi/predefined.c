@@ -15,18 +15,22 @@ struct handles {
   MPI_Datatype datatype_null;
   MPI_Errhandler errors_return;
   MPI_Info info_null;
+  MPI_Op op_null;
   MPI_Request request_null;
   MPI_Status *status_ignore;
   MPI_Datatype scalars[12];
   MPI_Op operations[10];
   struct type types[37];
+  MPI_Op min_location, max_location;
+  /* The form is that of the value. The class says whether the location is an Int or the Same. */
+  struct type pairs[8];
 };
 
 /* Common types come first. */
 #define HANDLES                                                                                    \
   (struct handles) {                                                                               \
     MPI_COMM_NULL, MPI_COMM_SELF, MPI_COMM_WORLD, MPI_DATATYPE_NULL, MPI_ERRORS_RETURN,            \
-    MPI_INFO_NULL, MPI_REQUEST_NULL, MPI_STATUS_IGNORE,                                            \
+    MPI_INFO_NULL, MPI_OP_NULL, MPI_REQUEST_NULL, MPI_STATUS_IGNORE,                               \
     {MPI_INT8_T, MPI_INT16_T, MPI_INT32_T, MPI_INT64_T, MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T,   \
      MPI_UINT64_T, MPI_FLOAT, MPI_DOUBLE, MPI_C_FLOAT_COMPLEX, MPI_C_DOUBLE_COMPLEX},              \
     {MPI_SUM, MPI_MAX, MPI_MIN, MPI_PROD, MPI_LAND, MPI_LOR, MPI_LXOR, MPI_BAND, MPI_BOR,          \
@@ -42,7 +46,11 @@ struct handles {
      {MPI_UNSIGNED_CHAR, 'u', 'C'}, {MPI_INT8_T, 's', 'C'}, {MPI_INT16_T, 's', 'C'},               \
      {MPI_UINT16_T, 'u', 'C'}, {MPI_C_BOOL, 'u', 'L'}, {MPI_AINT, 's', 'N'},                       \
      {MPI_OFFSET, 's', 'N'}, {MPI_COUNT, 's', 'N'}, {MPI_C_DOUBLE_COMPLEX, 'c', 'N'},              \
-     {MPI_C_FLOAT_COMPLEX, 'c', 'N'}, {MPI_DOUBLE_COMPLEX, 'c', 'N'}, {MPI_COMPLEX, 'c', 'N'}}     \
+     {MPI_C_FLOAT_COMPLEX, 'c', 'N'}, {MPI_DOUBLE_COMPLEX, 'c', 'N'}, {MPI_COMPLEX, 'c', 'N'}},    \
+    MPI_MINLOC, MPI_MAXLOC,                                                                        \
+    {{MPI_DOUBLE_INT, 'f', 'I'}, {MPI_2DOUBLE_PRECISION, 'f', 'S'}, {MPI_2INT, 's', 'S'},          \
+     {MPI_FLOAT_INT, 'f', 'I'}, {MPI_LONG_INT, 's', 'I'}, {MPI_SHORT_INT, 's', 'I'},               \
+     {MPI_2REAL, 'f', 'S'}, {MPI_2INTEGER, 's', 'S'}}                                              \
   }
 
 /* The handles of the library that this is linked with. */
@@ -59,7 +67,7 @@ struct handles collsel_loaded_handles(void *find(const char *, const void *), co
 }
 
 const int COLLSEL_THREAD_SERIALIZED = MPI_THREAD_SERIALIZED, COLLSEL_THREAD_MULTIPLE = MPI_THREAD_MULTIPLE;
-const int COLLSEL_COMM_TYPE_SHARED = MPI_COMM_TYPE_SHARED;
+const int COLLSEL_COMM_TYPE_SHARED = MPI_COMM_TYPE_SHARED, COLLSEL_PROC_NULL = MPI_PROC_NULL;
 const int COLLSEL_CONGRUENT = MPI_CONGRUENT, COLLSEL_ORDER_C = MPI_ORDER_C;
 const int COLLSEL_DISTRIBUTIONS[] = {MPI_DISTRIBUTE_BLOCK, MPI_DISTRIBUTE_CYCLIC, MPI_DISTRIBUTE_DFLT_DARG};
 

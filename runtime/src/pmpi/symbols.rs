@@ -41,11 +41,15 @@ pub struct Handles {
     pub datatype_null: MPI_Datatype,
     pub errors_return: MPI_Errhandler,
     pub info_null: MPI_Info,
+    pub op_null: MPI_Op,
     pub request_null: MPI_Request,
     pub status_ignore: *mut ffi::MPI_Status,
     pub(super) scalars: [MPI_Datatype; 12],
     pub(super) operations: [MPI_Op; 10],
     pub(super) types: [Predefined; 37],
+    /// `MPI_MINLOC` and `MPI_MAXLOC`.
+    pub(super) locations: [MPI_Op; 2],
+    pub(super) pairs: [Predefined; 8],
 }
 
 /// `struct type` in predefined.c.
@@ -66,6 +70,8 @@ unsafe extern "C" {
     /// `MPI_THREAD_MULTIPLE`.
     pub safe static COLLSEL_THREAD_MULTIPLE: c_int;
     pub(super) safe static COLLSEL_THREAD_SERIALIZED: c_int;
+    /// `MPI_PROC_NULL`.
+    pub safe static COLLSEL_PROC_NULL: c_int;
     /// `MPI_COMM_TYPE_SHARED`.
     pub safe static COLLSEL_COMM_TYPE_SHARED: c_int;
 }
@@ -116,24 +122,25 @@ macro_rules! functions {
 
 // The shim defines the first ones too, and collsel's own calls must not come back to it.
 functions! {
-    shimmed: PMPI_Init PMPI_Init_thread PMPI_Comm_dup PMPI_Comm_split_type
-        PMPI_Comm_free PMPI_Comm_disconnect PMPI_Allgather
-        PMPI_Allgatherv PMPI_Allreduce PMPI_Alltoall PMPI_Alltoallv PMPI_Alltoallw
-        PMPI_Barrier PMPI_Bcast PMPI_Exscan PMPI_Gather PMPI_Gatherv
-        PMPI_Reduce PMPI_Reduce_scatter PMPI_Reduce_scatter_block PMPI_Scan PMPI_Scatter PMPI_Scatterv;
+    shimmed: PMPI_Allgather PMPI_Allgatherv PMPI_Allreduce PMPI_Alltoall PMPI_Alltoallv PMPI_Alltoallw
+        PMPI_Barrier PMPI_Bcast PMPI_Comm_disconnect PMPI_Comm_dup PMPI_Comm_free PMPI_Comm_split
+        PMPI_Comm_split_type PMPI_Exscan PMPI_Gather PMPI_Gatherv PMPI_Iallgather PMPI_Iallgatherv
+        PMPI_Iallreduce PMPI_Ialltoall PMPI_Ialltoallv PMPI_Ialltoallw PMPI_Ibarrier PMPI_Ibcast
+        PMPI_Iexscan PMPI_Igather PMPI_Igatherv PMPI_Init PMPI_Init_thread PMPI_Ireduce
+        PMPI_Ireduce_scatter PMPI_Ireduce_scatter_block PMPI_Iscan PMPI_Iscatter PMPI_Iscatterv
+        PMPI_Op_free PMPI_Reduce PMPI_Reduce_scatter PMPI_Reduce_scatter_block PMPI_Request_free
+        PMPI_Scan PMPI_Scatter PMPI_Scatterv PMPI_Start PMPI_Startall;
     others: PMPI_Abort PMPI_Comm_call_errhandler PMPI_Comm_compare PMPI_Comm_create_keyval
-        PMPI_Comm_get_attr PMPI_Comm_get_errhandler PMPI_Comm_get_name
-        PMPI_Comm_get_parent PMPI_Comm_group PMPI_Comm_rank PMPI_Comm_set_attr PMPI_Comm_set_errhandler
-        PMPI_Comm_set_name PMPI_Comm_size PMPI_Comm_test_inter
-        PMPI_Errhandler_free PMPI_Error_string PMPI_Finalize PMPI_Finalized PMPI_Get_count
-        PMPI_Get_library_version PMPI_Group_free PMPI_Group_translate_ranks PMPI_Iallgather
-        PMPI_Iallgatherv PMPI_Iallreduce PMPI_Ialltoall PMPI_Ialltoallv PMPI_Ialltoallw
-        PMPI_Ibarrier PMPI_Ibcast PMPI_Iexscan PMPI_Igather PMPI_Igatherv PMPI_Initialized
-        PMPI_Iprobe PMPI_Irecv PMPI_Ireduce PMPI_Ireduce_scatter PMPI_Ireduce_scatter_block
-        PMPI_Iscan PMPI_Iscatter PMPI_Iscatterv PMPI_Isend PMPI_Pack PMPI_Query_thread PMPI_Test
-        PMPI_Type_commit PMPI_Type_contiguous PMPI_Type_create_hvector PMPI_Type_create_keyval
-        PMPI_Type_create_struct PMPI_Type_free
-        PMPI_Type_get_attr PMPI_Type_get_contents PMPI_Type_get_envelope PMPI_Type_get_extent_x
+        PMPI_Comm_delete_attr PMPI_Comm_get_attr PMPI_Comm_get_errhandler PMPI_Comm_get_name
+        PMPI_Comm_get_parent
+        PMPI_Comm_group PMPI_Comm_rank PMPI_Comm_set_attr PMPI_Comm_set_errhandler PMPI_Comm_set_name
+        PMPI_Comm_size PMPI_Comm_test_inter PMPI_Errhandler_free PMPI_Error_string PMPI_Finalize
+        PMPI_Finalized PMPI_Get_count PMPI_Get_library_version
+        PMPI_Group_free PMPI_Group_translate_ranks PMPI_Initialized PMPI_Iprobe
+        PMPI_Irecv PMPI_Isend PMPI_Op_commutative PMPI_Pack PMPI_Query_thread PMPI_Recv_init
+        PMPI_Reduce_local PMPI_Test PMPI_Type_commit PMPI_Type_contiguous PMPI_Type_create_hvector
+        PMPI_Type_create_keyval PMPI_Type_create_struct PMPI_Type_free PMPI_Type_get_attr
+        PMPI_Type_get_contents PMPI_Type_get_envelope PMPI_Type_get_extent_x PMPI_Type_get_name
         PMPI_Type_get_true_extent_x PMPI_Type_set_attr PMPI_Type_size_x;
 }
 
@@ -209,6 +216,11 @@ impl Library {
     /// A function or variable that not every library has.
     pub fn find(&self, name: &CStr) -> Option<Address> {
         self.source.find(name)
+    }
+
+    /// A function of the library, or of one that it depends on.
+    pub(super) fn find_beneath(&self, name: &CStr) -> Option<Address> {
+        self.source.object.open()?.find(name)
     }
 
     /// The library's own definition of a function that the shim defines too.

@@ -6,7 +6,7 @@ use mpi::ffi::{MPI_Datatype, MPI_Op};
 
 use super::symbols::Predefined;
 use super::{handles, returned};
-use crate::op::{Builtin, Scalar};
+use crate::op::{Builtin, Reduction, Scalar};
 
 /// In the order of the handles in predefined.c.
 const SCALARS: [Scalar; 12] = {
@@ -58,7 +58,7 @@ impl Scalar {
     }
 
     /// The same, if MPI defines `operation` for it. Libraries refuse the other pairs, or give them
-    /// meanings of their own.
+    /// meanings of their own, so those are theirs to apply.
     pub(crate) fn reduced_by(handle: MPI_Datatype, operation: Builtin) -> Option<Self> {
         use Builtin::*;
         let classes: &[u8] = match operation {
@@ -96,6 +96,42 @@ impl Builtin {
     pub(crate) fn handle(self) -> MPI_Op {
         handles().operations[BUILTINS.iter().position(|&it| it == self).expect("all are listed")]
     }
+}
+
+/// The name of a predefined operation.
+pub fn operation_name(op: MPI_Op) -> Option<&'static str> {
+    const NAMES: [&str; 12] = [
+        "MPI_SUM",
+        "MPI_MAX",
+        "MPI_MIN",
+        "MPI_PROD",
+        "MPI_LAND",
+        "MPI_LOR",
+        "MPI_LXOR",
+        "MPI_BAND",
+        "MPI_BOR",
+        "MPI_BXOR",
+        "MPI_MINLOC",
+        "MPI_MAXLOC",
+    ];
+    let mut all = handles().operations.iter().chain(&handles().locations);
+    all.position(|&it| it == op).map(|index| NAMES[index])
+}
+
+/// `MPI_MINLOC` or `MPI_MAXLOC` on packed pairs of `bytes`, if collsel has a kernel for it.
+pub fn located(op: MPI_Op, datatype: MPI_Datatype, bytes: usize) -> Option<Reduction> {
+    let is_max = handles().locations.iter().position(|&it| it == op)? == 1;
+    let pair = handles().pairs.iter().find(|pair| pair.handle == datatype)?;
+    Some(match (pair.form, pair.class, bytes) {
+        (b'f', b'I', 12) => Reduction::packed_pairs::<f64, i32>(is_max),
+        (b'f', b'I', 8) => Reduction::packed_pairs::<f32, i32>(is_max),
+        (b'f', b'S', 16) => Reduction::packed_pairs::<f64, f64>(is_max),
+        (b'f', b'S', 8) => Reduction::packed_pairs::<f32, f32>(is_max),
+        (b's', b'I', 12) => Reduction::packed_pairs::<i64, i32>(is_max),
+        (b's', b'I', 6) => Reduction::packed_pairs::<i16, i32>(is_max),
+        (b's', _, 8) => Reduction::packed_pairs::<i32, i32>(is_max),
+        _ => return None,
+    })
 }
 
 #[inline]

@@ -50,8 +50,7 @@ impl Engine {
         }
     }
 
-    /// Adds a job whose messages have `tag`, and gives it its first turn. One with no tag is never
-    /// queued, so that such jobs start in the order of their calls.
+    /// Adds a job whose messages have `tag`, and gives it its first turn.
     pub fn submit(&mut self, tag: Option<Tag>, job: Box<dyn Job>) -> JobId {
         let id = self.next_id;
         self.next_id += 1;

@@ -3,7 +3,9 @@
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
+
+use collsel_system::locked;
 
 use super::Engine;
 use crate::{Error, Result};
@@ -101,12 +103,34 @@ impl<C> Lock<C> {
         Ok(Guard { lock: self, _thread: PhantomData })
     }
 
+    /// The same, unless it is in use or this thread may not use it.
+    #[inline]
+    pub fn try_acquire(&self) -> Option<Guard<'_, C>> {
+        match &self.access {
+            Access::Unchecked => {}
+            Access::Thread(owner) => (*owner == this_thread()).then_some(())?,
+            Access::Shared(_) if INSIDE.get() => return None,
+            Access::Shared(mutex) => {
+                // SAFETY: as in `take_turn`.
+                let turn = unsafe { &*std::ptr::from_ref(mutex) }.try_lock().ok()?;
+                INSIDE.set(true);
+                self.turn.set(Some(turn));
+            }
+        }
+        if self.state.get() != State::Free {
+            self.end_turn();
+            return None;
+        }
+        self.state.set(State::Held);
+        Some(Guard { lock: self, _thread: PhantomData })
+    }
+
     #[inline(never)]
     fn take_turn(&self, mutex: &Mutex<()>) {
         assert!(!INSIDE.replace(true), "{REENTERED}");
         // SAFETY: the mutex is this lock's, and the guard that borrows the lock ends the turn.
         let mutex = unsafe { &*std::ptr::from_ref(mutex) };
-        self.turn.set(Some(mutex.lock().unwrap_or_else(PoisonError::into_inner)));
+        self.turn.set(Some(locked(mutex)));
     }
 
     #[cold]

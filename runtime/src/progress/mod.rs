@@ -38,6 +38,12 @@ impl<C> Driver<C> {
         self.lock.acquire()
     }
 
+    /// The engine, if this thread can have it now.
+    #[inline]
+    pub fn try_acquire(&self) -> Option<Guard<'_, C>> {
+        self.lock.try_acquire()
+    }
+
     /// The engine, for callers that cannot return an error.
     pub fn engine(&self) -> Guard<'_, C> {
         self.acquire().unwrap_or_else(|error| {

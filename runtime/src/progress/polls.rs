@@ -3,7 +3,9 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use collsel_system::locked;
 
 type Function = Mutex<Option<Box<dyn FnMut() -> ControlFlow<()> + Send>>>;
 
@@ -63,7 +65,7 @@ impl Polls {
     }
 
     fn functions(&self) -> MutexGuard<'_, Vec<Weak<Function>>> {
-        self.functions.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.functions)
     }
 }
 

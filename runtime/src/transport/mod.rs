@@ -9,7 +9,7 @@ pub mod threads;
 use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
-pub use network::{Network, Room, Stall, Ticket, decode, encode};
+pub use network::{Comms, Network, Room, Stall, Ticket, decode, encode};
 pub use point_to_point::PointToPoint;
 pub use tag::{Context, Tag};
 

@@ -53,8 +53,8 @@ pub trait Network: Send {
         takes_less: bool,
     ) -> Ticket;
 
-    /// Its MPI communicator, if it has one.
-    fn comm(&self) -> Option<MPI_Comm>;
+    /// Its MPI communicators, if it has any.
+    fn comms(&self) -> Option<Comms>;
 
     fn test(&mut self, ticket: Ticket) -> bool;
 
@@ -77,6 +77,15 @@ pub trait Network: Send {
 
     /// Gives back the library's resources. No other call follows.
     fn close(&mut self) {}
+}
+
+/// Private communicators of the MPI library, whose errors are returned.
+#[derive(Clone, Copy)]
+pub struct Comms {
+    /// All ranks of the runtime.
+    pub all: MPI_Comm,
+    /// This rank alone.
+    pub alone: MPI_Comm,
 }
 
 /// The length that a receive expects.

@@ -6,7 +6,7 @@ use collsel_algorithms::Rank;
 use collsel_system::say_last;
 use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request};
 
-use super::{Network, Tag, Ticket, mismatch};
+use super::{Comms, Network, Tag, Ticket, mismatch};
 use crate::datatype::TypeMap;
 use crate::op::{Builtin, Scalar};
 use crate::pmpi::{
@@ -20,6 +20,7 @@ const BULK_BYTES: usize = 64 << 10;
 /// The network of a real job.
 pub struct PointToPoint {
     comm: MPI_Comm,
+    alone: MPI_Comm,
     rank: Rank,
     size: usize,
     node: usize,
@@ -58,6 +59,9 @@ impl PointToPoint {
             }
             let comm = returned(|new| checked!(PMPI_Comm_dup(comm, new)));
             checked!(PMPI_Comm_set_errhandler(comm, handles().errors_return));
+            // A duplicate would call the program back to copy its attributes.
+            let alone = returned(|new| checked!(PMPI_Comm_split(handles().comm_self, 0, 0, new)));
+            checked!(PMPI_Comm_set_errhandler(alone, handles().errors_return));
             let rank = returned(|rank| checked!(PMPI_Comm_rank(comm, rank)));
             let size = returned(|size| checked!(PMPI_Comm_size(comm, size)));
             let (shared, info) = (COLLSEL_COMM_TYPE_SHARED, handles().info_null);
@@ -71,6 +75,7 @@ impl PointToPoint {
             }
             Ok(Self {
                 comm,
+                alone,
                 rank: rank as Rank,
                 size: size as usize,
                 node: node as usize,
@@ -208,8 +213,8 @@ impl Network for PointToPoint {
         self.track(request, map.bytes(), (!takes_less).then_some(from))
     }
 
-    fn comm(&self) -> Option<MPI_Comm> {
-        Some(self.comm)
+    fn comms(&self) -> Option<Comms> {
+        Some(Comms { all: self.comm, alone: self.alone })
     }
 
     fn test(&mut self, ticket: Ticket) -> bool {
@@ -255,7 +260,9 @@ impl Network for PointToPoint {
     }
 
     fn close(&mut self) {
-        // SAFETY: the duplicate is ours, and is not used again.
-        unsafe { checked!(PMPI_Comm_free(&mut self.comm)) };
+        // SAFETY: both are ours, and are not used again.
+        [self.comm, self.alone]
+            .iter_mut()
+            .for_each(|comm| unsafe { checked!(PMPI_Comm_free(comm)) });
     }
 }

@@ -25,6 +25,7 @@ fn main() -> Outcome {
     let options = match &*name {
         "threads" | "undeclared-threads" => Options::new().threads(),
         "pending" => Options::new().nonblocking(),
+        "native-blocks" => Options::new().parameter("max_message_bytes", 3000),
         _ => Options::new(),
     };
     let comm = Communicator::with_options(&world, options)?;
@@ -45,6 +46,7 @@ fn main() -> Outcome {
         "threads" => threads(&comm),
         "crowd" => (0..1000)
             .try_for_each(|_| comm.barrier().map_err(Into::into).and_then(|()| sum(&comm, 1))),
+        "native-blocks" => native_blocks(&comm),
         "communicators" => communicators(&comm),
         "past-2-gib" => past_2_gib(&comm),
         "panic" if last => panic!("this rank gives up"),
@@ -148,6 +150,49 @@ fn threads(comm: &Communicator) -> Outcome {
         }
         sum(comm, 100)
     })
+}
+
+/// The library gets calls with blocks past a rank's share of the message limit, and with places past
+/// all of it, which only some ranks know of.
+fn native_blocks(comm: &Communicator) -> Outcome {
+    use Collective::*;
+    let (me, ranks) = (comm.rank(), comm.size());
+    let block = |from: usize, to: usize| {
+        vec![(10 * from + to) as u8; [0, 7, 1500, 900][(from * to + from + to) % 4]]
+    };
+    let spread = |blocks: Vec<Vec<u8>>| {
+        let spacing = if me == 1 { 4000 } else { 1500 };
+        let ranges = Vec::from_iter(
+            blocks.iter().enumerate().map(|(r, it)| r * spacing..r * spacing + it.len()),
+        );
+        let mut buffer = vec![0; ranks * spacing];
+        ranges
+            .iter()
+            .zip(blocks)
+            .for_each(|(range, it)| buffer[range.clone()].copy_from_slice(&it));
+        (buffer, ranges)
+    };
+    let (input, sent) = spread((0..ranks).map(|to| block(me, to)).collect());
+    let (wanted, got) = spread((0..ranks).map(|from| block(from, me)).collect());
+    let (all, places) = spread((0..ranks).map(|from| block(from, 0)).collect());
+    for collective in [Alltoallv, Alltoallw, Gatherv, Scatterv, Allgatherv] {
+        comm.force(collective, Some(Algorithm::native(collective)));
+        let (mut output, mut in_place) = (vec![0; wanted.len()], input.clone());
+        match collective {
+            Alltoallv => {
+                comm.alltoallv(InPlace, &mut in_place, &got, &got).map(|()| output = in_place)
+            }
+            Alltoallw => comm.alltoallw(&input, &mut output, &sent, &got),
+            Gatherv => (0..ranks)
+                .try_for_each(|root| comm.gatherv(block(me, root), &mut output, &got, root)),
+            Scatterv => (0..ranks).try_for_each(|root| {
+                comm.scatterv(&input, &mut output[got[root].clone()], &sent, root)
+            }),
+            _ => comm.allgatherv(block(me, 0), &mut output, &places),
+        }?;
+        assert!(&output == if collective == Allgatherv { &all } else { &wanted }, "{collective}");
+    }
+    Ok(())
 }
 
 /// More communicators than MPICH has contexts, in bounded memory.

@@ -29,3 +29,10 @@ fn rows(text: &str, columns: &[&str]) -> Vec<String> {
     };
     reader.records().map(|record| row(record.unwrap())).collect()
 }
+
+/// Whether the library lets collsel move nonblocking calls: Open MPI does, and MPICH from 4.3.
+fn has_progress_hook() -> bool {
+    let library = collsel::mpi_library();
+    let is_from = |name: &str, release| library.strip_prefix(name).is_some_and(|it| it >= release);
+    library.contains("Open MPI") || is_from("MPICH ", "4.3") || is_from("MVAPICH ", "4.1")
+}

@@ -106,6 +106,11 @@ fn waiting_keeps_the_programs_messages_moving() {
 }
 
 #[test]
+fn native_takes_blocks_of_any_length_and_place() {
+    Job::local().ranks(3, &[SCENARIO, "native-blocks"]).succeed();
+}
+
+#[test]
 fn a_native_call_does_not_stall_what_is_in_flight() {
     Job::local().ranks(2, &[SCENARIO, "pending"]).succeed();
 }

@@ -5,7 +5,6 @@ use std::time::Duration;
 use collsel_algorithms::Algorithm;
 
 use super::Comparison;
-use crate::call::has_displacements;
 use crate::judge::{BASELINE, Evidence};
 use crate::{Cell, Result, Timer, Visit};
 
@@ -34,8 +33,7 @@ pub struct Loss {
 
 /// Whether collsel seems to lose where a profile could say `native` instead.
 pub(super) fn is_suspect(row: &Comparison, reproducible: bool) -> bool {
-    let collective = row.cell.collective;
-    let is_bound = has_displacements(collective) || (reproducible && collective.reduces());
+    let is_bound = reproducible && row.cell.collective.reduces();
     row.speedup() < 1.0 && !row.algorithm.is_native() && !is_bound
 }
 

@@ -13,7 +13,6 @@ use collsel_algorithms::{Algorithm, Collective, Name};
 pub use check::Loss;
 pub use results::{Comparison, Comparisons, Floor, Summary};
 
-use crate::call::has_displacements;
 use crate::grid::ELEMENT_BYTES;
 use crate::plan::{Room, too_large};
 use crate::ranks::Rig;
@@ -104,11 +103,7 @@ impl Bench {
         let resolve =
             |collective| self.algorithm.as_ref().map(|n| Algorithm::resolve(collective, n));
         let mut collectives = collectives(&self.collectives);
-        let has_it = |&collective: &Collective| match resolve(collective) {
-            Some(Ok(algorithm)) => !(algorithm.is_native() && has_displacements(collective)),
-            Some(Err(_)) => false,
-            None => true,
-        };
+        let has_it = |&collective: &Collective| resolve(collective).is_none_or(|it| it.is_ok());
         if self.collectives.is_empty() {
             collectives.retain(has_it);
         }

@@ -108,8 +108,7 @@ pub(crate) fn has_blocks(collective: Collective) -> bool {
     !matches!(collective, Barrier | Bcast | Reduce | Allreduce | Scan | Exscan)
 }
 
-/// Whether each rank places its blocks as it likes. No rank can then know that all the others'
-/// places fit MPI's `int`, so the runtime never chooses `native`.
+/// Whether each rank places its blocks as it likes.
 pub(crate) fn has_displacements(collective: Collective) -> bool {
     collective.varies() && collective != ReduceScatter
 }

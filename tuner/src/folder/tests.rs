@@ -118,7 +118,7 @@ fn rules_for_export_and_for_the_runtime_never_share_a_profile() {
 }
 
 #[test]
-fn private_counts_get_one_rule_whatever_sizes_were_measured() {
+fn a_library_that_cannot_switch_gets_one_rule_whatever_sizes_were_measured() {
     let (folder, gatherv) = (tempfile::tempdir().unwrap(), Collective::Gatherv);
     let profile = save(folder.path(), "4x2", gatherv, &[(64, "linear")], 512);
     assert_eq!(rules(&profile.layouts[0], gatherv), "0 linear");

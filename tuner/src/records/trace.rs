@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use collsel_algorithms::{Name, Shape};
+use collsel_algorithms::{Form, Name, Shape};
 
 use super::table::{Format, Table};
 use crate::{Cell, Result};
@@ -41,7 +41,7 @@ pub(crate) fn read_trace(path: &Path) -> Result<Vec<TraceRow>> {
         }
         rows.push(TraceRow {
             shape: table.shape()?,
-            cell: table.cell()?,
+            cell: table.cell_of(Form::strip)?,
             algorithm: table.algorithm()?,
             calls: table.count(CALLS)? as u64,
             time_us: table.time(TIME_US)?,

@@ -27,7 +27,13 @@ impl Table<'_> {
     }
 
     pub fn cell(&self) -> Result<Cell> {
-        let collective = self.text(COLLECTIVE)?.parse().map_err(|error| self.fault(error))?;
+        self.cell_of(|name| name)
+    }
+
+    /// The same, with what `strip` leaves of the collective's name.
+    pub fn cell_of(&self, strip: impl Fn(&str) -> &str) -> Result<Cell> {
+        let collective =
+            strip(self.text(COLLECTIVE)?).parse().map_err(|error| self.fault(error))?;
         if collective == Collective::Barrier {
             return Ok(Cell { collective, bytes: 0 });
         }

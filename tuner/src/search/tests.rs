@@ -204,7 +204,7 @@ fn identical_schedules_are_raced_once() {
 }
 
 #[test]
-fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() {
+fn private_counts_get_rules_by_size_and_may_get_native() {
     let (space, collective) = (space("2x2", false), Collective::Alltoallv);
     let mut others = space.algorithms(Cell { collective, bytes: 8 });
     others.retain(|other| *other != Algorithm::fallback(collective));
@@ -215,14 +215,14 @@ fn private_counts_get_the_one_algorithm_that_is_best_overall_and_never_native() 
     assert_ne!(sprinter, steady);
     let truth = |algorithm: &Algorithm, bytes, _| match bytes {
         _ if algorithm.is_native() => Some(1.0),
-        ..1000 if algorithm == sprinter => Some(1.5),
-        _ if algorithm == sprinter => Some(20.0),
-        _ => Some(if algorithm == steady { 2.0 } else { 4.0 }),
+        ..1000 if algorithm == sprinter => Some(0.5),
+        100_000..1_000_000 if algorithm == steady => Some(0.5),
+        _ => Some(4.0),
     };
     let outcome = run(&mut Fake::new(1, &truth), &space, &task(&[collective], 45.0));
-    let [winner] = &outcome.findings[0].winners[..] else { panic!("several rules") };
-    assert_eq!(winner.algorithm.own(), Some(steady));
-    assert!((winner.speedup.unwrap() - 0.5).abs() < 0.05, "{winner:?}");
+    let native = Algorithm::native(collective);
+    let winners = outcome.findings[0].winners.iter().map(|it| it.algorithm.own().unwrap());
+    assert!(winners.eq([sprinter, &native, steady, &native]), "{:?}", rules(&outcome));
 }
 
 #[test]
@@ -364,8 +364,10 @@ fn a_collective_without_a_baseline_is_listed_and_the_others_are_tuned() {
     let (truth, gatherv) = (two_crossovers(), Collective::Gatherv);
     let fallback = Algorithm::fallback(gatherv);
     let exclusions = format!("gatherv:{fallback}").parse().unwrap();
-    let both = || task(&[BCAST, gatherv], 20.0);
-    for task in [Task { exclusions, ..both() }, Task { struck: vec![fallback.into()], ..both() }] {
+    let both =
+        || Task { struck: vec![Candidate::native(gatherv)], ..task(&[BCAST, gatherv], 20.0) };
+    let struck = vec![Candidate::native(gatherv), fallback.into()];
+    for task in [Task { exclusions, ..both() }, Task { struck, ..both() }] {
         let (outcome, visits) = recorded(&mut Fake::new(1, &truth), &task);
         assert_eq!(rules(&outcome), TWO_CROSSOVERS);
         assert_eq!(outcome.abandoned, Sizes::default().cells(gatherv));

@@ -62,8 +62,8 @@ pub(crate) trait SearchSpace {
     }
 
     /// Whether one rule must serve all sizes.
-    fn has_one_rule(&self, collective: Collective) -> bool {
-        collective.has_private_counts()
+    fn has_one_rule(&self, _collective: Collective) -> bool {
+        false
     }
 }
 

@@ -11,7 +11,6 @@ use collsel_algorithms::{
 use collsel_profiles::{DeviceClass, Parameters};
 
 use super::{Candidate, HOPELESS_LOSS, SearchSpace, UNKNOWN_LOSS, hash};
-use crate::call::has_displacements;
 use crate::grid::{Cell, ELEMENT_BYTES};
 
 /// Below this, a system call costs more than the copy that it saves.
@@ -237,7 +236,7 @@ impl OwnSpace {
             layout,
             operation: Operation { commutative: true, exact },
             reproducible: self.parameters.reproducible,
-            native: !has_displacements(algorithm.collective()),
+            native: true,
         };
         algorithm.fits(&situation).is_ok()
     }

@@ -213,12 +213,7 @@ impl Case {
 pub(super) fn fits(comm: &Communicator, algorithm: &Algorithm, operation: Operation) -> bool {
     let reproducible = comm.parameters().reproducible;
     algorithm
-        .fits(&Situation {
-            layout: comm.layout(),
-            operation,
-            reproducible,
-            native: !has_displacements(algorithm.collective()),
-        })
+        .fits(&Situation { layout: comm.layout(), operation, reproducible, native: true })
         .is_ok()
 }
 

@@ -1,10 +1,10 @@
 //! What the preload library and rsmpi's traits need: calls and communicators in MPI's terms.
 
-use mpi::ffi::MPI_Comm;
+use mpi::ffi::{MPI_Comm, MPI_Request};
 
 use super::Communicator;
 use crate::Result;
-use crate::abi::{AbiCall, Reason};
+use crate::abi::{AbiCall, Memory, PersistentCall, Reason};
 use crate::pmpi::bitwise_and;
 use crate::team::{Agreement, Members};
 
@@ -22,6 +22,60 @@ impl Communicator {
     ) -> Result<()> {
         // SAFETY: the same contract.
         unsafe { AbiCall::run(call, &self.endpoint, library) }
+    }
+
+    /// The same, for buffers that only the library may touch.
+    ///
+    /// # Safety
+    /// As for that.
+    pub unsafe fn run_staged(&self, call: &AbiCall, library: impl FnOnce(Reason)) -> Result<()> {
+        // SAFETY: the same contract.
+        unsafe { call.run_in(&self.endpoint, Memory::Any, library) }
+    }
+
+    /// Starts `call` and gives its request, or else calls `library`, which is to start it.
+    ///
+    /// # Safety
+    /// As for [`Self::run_abi`], until the request ends.
+    #[inline]
+    pub unsafe fn start_abi(
+        &self,
+        call: &AbiCall,
+        memory: Memory,
+        library: impl FnOnce(Reason),
+    ) -> Result<Option<MPI_Request>> {
+        // SAFETY: the same contract.
+        unsafe { call.start(&self.endpoint, memory, library) }
+    }
+
+    /// Collective: makes `call` persistent and gives its request, or else calls `library`.
+    ///
+    /// # Safety
+    /// As for [`Self::run_abi`].
+    pub unsafe fn persist_abi(
+        &self,
+        call: &AbiCall,
+        memory: Memory,
+        library: impl FnOnce(Reason),
+    ) -> Result<Option<(PersistentCall, MPI_Request)>> {
+        // SAFETY: the same contract.
+        unsafe { call.persist(&self.endpoint, memory, library) }
+    }
+
+    /// A bit for each collective whose calls are all the library's, and are not traced.
+    pub fn left_to_the_library(&self) -> u32 {
+        self.endpoint.left_to_the_library()
+    }
+
+    /// Whether calls are recorded.
+    pub fn is_traced(&self) -> bool {
+        self.endpoint.runtime.trace.is_some()
+    }
+
+    /// Collective: whether `flag` is set on some rank. No profile steers this, and no trace sees it.
+    pub fn on_any_rank(&self, flag: bool) -> Result<bool> {
+        let mut unset = [u8::from(!flag)];
+        self.endpoint.confer(&mut unset).map(|()| unset == [0])
     }
 
     /// Collective over `comm` alone: a communicator that shares this one's runtime, for `members` of

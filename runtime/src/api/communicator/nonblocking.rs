@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use collsel_algorithms::Form;
+
 use super::Communicator;
 use crate::api::request::Held;
 use crate::call::{Buffers, Call};
@@ -97,8 +99,9 @@ impl Communicator {
         self.require_nonblocking("a nonblocking call")?;
         let mut call = Held::new(call);
         let erased = call.get().erase(&self.endpoint.group);
+        let prepared = self.endpoint.prepare(&erased)?;
         // SAFETY: the request leaves the call alone until the job is done.
-        let job = unsafe { self.endpoint.post(self.endpoint.prepare(&erased)?, erased.operands)? };
+        let (job, _) = unsafe { self.endpoint.post(prepared, erased.operands, Form::Nonblocking)? };
         Ok(self.request(job, move || call.into_inner().buffers))
     }
 

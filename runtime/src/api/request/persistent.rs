@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use collsel_algorithms::Form;
+
 use super::Held;
 use super::scope::Jobs;
 use crate::call::{Buffers, Call};
@@ -41,7 +43,9 @@ impl<'a, T: Element, I: Input<T>, O: Output<T>, R: Operation<T>> Persistent<'a, 
         self.prepared = self.comm.endpoint.prepare_to_keep(&call, Some(&self.prepared))?;
         // SAFETY: the buffers are reached only by way of `wait`. If `self` is leaked, so are owned
         // buffers, and borrowed ones outlive their scope, which waits for the job.
-        let job = unsafe { self.comm.endpoint.post(self.prepared.clone(), call.operands)? };
+        let (job, _) = unsafe {
+            self.comm.endpoint.post(self.prepared.clone(), call.operands, Form::Persistent)?
+        };
         self.job = Some(job);
         self.scope.inspect(|jobs| jobs.add(self.comm.runtime(), job));
         Ok(())

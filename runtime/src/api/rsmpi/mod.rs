@@ -16,9 +16,9 @@
 //! ```
 //!
 //! All types stay rsmpi's, so point-to-point calls and functions that take a communicator work as
-//! before. These go to the MPI library unchanged: calls on communicators that were not passed to
-//! [`tune`], the `immediate_*` calls, and reductions with a user's operation or a derived type.
-//! rsmpi's signatures return nothing, so buffers whose lengths do not fit together cause a panic.
+//! before. Calls on communicators that were not passed to [`tune`] go to the MPI library, and so do
+//! the `immediate_*` calls under Intel MPI and MPICH before 4.3. rsmpi's signatures return no error, so
+//! buffers whose lengths do not fit together cause a panic.
 
 mod collectives;
 mod root;
@@ -26,12 +26,14 @@ mod root;
 use std::cell::RefCell;
 use std::marker::PhantomData;
 use std::rc::Rc;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
-use mpi::ffi::{MPI_Comm, MPI_Datatype};
+use collsel_system::locked;
+use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Request};
 use mpi::traits::{AsDatatype, Buffer, BufferMut, Collection, Operation, Partitioned};
 
-use crate::abi::{AbiCall, Blocks, Data, Reason};
+use crate::abi::{AbiCall, Blocks, Data, Memory, Reason, has_progress_hook};
+use crate::pmpi::{bind_linked, library};
 use crate::{Communicator, Options, Result};
 
 /// rsmpi's traits, with collsel's in place of `CommunicatorCollectives` and `Root`.
@@ -64,7 +66,7 @@ pub struct Tuned<'a> {
     borrow: PhantomData<&'a ()>,
 }
 
-/// Collective: sends this thread's blocking collectives on `comm` through collsel, for as long as
+/// Collective: sends this thread's collectives on `comm` through collsel, for as long as
 /// the result lives.
 pub fn tune(comm: &impl mpi::traits::Communicator) -> Result<Tuned<'_>> {
     tune_with(comm, Options::new())
@@ -72,6 +74,14 @@ pub fn tune(comm: &impl mpi::traits::Communicator) -> Result<Tuned<'_>> {
 
 /// Collective: like [`tune`], with `options`.
 pub fn tune_with(comm: &impl mpi::traits::Communicator, options: Options) -> Result<Tuned<'_>> {
+    bind_linked();
+    // The library moves the `immediate_*` calls, from whichever thread it is called.
+    let has_threads = library::is_running() && library::allows_threads();
+    let options = match () {
+        () if !has_progress_hook() => options,
+        () if has_threads => options.threads(),
+        () => options.nonblocking(),
+    };
     let (handle, comm) = (comm.as_raw(), Rc::new(Communicator::with_options(comm, options)?));
     TUNED.with_borrow_mut(|tuned| tuned.insert(0, (handle, comm.clone())));
     taken().push(Handle(handle));
@@ -96,35 +106,51 @@ impl Drop for Tuned<'_> {
 }
 
 fn taken() -> MutexGuard<'static, Vec<Handle>> {
-    TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
+    locked(&TAKEN)
 }
 
 /// Runs the call that `describe` gives for the size of `comm`, and says whether collsel took it.
 #[inline]
 fn offer(comm: MPI_Comm, describe: impl FnOnce(i32) -> AbiCall) -> bool {
-    let Some(tuned) = TUNED.with_borrow(|all| Some(all.iter().find(|it| it.0 == comm)?.1.clone()))
-    else {
-        let elsewhere = taken().contains(&Handle(comm));
-        assert!(!elsewhere, "collsel: a tuned communicator must stay on the thread that tuned it");
-        return false;
-    };
+    let Some(tuned) = find(comm) else { return false };
     let (call, mut is_taken) = (describe(tuned.size() as i32), true);
+    let decline = |reason| {
+        refuse_if_invalid(&call, reason);
+        is_taken = false;
+    };
     // SAFETY: rsmpi's buffer traits promise that the addresses hold the counts, and the callers
     // describe no more than those.
-    let outcome = unsafe {
-        tuned.run_abi(
-            || call,
-            |reason| {
-                assert!(
-                    reason != Reason::Invalid,
-                    "collsel: {}: a count is negative, or MPI refuses a datatype",
-                    call.collective
-                );
-                is_taken = false;
-            },
-        )
-    };
+    let outcome = unsafe { tuned.run_abi(|| call, decline) };
     outcome.map(|()| is_taken).unwrap_or_else(|error| panic!("collsel: {error}"))
+}
+
+/// Starts that call, if collsel takes it.
+///
+/// # Safety
+/// Its buffers and its operation stay as they are until the request ends.
+unsafe fn start(comm: MPI_Comm, describe: impl FnOnce(i32) -> AbiCall) -> Option<MPI_Request> {
+    let tuned = find(comm)?;
+    let call = describe(tuned.size() as i32);
+    // SAFETY: as in `offer`, and the same contract.
+    let started =
+        unsafe { tuned.start_abi(&call, Memory::Host, |it| refuse_if_invalid(&call, it)) };
+    started.unwrap_or_else(|error| panic!("collsel: {error}"))
+}
+
+#[inline]
+fn find(comm: MPI_Comm) -> Option<Rc<Communicator>> {
+    let tuned = TUNED.with_borrow(|all| Some(all.iter().find(|it| it.0 == comm)?.1.clone()));
+    let is_elsewhere = tuned.is_none() && taken().contains(&Handle(comm));
+    assert!(!is_elsewhere, "collsel: a tuned communicator must stay on the thread that tuned it");
+    tuned
+}
+
+fn refuse_if_invalid(call: &AbiCall, reason: Reason) {
+    assert!(
+        reason != Reason::Invalid,
+        "collsel: {}: a count is negative, or MPI refuses a datatype or the operation",
+        call.collective
+    );
 }
 
 /// An rsmpi buffer, with its datatype kept alive.
@@ -166,7 +192,7 @@ impl<D: mpi::traits::Datatype> Borrowed<D> {
 
     /// As the result of reducing `input`. Like rsmpi, this allows it to be longer.
     fn result_of(&self, input: &Borrowed<impl mpi::traits::Datatype>) -> Option<Data> {
-        // A user's operation goes to the library, which would write past a short buffer.
+        // The library would write past a short buffer.
         let (room, count) = (self.count, input.count);
         assert!(
             room >= count,
@@ -214,17 +240,37 @@ impl AbiCall {
     }
 }
 
-/// Methods that call those of the rsmpi trait `Original` unchanged, on what `$receiver` gives.
-macro_rules! pass_on {
-    ($receiver:path => $($name:ident[$($generics:tt)*]($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
-        /// The MPI library's own call.
-        fn $name<$($generics)*>(&self, $($argument: $type),*) -> $result {
-            Original::$name($receiver(self), $($argument),*)
+/// Defines each blocking method of the rsmpi trait `Original` and its `immediate_` twin, whose request
+/// holds `$data`. `$call` describes both, by the `$buffer`s and the number of `$ranks`.
+macro_rules! methods {
+    ($receiver:path, $root:path => $(
+        $name:ident[$($generics:tt)*]($($argument:ident: $type:ty),*),
+        $immediate:ident[$($lasting:tt)*]($($lent:ty),*) -> $data:ident: $held:ty
+        { $($buffer:ident = $borrow:expr),* } |$ranks:pat_param| $call:expr;
+    )*) => {$(
+        #[doc = concat!("A tuned [`", stringify!($name), "`](Original::", stringify!($name), ").")]
+        fn $name<$($generics)*>(&self, $($argument: $type),*) {
+            $(let $buffer = $borrow;)*
+            if !offer($receiver(self).as_raw(), |$ranks| AbiCall { root: $root(self), ..$call }) {
+                Original::$name($receiver(self), $($argument),*);
+            }
+        }
+
+        #[doc = concat!("A tuned [`", stringify!($immediate), "`](Original::", stringify!($immediate), ").")]
+        fn $immediate<$($lasting)*>(&self, scope: Sc, $($argument: $lent),*) -> Request<'a, $held, Sc> {
+            $(let $buffer = $borrow;)*
+            // SAFETY: the arguments outlive the scope, which ends only after the request has.
+            unsafe {
+                match start($receiver(self).as_raw(), |$ranks| AbiCall { root: $root(self), ..$call }) {
+                    Some(request) => Request::from_raw(request, $data, scope),
+                    None => Original::$immediate($receiver(self), scope, $($argument),*),
+                }
+            }
         }
     )*};
 }
 
-use pass_on;
+use methods;
 
 #[cfg(test)]
 mod tests {

@@ -4,10 +4,11 @@ mod file;
 mod name;
 mod scribe;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use collsel_algorithms::{Algorithm, Shape};
+use collsel_algorithms::{Algorithm, Form, Shape};
+use collsel_system::locked;
 use rustc_hash::FxHashMap;
 
 use crate::transport::{Network, decode, encode};
@@ -30,8 +31,8 @@ pub struct Trace {
 #[derive(Clone, Default)]
 pub struct Calls(Arc<Mutex<FxHashMap<Key, Totals>>>);
 
-/// An algorithm, and the layout and bytes of its call.
-type Key = (Algorithm, Shape, usize);
+/// An algorithm, and the form, layout and bytes of its call.
+type Key = (Algorithm, Form, Shape, usize);
 
 impl Trace {
     /// `name` is the variable's value.
@@ -63,14 +64,20 @@ impl Trace {
 }
 
 impl Calls {
-    pub fn record(&self, algorithm: &Algorithm, shape: Shape, bytes: usize, time: Duration) {
-        add(locked(&self.0).entry((algorithm.clone(), shape, bytes)).or_default(), (1, time));
+    pub fn record(
+        &self,
+        (algorithm, form): (&Algorithm, Form),
+        shape: Shape,
+        bytes: usize,
+        time: Duration,
+    ) {
+        add(locked(&self.0).entry((algorithm.clone(), form, shape, bytes)).or_default(), (1, time));
     }
 
     fn take(&self) -> Vec<(Row, Totals)> {
         let calls = std::mem::take(&mut *locked(&self.0));
-        let row = |((algorithm, shape, bytes), totals): (Key, Totals)| {
-            let collective = algorithm.collective().to_string();
+        let row = |((algorithm, form, shape, bytes), totals): (Key, Totals)| {
+            let collective = form.name(algorithm.collective());
             ((collective, shape.nodes, shape.ranks_per_node, bytes, algorithm.to_string()), totals)
         };
         calls.into_iter().map(row).collect()
@@ -79,8 +86,4 @@ impl Calls {
 
 fn add(totals: &mut Totals, (calls, time): Totals) {
     *totals = (totals.0 + calls, totals.1 + time);
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use collsel_algorithms::Rank;
-use mpi::ffi::MPI_Comm;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use world::{Bystander, World};
@@ -154,7 +153,7 @@ impl Network for Mailbox {
         unsafe { self.start(false, from, tag, into, run.bytes()) }
     }
 
-    fn comm(&self) -> Option<MPI_Comm> {
+    fn comms(&self) -> Option<super::Comms> {
         None
     }
 

@@ -1,9 +1,10 @@
 //! Watches the ranks of a test for failure and deadlock.
 
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, MutexGuard};
 
 use collsel_algorithms::Rank;
+use collsel_system::locked;
 
 use super::Post;
 use crate::transport::Stall;
@@ -41,7 +42,7 @@ impl World {
     }
 
     pub fn post(&self) -> MutexGuard<'_, Post> {
-        self.post.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.post)
     }
 
     /// Unwinds if another rank has failed.
@@ -83,7 +84,7 @@ impl World {
     }
 
     fn ranks(&self) -> MutexGuard<'_, Vec<Status>> {
-        self.ranks.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.ranks)
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use collsel::algorithms::{Algorithm, Collective};
 use collsel_tests::launch::Job;
 
-use super::{Bench, names, passed, run};
+use super::{Bench, fallback, names, passed, run};
 
 /// Interleaved, balanced but out of order, and uneven, on 3 to 7 ranks.
 const LAYOUTS: [&str; 10] =
@@ -89,6 +89,62 @@ fn each_algorithm_takes_each_layout() {
             let row = format!("{collective} {}", pick(collective));
             assert!(heads(&ran).contains(&*row), "{row}: {ran:#?}");
         }
+    }
+}
+
+#[test]
+fn every_kind_of_reduction_is_served_on_one_node_and_on_several() {
+    let segmented = |it| match it {
+        Collective::Allreduce => {
+            "[ring, {from: 100, algorithm: rabenseifner(segment=1000)}]".into()
+        }
+        Collective::Reduce => "'binomial(segment=4KiB,copy=get)'".into(),
+        _ => fallback(it),
+    };
+    for (job, ranks, bench) in [
+        (Some(Job::local()), 2, Bench::plain()),
+        (Some(Job::local()), 3, Bench::new(segmented)),
+        (Job::on_cluster(2, 2), 4, Bench::new(|_| "smp".into())),
+    ] {
+        let Some(job) = job else { continue };
+        assert_eq!(bench.passes(job, ranks, &[&bench.compile("reductions.c", &[])]).len(), 7);
+        assert!(!bench.traced(&["algorithm"]).contains("native"));
+    }
+}
+
+#[test]
+fn private_counts_go_by_the_longest_block_of_any_rank() {
+    let bench = Bench::new(|it| match it.has_private_counts() {
+        true => "[native, {from: 1KiB, algorithm: linear}]".into(),
+        false => fallback(it),
+    });
+    bench.passes(Job::local(), 3, &[&bench.compile("sizes.c", &[])]);
+    let ran = bench.traced(&["collective", "bytes", "algorithm", "calls"]);
+    for collective in Collective::ALL.into_iter().filter(|it| it.has_private_counts()) {
+        // The ranks confer at the 17th short call in a row, and then at every 64th.
+        for row in ["8 native 120", "12000 native 43", "12000 linear 77"] {
+            assert!(ran.contains(&format!("{collective} {row}")), "{collective} {row}: {ran:#?}");
+        }
+    }
+}
+
+#[test]
+fn the_summary_says_what_was_passed_on() {
+    let bench = Bench::with(Collective::Allreduce, "native");
+    let (program, job) =
+        (bench.compile("traffic.c", &[]), Job::local().env("COLLSEL_SUMMARY", "1"));
+    let said = passed(bench.add(job, 2, &[], &[&program, "kinds"])).stderr;
+    let rows =
+        Vec::from_iter(said.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" ")));
+    for (start, end) in [
+        ("neighbor_allgather 1 ", "MPI: collsel does not serve it"),
+        ("iallreduce 1 ", "a user's operation on a derived type"),
+        ("allreduce 2 ", "MPI_SUM on MPI_INT"),
+    ] {
+        assert!(
+            rows.iter().any(|row| row.starts_with(start) && row.ends_with(end)),
+            "{start}: {said}"
+        );
     }
 }
 

@@ -20,14 +20,25 @@ fn a_cxx_program_may_hold_mpi_in_a_static_object() {
 #[test]
 fn each_fortran_binding_is_intercepted() {
     let bench = Bench::plain();
+    let persistent = match collsel::mpi_library().starts_with("Open MPI 4") {
+        true => ["-DALLREDUCE_INIT=MPIX_Allreduce_init", "-DEXTENSION"],
+        false => ["-DALLREDUCE_INIT=MPI_Allreduce_init", "-UEXTENSION"],
+    };
     for binding in ["-DMPIF_H", "-DUSE_MPI", "-DUSE_MPI_F08"] {
-        let program = bench.compile("bindings.F90", &[binding, "-fallow-argument-mismatch"]);
-        let ran = Vec::from_iter(bench.passes(Job::local(), 2, &[&program]));
+        let program = bench.compile(
+            "bindings.F90",
+            &[binding, persistent[0], persistent[1], "-fallow-argument-mismatch"],
+        );
+        let mut ran = bench.passes(Job::local(), 2, &[&program]);
+        for name in ["iallreduce", "ialltoallw", "allreduce_init"] {
+            assert_eq!(ran.remove(name), crate::has_progress_hook(), "{binding} {name}");
+        }
         assert_eq!(
-            ran,
+            Vec::from_iter(ran),
             ["allreduce", "alltoallw", "barrier", "bcast", "gatherv", "reduce_scatter", "scan"],
             "{binding}"
         );
+        assert!(!bench.traced(&["collective", "algorithm"]).contains("allreduce native"));
     }
 }
 

@@ -46,7 +46,8 @@ fn a_handle_that_is_used_again_means_its_new_type() {
 #[test]
 fn the_ranks_of_a_call_may_come_by_different_names() {
     let bench = Bench::plain();
-    assert_eq!(bench.passes(Job::local(), 3, &[&bench.compile("large_counts.c", &[])]).len(), 17);
+    let ran = bench.passes(Job::local(), 3, &[&bench.compile("large_counts.c", &[])]);
+    assert_eq!(ran.len(), 17 + 2 * usize::from(crate::has_progress_hook()), "{ran:?}");
 }
 
 #[test]

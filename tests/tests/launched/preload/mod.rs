@@ -1,10 +1,12 @@
 //! Unmodified programs under the preload library.
 
 mod calls;
+mod gpus;
 mod languages;
 mod legal;
 mod limits;
 mod loading;
+mod requests;
 mod rollout;
 mod selection;
 mod site;
@@ -130,7 +132,8 @@ fn is_open_mpi() -> bool {
 
 /// How many calls of `collective` collsel made, by a summary.
 fn served(finished: &Finished, collective: &str) -> usize {
-    let is_ours = |line: &&str| line.starts_with(collective) && line.ends_with("  collsel");
+    let is_ours =
+        |line: &&str| line.starts_with(&format!("{collective} ")) && line.ends_with("  collsel");
     let line = finished.stderr.lines().find(is_ours);
     line.map_or(0, |line| line.split_whitespace().nth(1).unwrap().parse().unwrap())
 }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use collsel_tests::launch::Job;
 
-use super::{Bench, library, may_mount, notices, passed, run, served};
+use super::{Bench, library, notices, passed, run};
 
 #[test]
 fn the_summary_gives_the_profile_and_the_reasons() {
@@ -22,8 +22,8 @@ fn the_summary_gives_the_profile_and_the_reasons() {
     );
     for expected in [
         &profile,
-        "in blocking collectives",
-        "MPI: a user's operation",
+        "in collective calls",
+        "MPI: a communicator of one rank",
         "MPI: an inter-communicator",
     ] {
         assert_eq!(finished.stderr.matches(expected).count(), 1, "{expected}: {finished:#?}");
@@ -158,45 +158,4 @@ fn a_full_stderr_does_not_end_the_job() {
         &wrapper,
         &[&bench.compile("traffic.c", &[]), "sums", "4", "1"],
     ));
-}
-
-#[test]
-fn a_gpu_runtime_on_one_rank_sends_all_calls_to_mpi() {
-    let Some(()) = may_mount() else { return };
-    let bench = Bench::plain();
-    let empty = bench.compile("no_collectives.c", &["-shared", "-fPIC"]);
-    let (program, profile) = (bench.compile("late_library.c", &[]), bench.path("profile.yaml"));
-    // Each rank sees a /dev of its own, which links to the real devices and has a file for a GPU.
-    let real = bench.path("dev");
-    std::fs::create_dir(&real).unwrap();
-    let with_gpu = r#"mount --rbind /dev "$0" && mount -t tmpfs tmpfs /dev && ln -s "$0"/* /dev &&
-        rm -f /dev/dri && mkdir /dev/dri && : > "/dev/$1" && shift && exec "$@""#;
-    for (device, runtime, when, host_buffers, ours, notices) in [
-        ("kfd", "libcuda.so.1", "early", "false", 0, 1),
-        ("kfd", "libcuda.so.1", "late", "false", 1, 1),
-        ("kfd", "libcuda.so.1", "early", "true", 2, 0),
-        ("dri/renderD131", "libhsa-runtime64.so.1", "late", "false", 1, 1),
-        ("dri/renderD131", "libcudata.so", "early", "false", 2, 0),
-    ] {
-        let runtime = bench.path(runtime);
-        std::fs::copy(&empty, &runtime).unwrap();
-        let job = Job::local().env("COLLSEL_HOST_BUFFERS", host_buffers);
-        let wrapper = ["unshare", "--mount", "sh", "-c", with_gpu, &real, device];
-        let finished = run(
-            job,
-            2,
-            &wrapper,
-            &["--summary", "--profile", &profile],
-            &[&program, &runtime, when],
-        );
-        assert_eq!(
-            (
-                finished.status,
-                served(&finished, "allreduce"),
-                finished.stderr.matches("HOST_BUFFERS").count()
-            ),
-            (0, ours, notices),
-            "{finished:#?}"
-        );
-    }
 }
