@@ -1,7 +1,7 @@
 /* Times calls as real programs make them, and prints a row of CSV for each cell. Under `collsel run`
  * that is collsel against the MPI library; alone, it is a control.
  *
- *   mpicc -O3 speed.c -o speed && mpirun -n 2 --bind-to core collsel run -- ./speed [HABIT]
+ *   mpicc -O3 speed.c -o speed && mpirun -n 2 --bind-to core collsel run -- ./speed [HABIT,...]
  *
  * The two sides take turns at loops of a few milliseconds, with no barrier between calls, and each
  * call's input is rewritten. A time is the median, over loops, of the slowest rank's mean. */
@@ -18,7 +18,7 @@ enum { TUNED, NATIVE, SIDES, LOOPS = 21, MOST_RANKS = 64, MOST_COUNT = (2 << 20)
 static const double LOOP_SECONDS = 0.003;
 
 #define FUNCTIONS(X)                                                                                             \
-  X(Allgather) X(Allgatherv) X(Allreduce) X(Alltoallv) X(Alltoallw) X(Barrier) X(Bcast) X(Comm_dup) X(Comm_free) \
+  X(Allgather) X(Allgatherv) X(Allreduce) X(Alltoall) X(Alltoallv) X(Alltoallw) X(Barrier) X(Bcast) X(Comm_dup) X(Comm_free) \
   X(Gatherv) X(Iallreduce) X(Ialltoall) X(Ibcast) X(Start)
 #define FIELD(name) __typeof__(MPI_##name) *name;
 #define PRELOADED(name) MPI_##name,
@@ -145,7 +145,7 @@ static void ialltoall(const Side *side, int turn) {
 /* Of all point-to-point calls, only those that start or free a request are intercepted. */
 static void persistent_messages(const Side *side, int turn) {
   rewrite(input, count, turn), side->Start(&messages[0]), side->Start(&messages[1]);
-  MPI_Waitall(2, messages, MPI_STATUSES_IGNORE);
+  MPI_Waitall(2, messages, (MPI_Status[2]){0});
 }
 
 static void barrier(const Side *side, int turn) { (void)turn, side->Barrier(duplicate); }
@@ -156,6 +156,10 @@ static void allreduce(const Side *side, int turn) {
 
 static void bcast(const Side *side, int turn) {
   rewrite(output, me == 0 ? count : 0, turn), side->Bcast(output, count, MPI_DOUBLE, 0, duplicate);
+}
+
+static void alltoall(const Side *side, int turn) {
+  rewrite(input, p * count, turn), side->Alltoall(input, count, MPI_DOUBLE, output, count, MPI_DOUBLE, duplicate);
 }
 
 typedef struct {
@@ -176,6 +180,9 @@ static const Cell CELLS[] = {
     {"nonblocking", "ialltoall", ialltoall, 5},    {"messages", "start", persistent_messages, 1},
     {"plain", "barrier", barrier, 1},              {"plain", "allreduce", allreduce, 1},
     {"plain", "bcast", bcast, 1},                  {"plain", "alltoallv", varying_alltoallv, 1},
+    {"malloc", "allreduce", allreduce, 5},         {"alloc_mem", "allreduce", allreduce, 5},
+    {"malloc", "bcast", bcast, 5},                 {"alloc_mem", "bcast", bcast, 5},
+    {"malloc", "alltoall", alltoall, 5},           {"alloc_mem", "alltoall", alltoall, 5},
 };
 
 /* Each rank's block of the alltoallw is a nearly square part of a matrix, beside the others'. */
@@ -246,10 +253,14 @@ int main(int argc, char **argv) {
   if (p > MOST_RANKS) errx(2, "it takes at most %d ranks", MOST_RANKS);
   sides[TUNED] = (Side){FUNCTIONS(PRELOADED)}, sides[NATIVE] = (Side){FUNCTIONS(OWN)};
   MPI_Op_create(add, 1, &users_sum), MPI_Comm_dup(world, &duplicate);
-  input = aligned_alloc(4096, 2 * p * MOST_COUNT * sizeof(double)), output = aligned_alloc(4096, 2 * p * MOST_COUNT * sizeof(double));
+  size_t bytes = 2 * p * MOST_COUNT * sizeof(double);
+  double *ordinary = aligned_alloc(4096, 2 * bytes), *special;
+  MPI_Alloc_mem(2 * bytes, MPI_INFO_NULL, &special);
   if (me == 0) puts("habit,collective,bytes,tuned_us,native_us,speedup");
   FOR(c, (int)(sizeof CELLS / sizeof *CELLS)) {
-    FOR(size, argc < 2 || !strcmp(argv[1], CELLS[c].habit) ? CELLS[c].sizes : 0) measure(&CELLS[c], SIZES_BYTES[size]);
+    input = strcmp(CELLS[c].habit, "alloc_mem") ? ordinary : special, output = input + bytes / sizeof(double);
+    FOR(size, argc < 2 || strstr(argv[1], CELLS[c].habit) ? CELLS[c].sizes : 0) measure(&CELLS[c], SIZES_BYTES[size]);
   }
+  MPI_Free_mem(special);
   return MPI_Finalize();
 }

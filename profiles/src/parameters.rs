@@ -99,9 +99,9 @@ parameters! {
     single_copy_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
     /// The most single-copy transfers in flight per rank.
     single_copy_transfers: usize = 8, Count(1..=UNLIMITED);
-    /// Messages from this size that lie in a buffer from `Communicator::allocate` are read there by
-    /// their receiver, in place of packets or the kernel's copy.
-    direct_read_bytes: usize = 16 * KIB, Size(1..=UNLIMITED);
+    /// Messages from this size that lie in a buffer from `Communicator::allocate` or `MPI_Alloc_mem`
+    /// are read there by a near receiver, in place of packets or the kernel's copy.
+    direct_read_bytes: usize = 128 * KIB, Size(1..=UNLIMITED);
     /// The longest MPI message. Longer ones are split, and rule out `native`.
     max_message_bytes: usize = GIB, Size(1..=2 * GIB - 1);
     /// How much of a buffer with gaps one round of an algorithm packs for other nodes. The MPI

@@ -29,8 +29,8 @@ pub struct Counters {
     pub deferred_copies: u64,
     /// Messages that were read straight from another rank's [`SharedBuffer`](crate::SharedBuffer).
     pub direct_reads: u64,
-    /// The allocations of shared buffers that this rank maps now. One that all its node's ranks
-    /// have dropped holds a page and some addresses until the next is made.
+    /// The shared buffers that this rank maps now: its own, and those of others that it has lately
+    /// read. One that has been dropped holds only addresses.
     pub mapped_allocations: usize,
     /// Rules that were passed over in planning a call, as unfit or capped.
     pub rules_passed_over: u64,

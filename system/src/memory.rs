@@ -36,6 +36,20 @@ pub fn check_file_size(bytes: u64) -> io::Result<()> {
     Ok(())
 }
 
+/// The most that one shared mapping may take if its pages are to come with their first touch: the
+/// machine's memory, or nothing where addresses or promises of memory are limited. There `malloc`
+/// would fail with an error, and a touch of the mapping with a signal.
+pub fn lazy_bytes() -> usize {
+    let mut addresses = libc::rlimit64 { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: the first call writes only the record that it is given, and the others nothing.
+    let bytes = unsafe {
+        libc::getrlimit64(libc::RLIMIT_AS, &mut addresses);
+        libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE)
+    };
+    let is_strict = read(Path::new("/proc/sys/vm/overcommit_memory")).is_some_and(|it| it == "2");
+    if is_strict || addresses.rlim_cur != libc::RLIM64_INFINITY { 0 } else { bytes as usize }
+}
+
 fn limits_under(root: &Path) -> Vec<Limit> {
     let limit = |folder: &Path, [limit, usage, prefix]: [&str; 3]| {
         let number = |name| read(folder.join(name))?.parse::<u64>().ok();

@@ -12,6 +12,7 @@ mod freeing;
 mod gpu;
 mod job;
 mod lifecycle;
+mod memory;
 mod neighbourhoods;
 mod passed;
 mod persistent;

@@ -12,7 +12,7 @@ use crate::communicators::Communicators;
 use crate::job::Job;
 use crate::passed::Passed;
 use crate::summary::Summary;
-use crate::{constructors, gpu, persistent, roll_call};
+use crate::{constructors, gpu, memory, persistent, roll_call};
 
 type Arguments = *mut *mut *mut c_char;
 
@@ -108,6 +108,8 @@ unsafe fn establish() -> Job {
                 (rank == 0).then(|| say(gpu::NOTICE));
                 return Err(Passed::Gpu);
             }
+            // A GPU's runtime may be asked to pin such memory, which not all can do for a file's.
+            (!present).then(|| memory::open(&world));
         }
         Ok(Communicators::new(world, Attribute::new(constructors::deleted), watches_gpus))
     });
@@ -140,6 +142,7 @@ unsafe extern "C" fn finish(_: MPI_Comm, _: c_int, _: *mut c_void, _: *mut c_voi
         let passed_over = all.map_or(0, Communicators::rules_passed_over);
         job.summary.iter().for_each(|summary| summary.report(passed_over > 0));
         persistent::close();
+        memory::close();
         // SAFETY: during `MPI_Finalize`, no other thread uses what derives from the world.
         all.inspect(|all| unsafe { all.close() });
     });

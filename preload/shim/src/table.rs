@@ -66,6 +66,8 @@ functions! {
     MPI_Startall;
     MPI_Request_free;
     MPI_Op_free;
+    MPI_Alloc_mem;
+    MPI_Free_mem;
 
     MPI_Neighbor_allgather;
     MPI_Neighbor_allgatherv;

@@ -34,6 +34,7 @@ pub use crate::pmpi::{
 };
 use crate::pmpi::{checked, has_the_ranks_of, returned};
 pub use crate::team::Members;
+pub use crate::transport::shm::{Allocation, Heap};
 
 /// Whether this was built for Open MPI's ABI, and not for MPICH's.
 pub const IS_OPEN_MPI: bool = cfg!(open_mpi);

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use crate::Element;
-use crate::transport::shm::Lease;
+use crate::transport::shm::Allocation;
 
 /// A slice in the node's shared memory, from [`allocate`](crate::Communicator::allocate).
 ///
@@ -16,7 +16,7 @@ use crate::transport::shm::Lease;
 pub struct SharedBuffer<T>(Memory<T>);
 
 enum Memory<T> {
-    Shared { lease: Lease, len: usize, elements: PhantomData<T> },
+    Shared { allocation: Allocation, len: usize, elements: PhantomData<T> },
     Ordinary(Box<[T]>),
 }
 
@@ -29,10 +29,10 @@ impl<T> SharedBuffer<T> {
 
 impl<T: Element> SharedBuffer<T> {
     /// # Safety
-    /// The area of `lease` has room for `len` elements.
-    pub(crate) unsafe fn shared(lease: Lease, len: usize) -> Self {
+    /// The `allocation` has room for `len` elements.
+    pub(crate) unsafe fn shared(allocation: Allocation, len: usize) -> Self {
         const { assert!(align_of::<T>() <= 4096, "a shared buffer is aligned only to a page") };
-        Self(Memory::Shared { lease, len, elements: PhantomData })
+        Self(Memory::Shared { allocation, len, elements: PhantomData })
     }
 
     pub(crate) fn ordinary(len: usize) -> Self {
@@ -46,10 +46,10 @@ impl<T> Deref for SharedBuffer<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         match &self.0 {
-            // SAFETY: the area is aligned, holds `len` elements for which any bytes are valid, and
+            // SAFETY: it is aligned, holds `len` elements for which any bytes are valid, and
             // is written only through this buffer.
-            Memory::Shared { lease, len, .. } => unsafe {
-                std::slice::from_raw_parts(lease.start().cast(), *len)
+            Memory::Shared { allocation, len, .. } => unsafe {
+                std::slice::from_raw_parts(allocation.start().cast(), *len)
             },
             Memory::Ordinary(elements) => elements,
         }
@@ -61,8 +61,8 @@ impl<T> DerefMut for SharedBuffer<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         match &mut self.0 {
             // SAFETY: as above, and peers read it only while a call borrows or owns it.
-            Memory::Shared { lease, len, .. } => unsafe {
-                std::slice::from_raw_parts_mut(lease.start().cast(), *len)
+            Memory::Shared { allocation, len, .. } => unsafe {
+                std::slice::from_raw_parts_mut(allocation.start().cast(), *len)
             },
             Memory::Ordinary(elements) => elements,
         }

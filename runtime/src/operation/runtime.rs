@@ -15,6 +15,7 @@ use super::trace::Trace;
 use crate::progress::{Callers, Driver, Engine, WaitPolicy};
 use crate::team::{Group, Members};
 use crate::transport::Comms;
+use crate::transport::shm::Heap;
 
 /// What set-up hands over.
 pub struct Settled {
@@ -38,6 +39,8 @@ pub struct Runtime {
     pub contexts: usize,
     /// Present over MPI.
     pub comms: Option<Comms>,
+    /// Present where this rank shares memory.
+    pub heap: Option<Arc<Heap>>,
     pub world: Arc<Setting>,
     /// Those of the other groups, and the number at which the unused ones are next dropped.
     settings: Mutex<(FxHashMap<Members, Arc<Setting>>, usize)>,
@@ -73,8 +76,9 @@ impl Runtime {
         let (comms, contexts) =
             (engine.resources.transports.network.comms(), engine.resources.contexts.count());
         let (world, settings) = (Arc::new(Setting::new(world, &stack)), Mutex::default());
+        let heap = engine.resources.transports.shm.as_ref().map(|shm| shm.heap.clone());
         let driver = Driver::new(engine, Cache::new(), callers, policy);
-        Self { driver, stack, trace, nonblocking, contexts, comms, world, settings }
+        Self { driver, stack, trace, nonblocking, contexts, comms, heap, world, settings }
     }
 
     /// The private communicator of this rank alone, for a runtime over MPI.

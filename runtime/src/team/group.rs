@@ -26,11 +26,6 @@ pub enum Members {
 }
 
 impl Group {
-    /// The members on this rank's node, itself included, in order.
-    pub fn neighbours(&self) -> &[Rank] {
-        self.layout.node_ranks(self.layout.node_of(self.rank))
-    }
-
     /// The plan for a schedule of this rank.
     pub fn lower(&self, schedule: &Schedule, terms: Terms, transports: &Transports) -> Plan {
         Plan::new(schedule, terms, &|member| self.members.get(member), transports)

@@ -9,6 +9,13 @@ use crate::{check_allreduce, force, options, pattern, sum_of};
 /// More than a packet holds.
 const LONG: usize = 5001;
 
+/// Threads that share cores would seem far at times.
+const NEAR: &str = "far_ns=unlimited direct_read_bytes=16k";
+
+fn run<T: Send>(layout: &str, work: impl Fn(&Communicator) -> T + Sync) -> Vec<T> {
+    testing::run_with(layout, options(NEAR), work)
+}
+
 fn shared(comm: &Communicator, salt: usize, count: usize) -> SharedBuffer<u64> {
     let mut buffer = comm.allocate(count).unwrap();
     buffer.copy_from_slice(&pattern(salt, count));
@@ -33,7 +40,7 @@ fn check_sum(comm: &Communicator, input: &[u64]) -> u64 {
 
 #[test]
 fn buffers_are_zeroed_aligned_and_of_each_ranks_length() {
-    testing::run("3+1", |comm| {
+    run("3+1", |comm| {
         for _ in 0..2 {
             let len = [0, 1, 300_000, 7][comm.rank()];
             let mut buffer = comm.allocate::<u128>(len).unwrap();
@@ -51,21 +58,36 @@ fn buffers_are_zeroed_aligned_and_of_each_ranks_length() {
 #[test]
 fn messages_are_read_in_place_from_the_threshold() {
     for parameters in ["", "single_copy_bytes=0", "single_copy_bytes=0 single_copy=put"] {
-        testing::run_with("2", options(&format!("direct_read_bytes=8k {parameters}")), |comm| {
-            let input = shared(comm, comm.rank(), LONG);
-            let moved = || (comm.counters().packets, comm.counters().gets, comm.counters().puts);
-            assert_eq!([1024, LONG].map(|count| check_sum(comm, &input[..count])), [1, 1]);
-            assert_eq!(moved(), (0, 0, 0), "{parameters}");
-            assert_eq!([0, 1, 1023].map(|count| check_sum(comm, &input[..count])), [0; 3]);
-            assert_ne!(moved(), (0, 0, 0), "{parameters}");
-        });
+        testing::run_with(
+            "2",
+            options(&format!("{NEAR} direct_read_bytes=8k {parameters}")),
+            |comm| {
+                let input = shared(comm, comm.rank(), LONG);
+                let moved =
+                    || (comm.counters().packets, comm.counters().gets, comm.counters().puts);
+                assert_eq!([1024, LONG].map(|count| check_sum(comm, &input[..count])), [1, 1]);
+                assert_eq!(moved(), (0, 0, 0), "{parameters}");
+                assert_eq!([0, 1, 1023].map(|count| check_sum(comm, &input[..count])), [0; 3]);
+                assert_ne!(moved(), (0, 0, 0), "{parameters}");
+            },
+        );
     }
+}
+
+#[test]
+fn a_far_peer_gets_packets() {
+    testing::run_with("2", options(&format!("{NEAR} far_ns=0")), |comm| {
+        let input = shared(comm, comm.rank(), LONG);
+        // Packets tell the distance.
+        (0..100).for_each(|_| check_allreduce(comm, 20 * LONG));
+        assert_eq!(check_sum(comm, &input), 0);
+    });
 }
 
 #[test]
 fn each_sender_decides_for_itself() {
     for count in [2048, LONG] {
-        let reads = testing::run("2", |comm| {
+        let reads = run("2", |comm| {
             let buffer = shared(comm, comm.rank(), count);
             let vector = buffer.to_vec();
             check_sum(comm, if comm.rank() == 0 { &buffer } else { &vector })
@@ -76,7 +98,7 @@ fn each_sender_decides_for_itself() {
 
 #[test]
 fn parts_of_one_buffer_serve_as_input_and_output_and_in_place() {
-    testing::run("4", |comm| {
+    run("4", |comm| {
         let mut buffer = comm.allocate::<u64>(8 * LONG + 3).unwrap();
         let (input, output) = buffer[3..].split_at_mut(4 * LONG);
         let total = sum_of(0..4, 4 * LONG);
@@ -93,7 +115,7 @@ fn parts_of_one_buffer_serve_as_input_and_output_and_in_place() {
 
 #[test]
 fn elements_too_long_for_a_fragment_are_reduced() {
-    testing::run("2", |comm| {
+    run("2", |comm| {
         force(comm, Allreduce, "recursive_doubling");
         let mut input = comm.allocate::<[u64; 50]>(100).unwrap();
         input.as_flattened_mut().copy_from_slice(&pattern(comm.rank(), 5000));
@@ -106,8 +128,8 @@ fn elements_too_long_for_a_fragment_are_reduced() {
 }
 
 #[test]
-fn a_buffer_is_lent_only_to_ranks_that_allocated_with_it() {
-    let reads = testing::run("3", |comm| {
+fn a_buffer_is_lent_to_any_rank_of_the_node() {
+    let reads = run("3", |comm| {
         let pair = comm.split(Some(comm.rank() / 2), -(comm.rank() as i64)).unwrap().unwrap();
         let bcast_from = |home: &Communicator, on: &Communicator| {
             force(on, Bcast, "shared_tree");
@@ -119,12 +141,12 @@ fn a_buffer_is_lent_only_to_ranks_that_allocated_with_it() {
         [(comm, comm), (comm, &pair), (&pair, &pair), (&pair, comm)]
             .map(|(home, on)| bcast_from(home, on))
     });
-    assert_eq!(reads, [[0, 1, 1, 0], [1, 0, 0, 0], [1, 0, 0, 0]]);
+    assert_eq!(reads, [[0, 1, 1, 0], [1, 0, 0, 1], [1, 0, 0, 1]]);
 }
 
 #[test]
 fn nonblocking_and_persistent_calls_own_or_borrow_them() {
-    testing::run("2", |comm| {
+    run("2", |comm| {
         force(comm, Allreduce, "ring");
         let total = |salt| sum_of([salt, salt + 1], LONG);
         // Later allocations are made while earlier buffers are in flight.
@@ -153,11 +175,12 @@ fn nonblocking_and_persistent_calls_own_or_borrow_them() {
 
 #[test]
 fn ranks_drop_in_any_order_and_mappings_do_not_pile_up() {
-    let survivors = testing::run("2", |comm| {
+    let survivors = run("2", |comm| {
         let kept = Some(shared(comm, comm.rank(), LONG)).filter(|_| comm.rank() == 0);
-        for _ in 0..20 {
+        for _ in 0..100 {
             assert_eq!(check_sum(comm, &shared(comm, comm.rank(), LONG)), 1);
-            assert_eq!(comm.counters().mapped_allocations, 2);
+            // Sixteen for each rank of the node, and its own.
+            assert!((1..=33).contains(&comm.counters().mapped_allocations));
             check_allreduce(comm, LONG);
         }
         let vector = pattern(1, LONG);
@@ -179,7 +202,7 @@ fn without_shared_memory_buffers_are_ordinary() {
 
 #[test]
 fn more_than_a_node_has_is_refused_on_every_rank() {
-    testing::run("2+2", |comm| {
+    run("2+2", |comm| {
         for len in [1 << 50, usize::MAX] {
             let refusal = comm.allocate::<u64>(if comm.rank() == 3 { len } else { 1 }).unwrap_err();
             assert!(matches!(refusal, Error::TooLarge { rank: 2, .. }), "{refusal}");
@@ -191,7 +214,7 @@ fn more_than_a_node_has_is_refused_on_every_rank() {
 #[test]
 #[should_panic(expected = "does not have the 40000 bytes")]
 fn a_loan_of_another_length_ends_the_job() {
-    testing::run("2", |comm| {
+    run("2", |comm| {
         force(comm, Bcast, "binomial");
         comm.bcast(shared(comm, 0, LONG - comm.rank()), 0).unwrap();
     });

@@ -9,7 +9,10 @@ use crate::SCENARIO;
 
 #[test]
 fn every_variant_gives_the_right_result() {
-    let options = Options::new().ignore_environment().parameter("direct_read_bytes", "1");
+    let options = Options::new()
+        .ignore_environment()
+        .parameter("direct_read_bytes", "1")
+        .parameter("far_ns", "unlimited");
     for layout in ["3", "2+2"] {
         collsel::testing::run_with(layout, options.clone(), |comm| {
             let (home, mut seeds) = (comm.dup().unwrap(), 0..);
@@ -36,13 +39,17 @@ fn every_variant_gives_the_right_result() {
     }
 }
 
+fn near() -> Job {
+    Job::local().env("COLLSEL_FAR_NS", "unlimited").env("COLLSEL_DIRECT_READ_BYTES", "16KiB")
+}
+
 fn report(scenario: &str) -> String {
-    Job::local().env("COLLSEL_ALLREDUCE", "ring").ranks(2, &[SCENARIO, scenario]).succeed().stdout
+    near().env("COLLSEL_ALLREDUCE", "ring").ranks(2, &[SCENARIO, scenario]).succeed().stdout
 }
 
 #[test]
 fn processes_read_each_others_buffers() {
-    assert_eq!(report("buffers"), "shared=true direct_reads=2 mapped=1\n".repeat(2));
+    assert_eq!(report("buffers"), "shared=true direct_reads=2 mapped=2\n".repeat(2));
 }
 
 #[test]

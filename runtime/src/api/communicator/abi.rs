@@ -1,10 +1,12 @@
 //! What the preload library and rsmpi's traits need: calls and communicators in MPI's terms.
 
+use std::sync::Arc;
+
 use mpi::ffi::{MPI_Comm, MPI_Request};
 
 use super::Communicator;
 use crate::Result;
-use crate::abi::{AbiCall, Memory, PersistentCall, Reason};
+use crate::abi::{AbiCall, Heap, Memory, PersistentCall, Reason};
 use crate::pmpi::bitwise_and;
 use crate::team::{Agreement, Members};
 
@@ -65,6 +67,11 @@ impl Communicator {
     /// A bit for each collective whose calls are all the library's, and are not traced.
     pub fn left_to_the_library(&self) -> u32 {
         self.endpoint.left_to_the_library()
+    }
+
+    /// The memory that this rank can allocate for its node's other ranks to read in place.
+    pub fn heap(&self) -> Option<Arc<Heap>> {
+        self.runtime().heap.clone()
     }
 
     /// Whether calls are recorded.

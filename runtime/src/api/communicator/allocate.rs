@@ -1,15 +1,11 @@
 //! Allocates buffers in the nodes' shared memory.
 
 use std::collections::BTreeMap;
-use std::io;
-use std::sync::Arc;
 
-use collsel_algorithms::Rank;
 use collsel_system::memory;
 
 use super::Communicator;
 use crate::op::Sum;
-use crate::transport::shm::{Areas, Arena, DescriptorSocket, Lease};
 use crate::{Element, Error, Result, SharedBuffer};
 
 /// One part in this many of what a control group has left stays for page tables and the program.
@@ -24,16 +20,14 @@ struct Wish {
     /// The control group that has the least memory left for it, and how much that is.
     group: u64,
     free_bytes: u64,
-    socket: u64,
-    secret: u64,
 }
 
 impl Communicator {
-    /// Collective: a buffer of `len` zeroed elements, which this communicator's other ranks on the
+    /// Collective: a buffer of `len` zeroed elements, which the other ranks on the
     /// node read in place when a collective sends from it. Lengths may differ from rank to rank.
     ///
     /// It serves every communicator that derives from the same [`new`](Self::new). Allocating takes
-    /// three small collectives and several system calls, so keep a buffer for many calls.
+    /// two small collectives and several system calls, so keep a buffer for many calls.
     ///
     /// A rank that is alone on its node gets ordinary memory, and so do all ranks if shared memory
     /// is off or fails on any: see [`SharedBuffer::is_shared`]. If a node's ranks ask for more
@@ -49,33 +43,34 @@ impl Communicator {
     /// });
     /// ```
     pub fn allocate<T: Element>(&self, len: usize) -> Result<SharedBuffer<T>> {
-        let socket = DescriptorSocket::open();
-        let wishes = self.exchange_wishes(len.saturating_mul(size_of::<T>()), &socket)?;
-        self.check_room(&wishes)?;
-        let lease = if self.machine().shared_memory { self.lease(&wishes, &socket)? } else { None };
-        Ok(match lease {
-            // SAFETY: this rank's area has the size that it wished for.
-            Some(lease) => unsafe { SharedBuffer::shared(lease, len) },
-            None => SharedBuffer::ordinary(len),
+        let bytes = len.saturating_mul(size_of::<T>());
+        self.check_room(&self.exchange_wishes(bytes)?)?;
+        let allocation = self.runtime().heap.as_ref().map(|heap| heap.allocate(bytes, true));
+        let all_have_one = self.all_succeed(allocation.as_ref().is_none_or(|it| it.is_ok()))?;
+        Ok(match allocation {
+            // SAFETY: it has the size that was asked for.
+            Some(Ok(allocation)) if all_have_one => unsafe {
+                SharedBuffer::shared(allocation, len)
+            },
+            _ => SharedBuffer::ordinary(len),
         })
     }
 
-    fn exchange_wishes(&self, bytes: usize, socket: &DescriptorSocket) -> Result<Vec<Wish>> {
+    fn exchange_wishes(&self, bytes: usize) -> Result<Vec<Wish>> {
         let system = rustix::system::sysinfo();
         let memory_bytes = system.totalram as usize * system.mem_unit as usize;
         let tightest = memory::limits().into_iter().min_by_key(|limit| limit.free_bytes);
         let (group, free_bytes) = tightest.map_or((0, u64::MAX), |it| (it.group, it.free_bytes));
-        let own =
-            [bytes as u64, memory_bytes as u64, group, free_bytes, socket.name, socket.secret];
-        let mut all = vec![[0; 6]; self.size()];
-        self.allgather(own, all.as_flattened_mut())?;
-        let wish = |[bytes, memory_bytes, group, free_bytes, socket, secret]: [u64; 6]| Wish {
+        let mut all = vec![[0; 4]; self.size()];
+        self.allgather(
+            [bytes as u64, memory_bytes as u64, group, free_bytes],
+            all.as_flattened_mut(),
+        )?;
+        let wish = |[bytes, memory_bytes, group, free_bytes]: [u64; 4]| Wish {
             bytes,
             memory_bytes,
             group,
             free_bytes,
-            socket,
-            secret,
         };
         Ok(all.into_iter().map(wish).collect())
     }
@@ -100,55 +95,6 @@ impl Communicator {
                 None => Ok(()),
             }
         })
-    }
-
-    /// Collective: this rank's area in a new arena of its node, if every node can have one.
-    fn lease(&self, wishes: &[Wish], socket: &DescriptorSocket) -> Result<Option<Lease>> {
-        let ranks = self.endpoint.group.neighbours();
-        let index = ranks.iter().position(|&rank| rank == self.rank()).expect("its own node");
-        let areas = Areas::new(ranks.iter().map(|&rank| wishes[rank].bytes as usize));
-        let (id, is_alone) = (wishes[ranks[0]].secret, ranks.len() == 1);
-
-        let distribute = || {
-            let file = areas.create(id)?;
-            ranks.iter().try_for_each(|&rank| DescriptorSocket::send(&file, wishes[rank].socket))
-        };
-        if !self.all_succeed(index > 0 || is_alone || distribute().is_ok())? {
-            return Ok(None);
-        }
-
-        // The arena is listed before the vote, since a peer may lend from it right afterwards.
-        let attach = || -> io::Result<_> {
-            let arena = Arc::new(Arena::map(&socket.receive()?, id, &areas, index)?);
-            self.list(arena.clone(), ranks);
-            Ok(arena)
-        };
-        let arena = if is_alone { None } else { attach().ok() };
-        let verdict = self.all_succeed(is_alone || arena.is_some());
-        if verdict != Ok(true) {
-            self.runtime()
-                .driver
-                .engine()
-                .resources
-                .transports
-                .shm
-                .iter_mut()
-                .for_each(|it| it.remove_arena(id));
-            return verdict.map(|_| None);
-        }
-        // SAFETY: the arena is new.
-        Ok(arena.map(|arena| unsafe { Lease::new(arena) }))
-    }
-
-    /// Tells the transport of an arena that `ranks` share.
-    fn list(&self, arena: Arc<Arena>, ranks: &[Rank]) {
-        let mut engine = self.runtime().driver.engine();
-        let shm = engine.resources.transports.shm();
-        let peers = ranks
-            .iter()
-            .filter_map(|&rank| shm.peer(self.endpoint.group.members.get(rank)))
-            .collect();
-        shm.add_arena(arena, peers);
     }
 
     fn all_succeed(&self, succeeded: bool) -> Result<bool> {

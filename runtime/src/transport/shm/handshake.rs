@@ -6,7 +6,7 @@
 //! behind. The file, and each process id, must then show a secret that travelled through MPI.
 
 use std::io;
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::descriptors::DescriptorSocket;
@@ -53,18 +53,20 @@ impl Handshake {
         members.iter().try_for_each(|member| DescriptorSocket::send(&file, member.socket))
     }
 
-    /// After [`Self::distribute`]: maps the segment, as number `index` of `members`.
+    /// After [`Self::distribute`]: maps the segment, as number `index` of `members`, and gives its
+    /// file too.
     pub fn attach(
         &self,
         members: &[Member],
         index: usize,
         geometry: Geometry,
-    ) -> io::Result<Segment> {
-        let segment = Segment::map(self.socket.receive()?.as_fd(), geometry, index)?;
+    ) -> io::Result<(Segment, OwnedFd)> {
+        let file = self.socket.receive()?;
+        let segment = Segment::map(file.as_fd(), geometry, index)?;
         if segment.flag(0, Flag::Identity).load(Ordering::Acquire) != members[0].secret {
             return Err(io::Error::other("the segment is not this job's"));
         }
-        Ok(segment)
+        Ok((segment, file))
     }
 }
 

@@ -34,6 +34,11 @@ impl Line {
         super::touched::note(std::ptr::from_ref(self).addr());
         &self.word
     }
+
+    /// Advances the word, as a counter that orders nothing, and returns what it was.
+    pub fn take(&self, amount: usize) -> usize {
+        self.word().fetch_add(amount as u64, Ordering::Relaxed) as usize
+    }
 }
 
 impl Word for Line {

@@ -1,5 +1,6 @@
 //! What travels through a ring.
 
+use super::heap::Stretch;
 use super::segment::lines_for;
 use super::stack::Packet;
 use crate::transport::Tag;
@@ -89,11 +90,12 @@ pub enum Control {
     Lent(Loan),
 }
 
-/// Where a transfer lies in an arena.
+/// Where a transfer lies in the heap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Loan {
-    pub arena: u64,
+    pub stretch: Stretch,
+    /// From the start of that.
     pub offset: usize,
     pub bytes: usize,
 }

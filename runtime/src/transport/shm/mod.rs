@@ -2,14 +2,14 @@
 //!
 //! Every ordered pair of ranks has a [`ring`] of cache lines, which carries small messages and
 //! announces larger ones. Those go through [`pool`]ed packets ([`stream`]) or are copied once by
-//! the kernel ([`single_copy`]), unless they lie in an [`arena`] that the receiver can read
+//! the kernel ([`single_copy`]), unless they lie in the [`heap`], which the receiver can map
 //! ([`zero_copy`]). A peer is named by its index among the node's ranks.
 
-mod arena;
 mod copy;
 mod descriptors;
 mod distance;
 mod handshake;
+mod heap;
 mod holders;
 mod line;
 mod link;
@@ -30,15 +30,15 @@ mod stream;
 pub mod touched;
 mod zero_copy;
 
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use collsel_algorithms::Rank;
 use collsel_profiles::Parameters;
 
-pub use arena::{Areas, Arena, Lease};
 pub use copy::{copy_local, read_out, stream_out};
-pub use descriptors::DescriptorSocket;
 pub use handshake::{Handshake, Member};
+pub use heap::{Allocation, Heap};
 pub use probe::Probe;
 pub use segment::{Geometry, Segment};
 pub use single_copy::{Fetching, Offering};
@@ -51,13 +51,14 @@ use crate::transport::Progress;
 use holders::Holders;
 use link::Link;
 use pool::Pools;
-use zero_copy::Arenas;
+use zero_copy::Mappings;
 
 /// One rank's end of its node's shared memory.
 pub struct SharedMemory {
     links: Box<[Link]>,
     pools: Pools,
-    arenas: Arenas,
+    pub heap: Arc<Heap>,
+    mappings: Mappings,
     holders: Holders,
     segment: Arc<Segment>,
     members: Vec<Member>,
@@ -76,7 +77,7 @@ pub struct SharedMemory {
 impl SharedMemory {
     /// The end of number `index` of `members`, which are in rank order.
     pub fn new(
-        segment: Segment,
+        (segment, file): (Segment, OwnedFd),
         members: Vec<Member>,
         index: usize,
         parameters: &Parameters,
@@ -86,7 +87,8 @@ impl SharedMemory {
         Self {
             links: (0..members.len()).map(|peer| Link::new(&segment, index, peer)).collect(),
             pools: Pools::new(segment.clone(), index, parameters.reserve_packets),
-            arenas: Arenas::default(),
+            heap: Arc::new(Heap::new(file, segment.clone())),
+            mappings: Mappings::default(),
             holders: Holders::new(members.len()),
             segment,
             members,
@@ -137,6 +139,7 @@ impl SharedMemory {
         Counters {
             steals: self.pools.steals,
             failed_steals: self.pools.failed_steals,
+            mapped_allocations: self.heap.allocations() + self.mappings.len(),
             ..self.counters
         }
     }

@@ -36,6 +36,8 @@ pub enum Flag {
     Pool,
     /// Not 0 once the rank has sent its last message.
     Left,
+    /// In the first area: how much of the [heap](super::heap) has been taken.
+    Heap,
     /// For measuring the hardware.
     Probe,
 }

@@ -1,4 +1,4 @@
-//! Transfers out of an [`Arena`], which the receiver copies or reduces from where they lie.
+//! Transfers out of the [heap](super::heap), which the receiver copies or reduces from where they lie.
 //!
 //! ```text
 //! Lent ->   receiver reads   <- Taken
@@ -7,67 +7,47 @@
 //! The sender alone decides, by the address of its data, and a receiver takes a loan in place of
 //! packets or an offer. So no plan depends on where any rank's buffers are. The sender's data stays
 //! unchanged until it is taken, as the checker proves of every send.
-
-use std::collections::BTreeMap;
-use std::sync::Arc;
+//!
+//! Far peers get no loans. They read another's cache slowly, and the sender then has to take each
+//! line back before it can write again.
 
 use rustc_hash::FxHashMap;
+use rustix::mm::ProtFlags;
 
-use super::arena::Arena;
+use super::heap::{Mapping, Stretch};
 use super::message::{Control, Loan};
 use super::{Progress, SharedMemory};
 use crate::transport::Tag;
 
-/// The arenas that this rank maps. Holding them keeps their addresses from being used again while
-/// they are listed.
-pub struct Arenas {
-    /// The shortest message that may be lent, which none is while there are no arenas.
-    least_bytes: usize,
-    /// By the address of this rank's area, each with the peers that map it, in order.
-    by_address: BTreeMap<usize, (Arc<Arena>, Box<[usize]>)>,
-    by_id: FxHashMap<u64, Arc<Arena>>,
-}
+/// A rank maps at most this many of its peers' allocations for each of them, and then starts anew.
+const MAPPINGS_PER_PEER: usize = 16;
+
+/// The peers' allocations that this rank has lately used.
+pub type Mappings = FxHashMap<Stretch, Mapping>;
 
 /// How many peers have been told of a loan, and how many have taken it.
 #[derive(Clone, Copy, Default)]
 pub struct Lending {
     told: u32,
     taken: u32,
-}
-
-impl Default for Arenas {
-    fn default() -> Self {
-        Self { least_bytes: usize::MAX, by_address: BTreeMap::new(), by_id: FxHashMap::default() }
-    }
+    /// Whether the message has started on another way.
+    is_declined: bool,
 }
 
 impl SharedMemory {
-    /// Lists `arena`, which `peers` map too, and unmaps those that all their ranks have dropped.
-    pub fn add_arena(&mut self, arena: Arc<Arena>, mut peers: Box<[usize]>) {
-        peers.sort_unstable();
-        self.arenas.by_id.insert(arena.id, arena.clone());
-        self.arenas.by_address.insert(arena.area().start.addr(), (arena, peers));
-        self.retain_arenas(Arena::is_in_use);
-    }
-
-    /// Forgets an arena that will never be leased.
-    pub fn remove_arena(&mut self, id: u64) {
-        self.retain_arenas(|arena| arena.id != id);
-    }
-
-    /// The shortest message that is lent if it lies in an arena.
+    /// The shortest message that is lent if it lies in the heap.
     pub fn direct_read_bytes(&self) -> usize {
         self.parameters.direct_read_bytes
     }
 
-    /// Whether a message of `data` to `peers` is one to [`lend`](Self::lend).
+    /// Whether a message of `data` is one to [`lend`](Self::lend).
     #[inline]
     pub fn lends(&self, peers: &[usize], (data, bytes): (*const u8, usize)) -> bool {
-        bytes >= self.arenas.least_bytes && self.loan(peers, data, bytes).is_some()
+        self.may_lend(bytes) && self.are_near(peers) && self.loan(data, bytes).is_some()
     }
 
     /// Takes the sender's next step, unless the message has to travel another way. The answer to
-    /// that is the same throughout a transfer, since its buffer outlives it.
+    /// that is the same throughout a transfer.
     #[inline]
     pub fn lend(
         &mut self,
@@ -76,10 +56,9 @@ impl SharedMemory {
         (data, bytes): (*const u8, usize),
         state: &mut Lending,
     ) -> Option<Progress> {
-        if bytes < self.arenas.least_bytes {
-            return None;
-        }
-        self.step_loan(peers, tag, (data, bytes), state)
+        state.is_declined =
+            state.is_declined || (state.told == 0 && !self.lends(peers, (data, bytes)));
+        (!state.is_declined).then(|| self.step_loan(peers, tag, (data, bytes), state))
     }
 
     /// Where this rank can read the `bytes` that `peer` has lent, until it says they are taken.
@@ -88,8 +67,26 @@ impl SharedMemory {
             self.mismatch(peer, bytes);
         }
         self.counters.direct_reads += 1;
-        let arena = self.arenas.by_id.get(&loan.arena);
-        arena.and_then(|it| it.address_of(loan.offset, bytes)).expect("a loan from a mapped arena")
+        if !self.mappings.contains_key(&loan.stretch) {
+            if self.mappings.len() >= MAPPINGS_PER_PEER * self.ranks() {
+                self.mappings.clear();
+            }
+            let mapping = self.heap.map(loan.stretch, ProtFlags::READ).unwrap_or_else(|error| {
+                panic!("collsel: cannot map a buffer of rank {}: {error}", self.members[peer].rank)
+            });
+            self.mappings.insert(loan.stretch, mapping);
+        }
+        self.mappings[&loan.stretch].start.wrapping_add(loan.offset)
+    }
+
+    #[inline]
+    fn may_lend(&self, bytes: usize) -> bool {
+        bytes >= self.parameters.direct_read_bytes && self.heap.allocations() > 0
+    }
+
+    #[inline(never)]
+    fn are_near(&self, peers: &[usize]) -> bool {
+        !peers.iter().any(|&peer| self.links[peer].distance.is_far())
     }
 
     #[inline(never)]
@@ -99,10 +96,10 @@ impl SharedMemory {
         tag: Tag,
         (data, bytes): (*const u8, usize),
         state: &mut Lending,
-    ) -> Option<Progress> {
+    ) -> Progress {
         let mut progress = Progress::Idle;
         if (state.told as usize) < peers.len() {
-            let lent = Control::Lent(self.loan(peers, data, bytes)?);
+            let lent = Control::Lent(self.loan(data, bytes).expect("a buffer outlives its call"));
             while let Some(&peer) = peers.get(state.told as usize)
                 && self.links[peer].post_control(tag, lent)
             {
@@ -110,33 +107,26 @@ impl SharedMemory {
                 progress = Progress::Moved;
             }
             if progress == Progress::Moved {
-                return Some(progress);
+                return progress;
             }
             self.check_receivers(&peers[state.told as usize..]);
         }
-        while state.taken < state.told
-            && self.expect(peers[state.taken as usize], tag.reply(), Control::Taken, bytes)
-                == Progress::Done
-        {
+        while state.taken < state.told {
+            let peer = peers[state.taken as usize];
+            let link = &mut self.links[peer];
+            link.distance.measure(self.parameters.far_ns, || link.inbox.peek().is_some());
+            if self.expect(peer, tag.reply(), Control::Taken, bytes) != Progress::Done {
+                break;
+            }
             state.taken += 1;
             progress = Progress::Moved;
         }
-        Some(if state.taken as usize == peers.len() { Progress::Done } else { progress })
+        if state.taken as usize == peers.len() { Progress::Done } else { progress }
     }
 
     #[inline(never)]
-    fn loan(&self, peers: &[usize], data: *const u8, bytes: usize) -> Option<Loan> {
-        let (_, (arena, readers)) = self.arenas.by_address.range(..=data.addr()).next_back()?;
-        let loan = Loan { arena: arena.id, offset: arena.offset_of(data, bytes)?, bytes };
-        peers.iter().all(|peer| readers.binary_search(peer).is_ok()).then_some(loan)
-    }
-
-    fn retain_arenas(&mut self, keep: impl Fn(&Arena) -> bool) {
-        let Arenas { least_bytes, by_address, by_id } = &mut self.arenas;
-        by_id.retain(|_, arena| keep(arena));
-        by_address.retain(|_, (arena, _)| by_id.contains_key(&arena.id));
-        *least_bytes =
-            if by_id.is_empty() { usize::MAX } else { self.parameters.direct_read_bytes };
-        self.counters.mapped_allocations = by_id.len();
+    fn loan(&self, data: *const u8, bytes: usize) -> Option<Loan> {
+        let (stretch, offset) = self.heap.find(data.addr()..data.addr() + bytes)?;
+        Some(Loan { stretch, offset, bytes })
     }
 }

@@ -71,3 +71,12 @@ fn communicators_are_served_from_their_first_call_unless_they_have_no_parent() {
     assert_eq!(waiting.and_then(|it| it.split_whitespace().nth(1)), Some("3"), "{finished:#?}");
     assert_eq!(served(&finished, "alltoallv"), 2 * 10 + 3, "{finished:#?}");
 }
+
+#[test]
+fn memory_from_mpi_is_shared_and_serves_every_call() {
+    let bench = Bench::plain();
+    let program = bench.compile("alloc_mem.c", &[]);
+    for far_ns in ["unlimited", "0"] {
+        passed(bench.add(Job::local().env("COLLSEL_FAR_NS", far_ns), 3, &[], &[&program]));
+    }
+}
