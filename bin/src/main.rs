@@ -1,6 +1,7 @@
 //! The `collsel` command: arguments, printing and exit statuses. The logic lives in the libraries.
 
 mod commands;
+mod criteria;
 mod failure;
 mod grid;
 mod job;

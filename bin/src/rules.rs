@@ -20,9 +20,15 @@ pub fn print(
         "speedup",
         "crossover_min",
         "crossover_max",
+        "speedup_min",
+        "speedup_max",
     ]);
     for (shape, collective, rules) in lists {
-        for Rule { from, algorithm, speedup, crossover } in rules {
+        for Rule { from, algorithm, speedup, interval, crossover } in
+            rules.into_iter().filter(|it| !it.inherits())
+        {
+            let [low, high] =
+                interval.map(|ends| ends.map(|it| format!("{it:.2}"))).unwrap_or_default();
             let ends =
                 crossover.map(|sizes| [sizes.start().0, sizes.end().0].map(|it| format.size(it)));
             let [min, max] = ends.unwrap_or_default();
@@ -35,6 +41,8 @@ pub fn print(
                 speedup.map_or_else(String::new, |speedup| format!("{speedup:.2}")),
                 min,
                 max,
+                low,
+                high,
             ]);
         }
     }

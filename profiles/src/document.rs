@@ -52,6 +52,11 @@ impl Document {
         Ok((document, reader.findings.into_iter().map(place).collect()))
     }
 
+    /// The rules that name an algorithm.
+    pub fn choices(&self) -> impl Iterator<Item = PlacedRule<'_>> {
+        self.rules().filter(|placed| !placed.rule.inherits())
+    }
+
     /// Every rule; those of one collective on one layout by ascending size.
     pub fn rules(&self) -> impl Iterator<Item = PlacedRule<'_>> {
         let layouts = self.profile.layouts.iter().map(|layout| (Some(layout.shape), &layout.rules));

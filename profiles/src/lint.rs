@@ -65,7 +65,7 @@ pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
 }
 
 fn check_rules(document: &Document) -> Vec<Finding> {
-    let rules: Vec<_> = document.rules().collect();
+    let rules: Vec<_> = document.choices().collect();
     let mut ranks_left = MAX_MODELLED_RANKS;
     let mut model = |shape: Shape| {
         ranks_left = ranks_left.checked_sub(shape.nodes.checked_mul(shape.ranks_per_node)?)?;

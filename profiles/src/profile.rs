@@ -41,6 +41,8 @@ pub struct Measured {
     pub cpu: Option<String>,
     /// The exact MPI version.
     pub mpi: Option<String>,
+    /// The settings of the MPI library that changed what `native` ran.
+    pub native: Option<String>,
     /// Ranks outnumbered cores, so the timings say little about a real job.
     pub oversubscribed: bool,
 }
@@ -68,6 +70,8 @@ pub struct Rule {
     pub algorithm: Name,
     /// The measured gain over `native`. It is written with two decimals.
     pub speedup: Option<f64>,
+    /// The least and the greatest gain that the samples allow.
+    pub interval: Option<[f64; 2]>,
     /// The sizes between which the true crossover from the rule before lies. It never affects a
     /// choice.
     pub crossover: Option<RangeInclusive<Bytes>>,
@@ -127,6 +131,26 @@ impl Profile {
         let ratio = |layout: &LayoutRules| layout.shape.ratio(shape);
         (self.layouts.iter().filter(|layout| ratio(layout) <= Self::REACH))
             .min_by(|a, b| ratio(a).total_cmp(&ratio(b)).then(b.shape.cmp(&a.shape)))
+    }
+}
+
+impl Rule {
+    /// The name by which a rule leaves its sizes to the next layer.
+    pub const INHERIT: &str = "inherit";
+
+    /// A rule with no record of measurements.
+    pub fn new(from: Bytes, algorithm: Name) -> Self {
+        Self { from, algorithm, speedup: None, interval: None, crossover: None }
+    }
+
+    /// One that leaves the sizes `from` here to the next layer.
+    pub fn inheriting(from: Bytes) -> Self {
+        Self::new(from, Self::INHERIT.parse().expect("a plain name"))
+    }
+
+    /// Whether it leaves its sizes to the next layer.
+    pub fn inherits(&self) -> bool {
+        self.algorithm.head() == Self::INHERIT && self.algorithm.arguments().next().is_none()
     }
 }
 

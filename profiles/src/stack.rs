@@ -237,7 +237,7 @@ impl Stack {
 /// Loading is all or nothing: refuses an unknown name on any layout. Gives the first warning.
 fn resolve_all(document: &Document) -> Result<Option<String>, Error> {
     let mut warning = None;
-    for finding in document.rules().filter_map(|placed| placed.resolve().err()) {
+    for finding in document.choices().filter_map(|placed| placed.resolve().err()) {
         if finding.severity == Severity::Error {
             return Err(finding.problem);
         }

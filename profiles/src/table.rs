@@ -43,8 +43,8 @@ pub(crate) struct Column {
 #[derive(Clone, Debug)]
 struct Entry {
     from_bytes: usize,
-    /// Or why it cannot run.
-    algorithm: Result<Algorithm, String>,
+    /// Or why it cannot run; `None` if its sizes are left to the next layer.
+    algorithm: Option<Result<Algorithm, String>>,
     source: Source,
 }
 
@@ -75,9 +75,12 @@ impl Table {
         }
         for list in &column.lists {
             let covering = list.partition_point(|entry| entry.from_bytes <= bytes);
-            let Some(entry) = list[..covering].last() else { continue };
-            let source = entry.source.clone();
-            match column.admit(entry, bytes, situation) {
+            let Some(Entry { algorithm: Some(algorithm), source, .. }) = list[..covering].last()
+            else {
+                continue;
+            };
+            let source = source.clone();
+            match algorithm.clone().and_then(|it| column.admit(it, &source, bytes, situation)) {
                 Ok(algorithm) => return Ok(Choice { algorithm, source, passed_over }),
                 Err(reason) => passed_over.push((source, reason)),
             }
@@ -110,8 +113,13 @@ impl Table {
         if let Some(forced) = column.code.as_ref().or(column.environment.as_ref()) {
             return forced.is_native();
         }
-        let is_native = |entry: &Entry| entry.algorithm.as_ref().is_ok_and(Algorithm::is_native);
-        let covering = column.lists.iter().position(|list| list[0].from_bytes == 0);
+        let is_native = |entry: &Entry| {
+            entry.algorithm.iter().all(|it| it.as_ref().is_ok_and(Algorithm::is_native))
+        };
+        let covers = |list: &Vec<Entry>| {
+            list[0].from_bytes == 0 && list.iter().all(|it| it.algorithm.is_some())
+        };
+        let covering = column.lists.iter().position(covers);
         covering.is_some_and(|last| column.lists[..=last].iter().flatten().all(is_native))
     }
 
@@ -130,7 +138,8 @@ impl Table {
                 let place = RulePlace { file: file.clone(), line: placed.line, shape, from_bytes };
                 Entry {
                     from_bytes,
-                    algorithm: placed.resolve().map_err(|found| found.problem.message().into()),
+                    algorithm: (!placed.rule.inherits())
+                        .then(|| placed.resolve().map_err(|found| found.problem.message().into())),
                     source: Source { layer, collective, rule: Some(place) },
                 }
             });
@@ -140,20 +149,20 @@ impl Table {
 }
 
 impl Column {
-    /// The entry's algorithm, or why this call passes over it.
+    /// A rule's algorithm, or why this call passes over it.
     fn admit(
         &self,
-        entry: &Entry,
+        algorithm: Algorithm,
+        source: &Source,
         bytes: usize,
         situation: &Situation,
     ) -> Result<Algorithm, String> {
-        let algorithm = entry.algorithm.clone()?;
         if let Some((cap_bytes, layer)) = self.smp_cap
             && algorithm.is_smp()
             && bytes > cap_bytes
-            && layer <= entry.source.layer
+            && layer <= source.layer
         {
-            let (collective, cap) = (entry.source.collective, Bytes(cap_bytes));
+            let (collective, cap) = (source.collective, Bytes(cap_bytes));
             return Err(format!(
                 "{algorithm} is capped by max_smp_{collective}_bytes = {cap} ({layer})"
             ));

@@ -21,6 +21,7 @@ impl Display for Yaml<'_> {
             ("binding", measured.binding.as_deref()),
             ("cpu", measured.cpu.as_deref()),
             ("mpi", measured.mpi.as_deref()),
+            ("native", measured.native.as_deref()),
         ];
         let mark = measured.oversubscribed.then(|| ("oversubscribed", "true".to_owned()));
         section(f, "", "measured", record.into_iter().filter_map(given).chain(mark))?;
@@ -65,10 +66,14 @@ fn section(
 fn collectives(f: &mut Formatter<'_>, indent: &str, rules: &Rules) -> fmt::Result {
     for (collective, rules) in rules.iter().filter(|(_, rules)| !rules.is_empty()) {
         writeln!(f, "{indent}{collective}:")?;
-        for Rule { from, algorithm, speedup, crossover } in rules {
+        for Rule { from, algorithm, speedup, interval, crossover } in rules {
             write!(f, "{indent}  - {{from: {from}, algorithm: {}", Text(&algorithm.to_string()))?;
             if let Some(speedup) = speedup.filter(|speedup| speedup.is_finite()) {
                 write!(f, ", speedup: {}", (speedup * 100.0).round() / 100.0)?;
+            }
+            if let Some([low, high]) = interval.filter(|ends| ends[1].is_finite()) {
+                let [low, high] = [low, high].map(|it| (it * 100.0).round() / 100.0);
+                write!(f, ", interval: [{low}, {high}]")?;
             }
             if let Some(sizes) = crossover {
                 write!(f, ", crossover: [{}, {}]", sizes.start(), sizes.end())?;

@@ -187,6 +187,28 @@ static void threads(void) {
   FOR(t, 3) pthread_join(ids[t], NULL);
 }
 
+/* MPI forbids this, but libraries let the call end as usual. */
+static void cancelling(void) {
+  int one = 1, sum = 0;
+  MPI_Request request;
+  if (me > 0) MPI_Recv(NULL, 0, MPI_INT, 0, 9, world, MPI_STATUS_IGNORE);
+  MPI_Iallreduce(&one, &sum, 1, MPI_INT, MPI_SUM, world, &request);
+  if (me == 0) MPI_Cancel(&request);
+  FOR(r, me == 0 ? p - 1 : 0) MPI_Send(NULL, 0, MPI_INT, r + 1, 9, world);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK(sum == p);
+}
+
+/* Libraries clean up like this, inside MPI_Finalize. */
+static int last_call(MPI_Comm self, int key, void *value, void *extra) {
+  int one = 1, sum = 0;
+  MPI_Request request;
+  (void)self, (void)key, (void)value, (void)extra;
+  MPI_Iallreduce(&one, &sum, 1, MPI_INT, MPI_SUM, world, &request), MPI_Wait(&request, MPI_STATUS_IGNORE);
+  CHECK(sum == p);
+  return MPI_SUCCESS;
+}
+
 int main(int argc, char **argv) {
   int level;
   MPI_Init_thread(&argc, &argv, argc > 3 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
@@ -195,6 +217,8 @@ int main(int argc, char **argv) {
   if (argc > 3) threads();
   else progress(argv[1]);
   endings(), starting_is_local(), many_at_once(), persistent_calls_in_any_order();
-  if (!is_passed_on) handles_freed_in_flight();
+  if (!is_passed_on) handles_freed_in_flight(), cancelling();
+  int key;
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, last_call, &key, NULL), MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
   finish();
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::process::Command;
+use std::process::{Child, Command};
 use std::sync::{Mutex, PoisonError};
 
 const TIME_LIMIT: &str = "150s";
@@ -86,7 +86,12 @@ impl Job {
     }
 
     /// Runs the job, and fails if it hangs. Jobs run one at a time, since ranks spin.
-    pub fn run(mut self) -> Finished {
+    pub fn run(self) -> Finished {
+        self.run_beside(Vec::new)
+    }
+
+    /// The same, beside the processes that `start` gives, which are then sent SIGTERM.
+    pub fn run_beside(mut self, start: impl FnOnce() -> Vec<Child>) -> Finished {
         static TURN: Mutex<()> = Mutex::new(());
         for (index, group) in self.groups.iter().enumerate() {
             self.command.args((index > 0).then_some(":"));
@@ -97,7 +102,14 @@ impl Job {
             self.command.args(group);
         }
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let output = self.command.output().expect("`timeout` starts");
+        let (others, output) = (start(), self.command.output().expect("`timeout` starts"));
+        for mut other in others {
+            Command::new("sh")
+                .args(["-c", &format!("kill {}", other.id())])
+                .status()
+                .expect("a shell");
+            other.wait().expect("its own child");
+        }
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         let status = output.status.code().unwrap_or(-1);
         let finished =

@@ -1,8 +1,5 @@
 //! What can go wrong.
 
-use std::io::{self, ErrorKind};
-use std::path::PathBuf;
-
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -15,17 +12,9 @@ pub enum Error {
     /// The work itself failed.
     #[error("{0}")]
     Failed(String),
-    /// A file of a tuning run could not be written.
-    #[error("{}: {source}{}", path.display(), remedy(source))]
-    Write {
-        /// The file.
-        path: PathBuf,
-        /// The cause.
-        source: io::Error,
-    },
-    /// An output was refused, or could not be written.
+    /// A file could not be read or written.
     #[error(transparent)]
-    Output(#[from] collsel_profiles::OutputError),
+    Files(#[from] collsel_records::Error),
     /// The runtime refused a call.
     #[error(transparent)]
     Runtime(#[from] collsel::Error),
@@ -36,16 +25,15 @@ impl Error {
     pub fn is_bad_input(&self) -> bool {
         match self {
             Self::BadInput(_) => true,
-            Self::Failed(_) | Self::Write { .. } => false,
-            Self::Output(error) => error.is_refusal(),
+            Self::Failed(_) => false,
+            Self::Files(error) => error.is_bad_input(),
             Self::Runtime(error) => error.is_bad_input(),
         }
     }
 }
 
-fn remedy(error: &io::Error) -> &'static str {
-    match error.kind() {
-        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => "; free some space, and add --resume",
-        _ => "",
+impl From<collsel_profiles::OutputError> for Error {
+    fn from(error: collsel_profiles::OutputError) -> Self {
+        Self::Files(error.into())
     }
 }

@@ -8,44 +8,32 @@
 //! - [`report()`] shows a profile beside its measurements, as one HTML file.
 //!
 //! Rank 0 takes every decision and sends the others one order at a time, so ranks cannot disagree.
-//! It times through one trait, behind which tests put a seeded fake. Nothing here prints.
+//! What to time is for collsel-search to say. Nothing here prints.
 //! docs/tuning.md describes the commands, and docs/method.md the method.
 
 mod bench;
 mod call;
 mod error;
-#[cfg(test)]
-mod fake;
-mod fit;
-mod folder;
-mod grid;
-mod judge;
 mod plan;
 mod ranks;
-mod records;
 mod report;
-mod search;
-mod search_space;
-mod spelling;
-mod statistics;
 mod timer;
 mod tune;
 mod vendor;
 mod verify;
 
 pub use bench::{Bench, Comparison, Comparisons, Floor, Loss, Summary};
+pub use collsel_records::{Cause, Fitted, Incident, Timeout};
+pub use collsel_search::{
+    Candidate, Cell, Criteria, Exclusions, Finding, Proximity, Sizes, Speedup, Stage, Winner,
+};
 pub use error::{Error, Result};
-pub use fit::Fitted;
-pub use folder::{Cause, Incident, Timeout};
-pub use grid::{Cell, Sizes};
-pub use judge::{Finding, Winner};
 pub use plan::{Planned, Prediction};
-pub use report::report;
-pub use search::Stage;
-pub use search_space::{Candidate, Exclusions};
-pub use timer::Proximity;
+pub use report::{Breach, report};
+pub use timer::Disturbance;
 pub use tune::{Budget, Launch, Omission, Progress, Purpose, Tune, Tuned, Tuning};
 pub use verify::{Fault, Verdict, verify};
 
 use call::collectives;
-use timer::{Samples, TimedCandidate, Timer, Visit};
+use collsel_search::{Samples, TimedCandidate, Visit};
+use timer::Timer;

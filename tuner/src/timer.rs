@@ -1,21 +1,20 @@
-//! The one way to time anything. Search and statistics see nothing else of the ranks.
+//! The one way to time anything, and how far the machine got in its way.
 
-use std::{fmt, time::Duration};
+use std::fmt;
+use std::time::Duration;
 
-use collsel_algorithms::{Algorithm, Name};
-use serde::{Deserialize, Serialize};
+use crate::{Result, Samples, Visit};
 
-use crate::{Cell, Result, spelling};
-
-/// Cores are near when a cache line passes between them in less than this.
-const NEAR_HOP_NS: f64 = 150.0;
+/// A run is disturbed if it loses more than this share of its time, and more than a few time slices.
+const ORDINARY_LOSS: f64 = 0.2;
+const LEAST_LOSS: Duration = Duration::from_millis(250);
 
 /// Something that can time collectives.
-pub trait Timer {
+pub(crate) trait Timer {
     /// How long the run has lasted, set-up included.
     fn elapsed(&self) -> Duration;
 
-    /// Lets time pass, so that the next samples do not share the last ones' slowdown.
+    /// Lets time pass.
     fn rest(&mut self, duration: Duration);
 
     /// Whether the run was asked to end.
@@ -25,118 +24,63 @@ pub trait Timer {
     fn visit(&mut self, visit: &Visit) -> Result<Samples>;
 }
 
-/// A candidate as the ranks run it. Beside what a rule can name, profiles and settings are timed.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum TimedCandidate {
-    /// The MPI library's call, made directly.
-    Native,
-    /// Whatever the profile chooses.
-    Tuned,
-    /// Whatever a second profile chooses.
-    SecondProfile,
-    /// The collective's fallback algorithm, on a runtime in which a parameter has this value.
-    Setting(String, String),
-    /// One algorithm, through collsel.
-    Forced(#[serde(with = "spelling::algorithm")] Algorithm),
-    /// The MPI library's call, made directly, with one of its algorithms switched on.
-    Vendor(#[serde(with = "spelling")] Name),
-    /// No collective: two ranks of each node write a cache line and await each other's.
-    Exchange,
+/// What a run has lost to other work on the machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Disturbance {
+    visits: usize,
+    set_aside: usize,
+    spent: Duration,
+    /// In visits that were set aside, and in waiting for a core during the others.
+    lost: Duration,
 }
 
-/// One stay at a cell: in each round, every candidate makes a short block of calls.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Visit {
-    /// The cell.
-    pub cell: Cell,
-    /// Who takes turns.
-    pub candidates: Vec<TimedCandidate>,
-    /// How many blocks each candidate gets.
-    pub rounds: usize,
-    /// The calls at the start of a block that are not samples; at least 1.
-    pub warm_up_calls: usize,
-    /// The calls that follow them.
-    pub timed_calls: usize,
-    /// No block starts after the visit has lasted this long.
-    pub limit: Duration,
-}
+impl Disturbance {
+    /// Whether it is more than a shared machine's ordinary noise.
+    pub fn is_serious(&self) -> bool {
+        self.lost > self.spent.mul_f64(ORDINARY_LOSS).max(LEAST_LOSS)
+    }
 
-/// What a visit found.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Samples {
-    /// For each candidate, the slowest rank's time for each call. Empty for one whose result was
-    /// wrong, or whose turn never came.
-    pub times_us: Vec<Vec<f64>>,
-    /// The indices of the candidates whose result was wrong.
-    pub wrong: Vec<usize>,
-    /// A cache line's trip between two ranks: the longer of the times before and after the visit.
-    /// `None` unless two ranks share memory and each has a core.
-    pub hop_ns: Option<f64>,
-}
-
-/// How close the ranks' cores were during a visit. Virtual CPUs move, and winners move with them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Proximity {
-    /// The hop was under 150 ns, before and after.
-    Near,
-    /// It was not.
-    Far,
-    /// There was no hop to measure.
-    Unknown,
-}
-
-impl Visit {
-    /// The candidates' indices, block by block. Each round starts with another candidate.
-    pub fn turns(&self) -> impl Iterator<Item = usize> {
-        let count = self.candidates.len();
-        (0..self.rounds).flat_map(move |round| (0..count).map(move |turn| (round + turn) % count))
+    /// Has `timer` make a visit, and counts it.
+    pub(crate) fn time(&mut self, timer: &mut dyn Timer, visit: &Visit) -> Result<Samples> {
+        let start = timer.elapsed();
+        let samples = timer.visit(visit)?;
+        let (took, is_disturbed) = (timer.elapsed() - start, samples.is_disturbed(visit));
+        (self.visits, self.set_aside) =
+            (self.visits + 1, self.set_aside + usize::from(is_disturbed));
+        self.spent += took;
+        self.lost += if is_disturbed { took } else { samples.waited.min(took) };
+        Ok(samples)
     }
 }
 
-impl Samples {
-    /// The state of the cores.
-    pub fn proximity(&self) -> Proximity {
-        Proximity::of(self.hop_ns)
-    }
-}
-
-impl TimedCandidate {
-    /// Its spelling in the measurements.
-    pub fn name(&self) -> Name {
-        self.to_string().parse().expect("a well-formed name")
-    }
-}
-
-impl Proximity {
-    pub(crate) fn of(hop_ns: Option<f64>) -> Self {
-        match hop_ns {
-            Some(hop_ns) if hop_ns < NEAR_HOP_NS => Self::Near,
-            Some(_) => Self::Far,
-            None => Self::Unknown,
-        }
-    }
-}
-
-impl fmt::Display for TimedCandidate {
+impl fmt::Display for Disturbance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Native => f.write_str("native"),
-            Self::Tuned => f.write_str("tuned"),
-            Self::SecondProfile => f.write_str("second_profile"),
-            Self::Setting(name, value) => write!(f, "setting({name}={value})"),
-            Self::Forced(algorithm) => algorithm.fmt(f),
-            Self::Vendor(name) => name.fmt(f),
-            Self::Exchange => f.write_str("exchange"),
-        }
+        let (Self { visits, set_aside, .. }, share) =
+            (self, 100.0 * self.lost.div_duration_f64(self.spent));
+        write!(
+            f,
+            "the machine is disturbed: {share:.0}% of the time went to waiting for a core, or to the \
+             {set_aside} of {visits} visits that were set aside; end the other work on these nodes, or ask \
+             for them alone (as with --exclusive), and bind each rank to a core of its own"
+        )
     }
 }
 
-impl fmt::Display for Proximity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Near => "near",
-            Self::Far => "far",
-            Self::Unknown => "unknown",
-        })
+#[cfg(test)]
+impl Timer for collsel_search::simulation::Machine<'_> {
+    fn elapsed(&self) -> Duration {
+        self.now
+    }
+
+    fn rest(&mut self, duration: Duration) {
+        self.now += duration;
+    }
+
+    fn is_stopped(&self) -> bool {
+        false
+    }
+
+    fn visit(&mut self, visit: &Visit) -> Result<Samples> {
+        Ok(Self::visit(self, visit))
     }
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use collsel_algorithms::Name;
-use collsel_tuner::{Bench, Comparisons, Floor, Loss, Proximity};
+use collsel_tuner::{Bench, Comparison, Comparisons, Floor, Loss, Proximity};
 
 use crate::failure::{Failure, Outcome};
 use crate::grid::{Grid, TOO_LARGE, warn_of};
@@ -77,13 +77,22 @@ pub fn run(args: Args) -> Outcome {
         summarise(&found);
         warn_of(&found.skipped, TOO_LARGE);
         job::warn_if_oversubscribed(&comm, "these times show behaviour, not speed");
+        let disturbed =
+            Vec::from_iter(found.cells.iter().filter(|it| it.speedup.is_none()).map(|it| it.cell));
+        warn_of(&disturbed, "too disturbed for a speed-up");
+        if found.disturbance.is_serious() {
+            output::warn(found.disturbance);
+        }
+        if disturbed.len() == found.cells.len() {
+            return Err(Failure::work("no cell could be measured"));
+        }
         if bench.checks { verdict(&found.losses) } else { Ok(()) }
     })
 }
 
 fn verdict(losses: &[Loss]) -> Outcome {
     for Loss { cell, algorithm, slowdown } in losses {
-        output::note("check", format!("{cell}: {algorithm} takes {slowdown:.2}x native's time"));
+        output::note("check", format!("{cell}: {algorithm} takes {slowdown} native's time"));
     }
     if !losses.is_empty() {
         return Err(Failure::work("collsel loses to the MPI library; tune again on these ranks"));
@@ -110,21 +119,26 @@ fn table(found: &Comparisons, oversubscribed: bool, format: Format) -> Outcome {
     if found.cells.iter().any(|row| row.second.is_some()) {
         columns.extend(["against_algorithm", "against_us"]);
     }
+    columns.extend(["speedup_min", "speedup_max"]);
     let mut table = Table::new(&columns);
+    let number =
+        |value: Option<f64>, digits| value.map_or_else(String::new, |it| format!("{it:.digits$}"));
     for row in &found.cells {
         let second =
-            row.second.iter().flat_map(|(it, time_us)| [it.to_string(), format!("{time_us:.3}")]);
+            row.second.iter().flat_map(|(it, time_us, _)| [it.to_string(), number(*time_us, 3)]);
+        let ends =
+            [0, 1].map(|end| number(row.speedup.and_then(|it| Some(it.interval()?[end])), 2));
         let cells = [
             row.cell.collective.to_string(),
             format.size(row.cell.bytes),
             row.algorithm.to_string(),
-            format!("{:.3}", row.tuned_us),
-            format!("{:.3}", row.native_us),
-            row.hop_ns.map_or_else(String::new, |hop_ns| format!("{hop_ns:.0}")),
-            format!("{:.2}", row.speedup()),
+            number(row.tuned_us, 3),
+            number(row.native_us, 3),
+            number(row.hop_ns, 0),
+            number(row.speedup.map(|it| it.factor), 2),
             if oversubscribed { "oversubscribed".into() } else { row.proximity.to_string() },
         ];
-        table.row(cells.into_iter().chain(second));
+        table.row(cells.into_iter().chain(second).chain(ends));
     }
     table.print(format)
 }
@@ -137,14 +151,16 @@ fn summarise(found: &Comparisons) {
             state => format!("{state} cores"),
         };
         let (speedup, cells, worst) = (summary.speedup, summary.cells, summary.worst);
-        let mean = format!("{speedup:.2}x native (geometric mean of {cells})");
-        output::note(&label, format!("{mean}; worst {:.2}x, {}", worst.speedup(), worst.cell));
+        let mean = format!("{speedup} native (geometric mean of {cells})");
+        output::note(&label, format!("{mean}; worst {}, {}", worst.1, worst.0));
     }
     if let Some(ratio) = found.against_second() {
-        output::note("against", format!("{ratio:.3}x the second profile's time (geometric mean)"));
+        output::note("against", format!("{ratio} the second profile's time (geometric mean)"));
     }
-    if let Some(Floor { allreduce, exchange_us }) = &found.floor {
+    if let Some(Floor { allreduce: Comparison { tuned_us: Some(tuned_us), .. }, exchange_us }) =
+        &found.floor
+    {
         let exchange = format!("a bare exchange of one cache line takes {exchange_us:.3} us");
-        output::note("8-byte allreduce", format!("{:.3} us; {exchange}", allreduce.tuned_us));
+        output::note("8-byte allreduce", format!("{tuned_us:.3} us; {exchange}"));
     }
 }

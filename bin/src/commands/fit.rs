@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use collsel_tuner::Fitted;
 
+use crate::criteria::CriteriaArgs;
 use crate::failure::Outcome;
 use crate::table::FormatArg;
 use crate::{job, output, rules};
@@ -24,11 +25,14 @@ pub struct Args {
     output: PathBuf,
     #[command(flatten)]
     table: FormatArg,
+    #[command(flatten)]
+    criteria: CriteriaArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
     let Fitted { profile, warnings } =
-        Fitted::save(&args.files, &args.output, job::command_line())?;
+        Fitted::save(&args.files, &args.output, args.criteria.into(), job::command_line())
+            .map_err(collsel_tuner::Error::from)?;
     warnings.iter().for_each(output::warn);
     let lists = profile.layouts.into_iter().flat_map(|layout| {
         layout.rules.into_iter().map(move |(collective, rules)| (layout.shape, collective, rules))

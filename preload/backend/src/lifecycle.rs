@@ -33,6 +33,13 @@ unsafe extern "C" fn init_thread(
     start(unsafe { mpi_call!(PMPI_Init_thread(count, arguments, required, provided)) })
 }
 
+#[unsafe(export_name = "collsel_MPI_Finalize")]
+unsafe extern "C" fn finalize() -> c_int {
+    collsel::abi::prepare_to_finalize();
+    // SAFETY: it is the program's call.
+    unsafe { mpi_call!(PMPI_Finalize()) }
+}
+
 /// The variables that act even when the profile cannot be read. Rank 0's count for all.
 #[derive(Clone, Copy)]
 struct Switches {

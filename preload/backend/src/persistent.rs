@@ -51,7 +51,8 @@ unsafe fn start_kept(code: c_int, requests: &[MPI_Request]) -> c_int {
     for request in requests.iter().filter(|it| code == 0 && may_be_kept(it)) {
         let Some(call) = locked(&CALLS).get(&(request.0 as usize)).cloned() else { continue };
         // SAFETY: the request has just been started, so the program lends the buffers.
-        with_stack(|| unsafe { call.0.start() }).expect("the preload lets any thread make calls");
+        with_stack(|| unsafe { call.0.start(*request) })
+            .expect("the preload lets any thread make calls");
     }
     code
 }
@@ -87,6 +88,19 @@ unsafe extern "C" fn free_request(request: *mut MPI_Request) -> c_int {
             count(handle).fetch_sub(call.is_some().into(), Relaxed);
         }
         mpi_call!(PMPI_Request_free(request))
+    }
+}
+
+/// The request of a collective is a receive, which the library would cancel with the call under way.
+#[unsafe(export_name = "collsel_MPI_Cancel")]
+unsafe extern "C" fn cancel(request: *mut MPI_Request) -> c_int {
+    let library = crate::own!("MPI_Cancel", fn(*mut MPI_Request));
+    // SAFETY: the argument is the program's.
+    unsafe {
+        match request.as_ref().is_some_and(|&it| collsel::abi::is_in_flight(it)) {
+            true => 0,
+            false => library(request),
+        }
     }
 }
 

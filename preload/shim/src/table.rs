@@ -65,6 +65,8 @@ functions! {
     MPI_Start;
     MPI_Startall;
     MPI_Request_free;
+    MPI_Cancel;
+    MPI_Finalize;
     MPI_Op_free;
     MPI_Alloc_mem;
     MPI_Free_mem;

@@ -71,7 +71,8 @@ impl Reader {
     }
 
     fn measured(&mut self, node: &Node) -> Measured {
-        const KEYS: &[&str] = &["date", "command", "binding", "cpu", "mpi", "oversubscribed"];
+        const KEYS: &[&str] =
+            &["date", "command", "binding", "cpu", "mpi", "native", "oversubscribed"];
         let mut measured = Measured::default();
         self.entries(node, "`measured`", |_, key, node| {
             let field = match key {
@@ -80,6 +81,7 @@ impl Reader {
                 "binding" => &mut measured.binding,
                 "cpu" => &mut measured.cpu,
                 "mpi" => &mut measured.mpi,
+                "native" => &mut measured.native,
                 "oversubscribed" => {
                     measured.oversubscribed = node.value_of(key, Switch)?;
                     return Ok(());

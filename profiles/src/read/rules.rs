@@ -55,22 +55,23 @@ impl Reader {
 
     /// `{from: 4KiB, algorithm: ring}`, or just `ring` for a rule from 0.
     fn rule(&mut self, node: &Node) -> Option<Rule> {
-        const KEYS: &[&str] = &["from", "algorithm", "speedup", "crossover"];
+        const KEYS: &[&str] = &["from", "algorithm", "speedup", "interval", "crossover"];
         let name = |node: &Node| {
             node.text("algorithm")?.parse().map_err(|error| Error::new(error).on_line(node.line))
         };
         if let Value::Text(_) | Value::Misquoted = node.value {
             let algorithm = self.keep(name(node))?;
-            return Some(Rule { from: Bytes(0), algorithm, speedup: None, crossover: None });
+            return Some(Rule::new(Bytes(0), algorithm));
         }
         self.keep(check_commas(node))?;
-        let (mut from, mut speedup, mut crossover) = (Bytes(0), None, None);
+        let (mut from, mut speedup, mut interval, mut crossover) = (Bytes(0), None, None, None);
         let faults = self.findings.len();
         self.entries(node, "a rule", |_, key, node| {
             match key {
                 "algorithm" => {}
                 "from" => from = node.text(key)?.parse().map_err(Error::new)?,
                 "speedup" => speedup = Some(parse_speedup(node.text(key)?)?),
+                "interval" => interval = Some(parse_interval(node)?),
                 "crossover" => crossover = Some(parse_crossover(node)?),
                 _ => return Err(unknown_key(key, KEYS)),
             }
@@ -80,7 +81,7 @@ impl Reader {
             return None;
         }
         let algorithm = self.keep(node.required("a rule", "algorithm", KEYS).and_then(name))?;
-        Some(Rule { from, algorithm, speedup, crossover })
+        Some(Rule { from, algorithm, speedup, interval, crossover })
     }
 }
 
@@ -105,6 +106,13 @@ fn parse_speedup(text: &str) -> Result<f64, Error> {
     number.filter(|speedup| speedup.is_finite() && *speedup >= 0.0).ok_or_else(|| {
         Error::new(format!("speedup cannot be {}; expected a ratio such as 1.4", quote(text)))
     })
+}
+
+fn parse_interval(node: &Node) -> Result<[f64; 2], Error> {
+    let Ok([low, high]) = node.list("interval") else {
+        return Err(Error::new("interval takes two ratios, such as [1.3, 1.5]"));
+    };
+    Ok([parse_speedup(low.text("interval")?)?, parse_speedup(high.text("interval")?)?])
 }
 
 fn parse_crossover(node: &Node) -> Result<RangeInclusive<Bytes>, Error> {

@@ -16,6 +16,7 @@ fn version_1() -> Profile {
         from: Bytes(from),
         algorithm: name.parse().unwrap(),
         speedup,
+        interval: None,
         crossover: None,
     };
     let mut layout = LayoutRules::new(Shape { nodes: 4, ranks_per_node: 2 });
@@ -36,6 +37,7 @@ fn version_1() -> Profile {
             binding: text("core"),
             cpu,
             mpi: text("Open MPI 4.1.4"),
+            native: None,
             oversubscribed: true,
         },
         rules: [(Collective::Barrier, vec![rule(0, "dissemination", None)])].into(),

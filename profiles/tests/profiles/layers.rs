@@ -233,3 +233,24 @@ fn the_default_for_xeons_reaches_every_rank_and_yields_to_a_profile() {
     let tuned = folder.write("tuned.yaml", "version: 1\nparameters: {streaming_bytes: 64KiB}\n");
     assert_eq!(streaming_bytes(XEON, Overrides::default().profile(tuned)), [64 << 10; 2]);
 }
+
+#[test]
+fn a_rule_may_leave_its_sizes_to_the_next_layer() {
+    let gaps =
+        SITE.replace("algorithm: smp}", "algorithm: Inherit}").replace("openmpi.ring", "inherit");
+    let stack =
+        assemble(&Overrides::default().profile(Folder::new().write("site.yaml", &gaps)), &[])
+            .unwrap();
+    let choices = [8, 1 << 20, 8 << 20].map(|bytes| bcast(&stack, "4x2", bytes));
+    assert_eq!(
+        choices.each_ref().map(|it| it.algorithm.to_string()),
+        ["binomial", "chain", "binomial"]
+    );
+    assert!(stack.warnings().is_empty() && choices.iter().all(|it| it.passed_over.is_empty()));
+
+    let natives = "version: 1\nrules: {bcast: [inherit, {from: 1k, algorithm: native}]}";
+    let stack =
+        assemble(&Overrides::default().profile(Folder::new().write("site.yaml", natives)), &[])
+            .unwrap();
+    assert!(!stack.table("1x2".parse().unwrap()).is_native(Collective::Bcast));
+}

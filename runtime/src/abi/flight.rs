@@ -32,6 +32,8 @@ static FLIGHTS: Mutex<Flights> =
 static IS_BUSY: AtomicBool = AtomicBool::new(false);
 /// Changes only under the lock.
 static IS_ATTACHED: AtomicBool = AtomicBool::new(false);
+/// Whether the library has stopped calling hooks.
+static IS_HOOK_GONE: AtomicBool = AtomicBool::new(false);
 static IDLE_TURNS: AtomicU32 = AtomicU32::new(0);
 
 struct Flights {
@@ -47,6 +49,7 @@ struct Flight {
     job: JobId,
     operation: Arc<Held>,
     ending: Ending,
+    request: MPI_Request,
 }
 
 // SAFETY: the handles are passed to MPI only from threads that its level allows.
@@ -92,7 +95,7 @@ impl AbiCall {
             let (hold, mut flights) = (operation.hold(), locked(&FLIGHTS));
             let ending = Ending { alone, tag: flights.take_tag() };
             let request = ending.request(false);
-            follow(flights, endpoint, job, Arc::new(Held(operation, hold)), ending);
+            follow(flights, endpoint, job, Arc::new(Held(operation, hold)), (ending, request));
             Ok(Some(request))
         }
     }
@@ -124,13 +127,14 @@ impl AbiCall {
         form: Form,
         memory: Memory,
     ) -> Result<Result<AbiOperation, (Reason, usize)>> {
-        if !hook::is_offered() && endpoint.runtime.trace.is_none() {
+        let has_hook = hook::is_offered() && !IS_HOOK_GONE.load(Relaxed);
+        if !has_hook && endpoint.runtime.trace.is_none() {
             return Ok(Err((Reason::NoProgress, 0)));
         }
         // SAFETY: see above.
         Ok(unsafe { self.operation(endpoint, form, memory)? }.and_then(|operation| {
             let passed_on = (Reason::NoProgress, operation.prepared.size_bytes);
-            hook::is_offered().then_some(operation).ok_or(passed_on)
+            has_hook.then_some(operation).ok_or(passed_on)
         }))
     }
 }
@@ -139,15 +143,19 @@ impl PersistentCall {
     /// Starts a run.
     ///
     /// # Safety
-    /// The library has just started the request, and the call's buffers are valid until it ends.
-    pub unsafe fn start(&self) -> Result<()> {
+    /// The library has just started its `request`, and the call's buffers are valid until it ends.
+    pub unsafe fn start(&self, request: MPI_Request) -> Result<()> {
         let Self { endpoint, operation } = self;
         // SAFETY: the same contract.
         unsafe {
             match launch(endpoint, &operation.0, Form::Persistent)? {
-                Some(job) => {
-                    follow(locked(&FLIGHTS), endpoint, job, operation.clone(), self.ending())
-                }
+                Some(job) => follow(
+                    locked(&FLIGHTS),
+                    endpoint,
+                    job,
+                    operation.clone(),
+                    (self.ending(), request),
+                ),
                 None => self.ending().end(),
             }
         }
@@ -190,16 +198,46 @@ unsafe fn follow(
     endpoint: &Endpoint,
     job: JobId,
     operation: Arc<Held>,
-    ending: Ending,
+    (ending, request): (Ending, MPI_Request),
 ) {
-    flights.active.push(Flight { runtime: endpoint.runtime.clone(), job, operation, ending });
+    flights.active.push(Flight {
+        runtime: endpoint.runtime.clone(),
+        job,
+        operation,
+        ending,
+        request,
+    });
     IS_BUSY.store(true, Relaxed);
     let was_attached = IS_ATTACHED.load(Relaxed);
     IS_ATTACHED.store(true, Relaxed);
     drop(flights);
-    if !was_attached {
+    if IS_HOOK_GONE.load(Relaxed) {
+        complete_all();
+    } else if !was_attached {
         // SAFETY: the same contract, and a hook starts no call.
         unsafe { hook::attach::<Flight>() };
+    }
+}
+
+/// Whether `request` is that of a call that collsel is making.
+pub fn is_in_flight(request: MPI_Request) -> bool {
+    IS_BUSY.load(Relaxed) && locked(&FLIGHTS).active.iter().any(|it| it.request == request)
+}
+
+/// For the start of `MPI_Finalize`. MPICH drops its hooks before it runs the program's last callbacks,
+/// so their nonblocking calls go to the library, and their persistent ones end as they start.
+pub fn prepare_to_finalize() {
+    if !hook::IS_FOR_EVER {
+        IS_HOOK_GONE.store(true, Relaxed);
+        complete_all();
+    }
+}
+
+fn complete_all() {
+    let first = || locked(&FLIGHTS).active.first().map(|it| (it.runtime.clone(), it.job));
+    while let Some((runtime, job)) = first() {
+        super::with_stack(|| runtime.driver.wait(|engine| engine.is_done(job)));
+        advance();
     }
 }
 

@@ -23,7 +23,7 @@ use std::ffi::{c_int, c_void};
 use collsel_algorithms::Collective;
 use mpi::ffi::{MPI_Comm, MPI_Datatype, MPI_Op};
 
-pub use flight::PersistentCall;
+pub use flight::{PersistentCall, is_in_flight, prepare_to_finalize};
 
 pub use crate::native::NativeCall;
 use crate::op::Scalar;

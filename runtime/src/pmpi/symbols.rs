@@ -124,7 +124,7 @@ macro_rules! functions {
 functions! {
     shimmed: PMPI_Allgather PMPI_Allgatherv PMPI_Allreduce PMPI_Alltoall PMPI_Alltoallv PMPI_Alltoallw
         PMPI_Barrier PMPI_Bcast PMPI_Comm_disconnect PMPI_Comm_dup PMPI_Comm_free PMPI_Comm_split
-        PMPI_Comm_split_type PMPI_Exscan PMPI_Gather PMPI_Gatherv PMPI_Iallgather PMPI_Iallgatherv
+        PMPI_Comm_split_type PMPI_Exscan PMPI_Finalize PMPI_Gather PMPI_Gatherv PMPI_Iallgather PMPI_Iallgatherv
         PMPI_Iallreduce PMPI_Ialltoall PMPI_Ialltoallv PMPI_Ialltoallw PMPI_Ibarrier PMPI_Ibcast
         PMPI_Iexscan PMPI_Igather PMPI_Igatherv PMPI_Init PMPI_Init_thread PMPI_Ireduce
         PMPI_Ireduce_scatter PMPI_Ireduce_scatter_block PMPI_Iscan PMPI_Iscatter PMPI_Iscatterv
@@ -134,7 +134,7 @@ functions! {
         PMPI_Comm_delete_attr PMPI_Comm_get_attr PMPI_Comm_get_errhandler PMPI_Comm_get_name
         PMPI_Comm_get_parent
         PMPI_Comm_group PMPI_Comm_rank PMPI_Comm_set_attr PMPI_Comm_set_errhandler PMPI_Comm_set_name
-        PMPI_Comm_size PMPI_Comm_test_inter PMPI_Errhandler_free PMPI_Error_string PMPI_Finalize
+        PMPI_Comm_size PMPI_Comm_test_inter PMPI_Errhandler_free PMPI_Error_string
         PMPI_Finalized PMPI_Get_count PMPI_Get_library_version
         PMPI_Group_free PMPI_Group_translate_ranks PMPI_Initialized PMPI_Iprobe
         PMPI_Irecv PMPI_Isend PMPI_Op_commutative PMPI_Pack PMPI_Query_thread PMPI_Recv_init

@@ -42,7 +42,7 @@ fn the_librarys_algorithms_are_raced_where_they_run_and_kept_from_the_runtime() 
     let saved = Profile::load(out.join("profile.yaml")).unwrap();
     let rules = saved.layouts[0].rules.values().flatten();
     for name in rules.map(|rule| rule.algorithm.head()) {
-        assert!(name == "native" || name.contains('.'), "{name}");
+        assert!(name == "native" || name == "inherit" || name.contains('.'), "{name}");
     }
     refused(tune(Job::local(), &[]), "is for `collsel export`");
     assert_eq!(Profile::load(out.join("profile.yaml")).unwrap(), saved);

@@ -37,7 +37,8 @@ fn faulty_library(folder: &Path) -> PathBuf {
 #[test]
 fn one_launch_covers_smaller_layouts_and_lists_what_it_skips() {
     let folder = tempfile::tempdir().unwrap();
-    let flags = "-c bcast -m 1k:4k -M 8k --exclude chain --budget 8s";
+    // Without the shipped rule's algorithm, a tie with it cannot leave a layout with no new rule.
+    let flags = "-c bcast -m 1k:4k -M 8k --exclude chain,shared_tree --budget 8s";
     let finished = tune(folder.path(), 3, &[], &format!("{flags} --layouts 1x2,1x3"));
     assert!(
         finished.status == 0 && finished.stderr.contains("MPI's int: bcast 4KiB"),
@@ -161,4 +162,62 @@ fn a_full_stderr_does_not_end_a_run() {
     assert_eq!(tune(folder.path(), 2, &full, "-c bcast -m 8:8 --budget 3s").status, 0);
     assert!(!measured(folder.path(), &["algorithm"]).is_empty());
     assert_eq!(tune(folder.path(), 2, &full, "--no-such-option").status, 2);
+}
+
+#[test]
+fn a_run_beside_busy_processes_says_so_and_writes_only_sure_gains() {
+    let folder = tempfile::tempdir().unwrap();
+    let spin = || {
+        Command::new("timeout").args(["150", "sh", "-c", "while :; do :; done"]).spawn().unwrap()
+    };
+    let (collsel, cores) = (collsel(), std::thread::available_parallelism().unwrap().get());
+    let command = [
+        &collsel,
+        "tune",
+        "-c",
+        "bcast",
+        "--budget",
+        "4s",
+        "--format",
+        "csv",
+        "-o",
+        folder.path().to_str().unwrap(),
+    ];
+    let finished = Job::local()
+        .ranks(2, &command)
+        .run_beside(|| Vec::from_iter((0..2 * cores).map(|_| spin())));
+    assert!(finished.stderr.contains("the machine is disturbed"), "{finished:?}");
+    let rules = rows(&finished.stdout, &["algorithm", "speedup_min"]);
+    assert_eq!(finished.status, i32::from(rules.is_empty()), "{finished:?}");
+    for rule in rules.iter().filter(|rule| !rule.starts_with("native")) {
+        assert!(rule.rsplit(' ').next().unwrap().parse::<f64>().unwrap() >= 1.0, "{rule}");
+    }
+}
+
+#[test]
+fn a_run_records_what_steered_the_library_and_visits_every_habit() {
+    let folder = tempfile::tempdir().unwrap();
+    let settings =
+        ["env", "OMPI_MCA_coll_tuned_priority=31", "MPIR_CVAR_BCAST_INTRA_ALGORITHM=binomial"];
+    let Some(job) = Job::on_cluster(2, 2) else { return };
+    let (collsel, flags) =
+        (collsel(), "-c bcast,reduce_scatter -m 64 --layouts 2x2 --budget 6s -o");
+    let command = [
+        &settings[..],
+        &[&collsel, "tune"],
+        &Vec::from_iter(flags.split(' ')),
+        &[folder.path().to_str().unwrap()],
+    ];
+    let finished = job.ranks(4, &command.concat()).run();
+    assert!(
+        finished.stderr.contains("wrote") && !finished.stderr.contains("wrong"),
+        "{finished:?}"
+    );
+    let native =
+        Profile::load(folder.path().join("profile.yaml")).unwrap().measured.native.unwrap();
+    assert!(settings[1..].iter().all(|it| native.contains(it)), "{native}");
+    assert_eq!(
+        Vec::from_iter(measured(folder.path(), &["habit"])),
+        ["cold", "dealt", "fresh", "late", "nonblocking", "warm"]
+    );
 }

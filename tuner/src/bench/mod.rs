@@ -13,20 +13,26 @@ use collsel_algorithms::{Algorithm, Collective, Name};
 pub use check::Loss;
 pub use results::{Comparison, Comparisons, Floor, Summary};
 
-use crate::grid::ELEMENT_BYTES;
 use crate::plan::{Room, too_large};
 use crate::ranks::Rig;
-use crate::statistics::median;
-use crate::{Cell, Error, Result, Sizes, TimedCandidate, Timer, Visit, collectives, ranks};
+use crate::{
+    Cell, Criteria, Disturbance, Error, Proximity, Result, Samples, Sizes, TimedCandidate, Timer,
+    Visit, collectives, ranks,
+};
+use collsel_search::ELEMENT_BYTES;
+use collsel_search::{Estimate, median};
 
 /// By default a cell gets about this long, within these numbers of samples.
 const CELL_TIME: Duration = Duration::from_millis(150);
 const MIN_ITERATIONS: usize = 12;
 const MAX_ITERATIONS: usize = 400;
 
-/// The samples of a block, at most, and the blocks of a candidate, at least.
+/// The samples of a block, at most.
 const BLOCK_CALLS: usize = 10;
-const MIN_ROUNDS: usize = 4;
+
+/// The visits that share a cell's samples, and how many attempts each may take on average.
+const VISITS: usize = 6;
+const ATTEMPTS: usize = 3;
 
 /// The cell that is held against a bare exchange.
 const SMALLEST: Cell = Cell { collective: Collective::Allreduce, bytes: ELEMENT_BYTES };
@@ -84,8 +90,8 @@ impl Bench {
             for (done, one) in matches.iter().enumerate() {
                 progress(done, matches.len(), one.cell);
                 let visit = self.pilot(timer, one, has_probe)?;
-                let (row, exchange_us) = one.compare(timer, &visit)?;
-                if let Some(exchange_us) = exchange_us {
+                let (row, exchange_us) = one.compare(timer, &visit, &mut found.disturbance)?;
+                if let Some(exchange_us) = exchange_us.filter(|_| row.speedup.is_some()) {
                     found.floor = Some(Floor { allreduce: row.clone(), exchange_us });
                 }
                 if self.checks && check::is_suspect(&row, comm.parameters().reproducible) {
@@ -120,7 +126,7 @@ impl Bench {
         Ok(collectives)
     }
 
-    /// Checks the candidates' results, and returns the visit that compares them.
+    /// Checks the candidates' results, and returns a visit that compares them.
     fn pilot(&self, timer: &mut dyn Timer, one: &Match, has_probe: bool) -> Result<Visit> {
         let cell = one.cell;
         let ours = match self.algorithm {
@@ -130,8 +136,7 @@ impl Bench {
         let mut candidates = vec![ours, TimedCandidate::Native];
         candidates.extend(one.second.as_ref().map(|_| TimedCandidate::SecondProfile));
         candidates.extend((has_probe && cell == SMALLEST).then_some(TimedCandidate::Exchange));
-        let limit = Duration::MAX;
-        let pilot = Visit { cell, candidates, rounds: 1, warm_up_calls: 1, timed_calls: 1, limit };
+        let pilot = Visit::new(cell, candidates);
         let samples = timer.visit(&pilot)?;
         if let Some(&index) = samples.wrong.first() {
             let who = [Some(&one.algorithm), None, one.second.as_ref()][index];
@@ -140,14 +145,16 @@ impl Bench {
                 "{cell}: {who} gave a wrong result; `collsel verify` shows the cases that fail"
             )));
         }
-        let turn_us: f64 = samples.times_us.iter().flatten().sum();
+        let turn_us =
+            samples.times_us.iter().flatten().sum::<f64>() + samples.waited.as_secs_f64() * 1e6;
         let affordable = (CELL_TIME.as_micros() as f64 / turn_us) as usize;
         let iterations =
             self.iterations.unwrap_or(affordable.clamp(MIN_ITERATIONS, MAX_ITERATIONS));
-        let timed_calls = (iterations / MIN_ROUNDS).clamp(1, BLOCK_CALLS);
+        let timed_calls = (iterations / VISITS).clamp(1, BLOCK_CALLS);
         let warm_up_calls = self.warm_up_calls.unwrap_or(timed_calls.div_ceil(4)).max(1);
-        let rounds = iterations.div_ceil(timed_calls).max(1);
-        Ok(Visit { rounds, warm_up_calls, timed_calls, ..pilot })
+        let rounds = iterations.div_ceil(timed_calls * VISITS).max(1);
+        let last = pilot.candidates.len();
+        Ok(Visit { rounds, warm_up_calls, timed_calls, ..pilot }.with_control(last))
     }
 }
 
@@ -160,19 +167,47 @@ struct Match {
 
 impl Match {
     /// Also returns the time of a bare exchange, if the visit has one.
-    fn compare(&self, timer: &mut dyn Timer, visit: &Visit) -> Result<(Comparison, Option<f64>)> {
-        let samples = timer.visit(visit)?;
-        let medians_us: Vec<f64> = samples.times_us.iter().filter_map(|t| median(t)).collect();
+    fn compare(
+        &self,
+        timer: &mut dyn Timer,
+        visit: &Visit,
+        disturbance: &mut Disturbance,
+    ) -> Result<(Comparison, Option<f64>)> {
+        let mut kept = Vec::new();
+        for attempt in 0..VISITS * ATTEMPTS {
+            let samples = disturbance.time(timer, &Visit { first: attempt, ..visit.clone() })?;
+            let is_whole =
+                !samples.is_disturbed(visit) && samples.times_us.iter().all(|it| !it.is_empty());
+            kept.extend(is_whole.then_some(samples));
+            if kept.len() == VISITS {
+                break;
+            }
+        }
+        let time_us = |index: usize| {
+            median(&Vec::from_iter(kept.iter().flat_map(|it| it.times_us[index].clone())))
+        };
+        let ratio = |index: usize| {
+            let ratio =
+                |it: &Samples| Some((median(&it.times_us[0])? / median(&it.times_us[index])?).ln());
+            let ratios = Vec::from_iter(kept.iter().filter_map(ratio));
+            let estimate = Estimate::of(&ratios).filter(|_| 2 * kept.len() >= VISITS)?;
+            Some(
+                Estimate { centre: (time_us(0)? / time_us(index)?).ln(), ..estimate }
+                    .speedup(Criteria::default().confidence),
+            )
+        };
+        let hop_ns = kept.iter().filter_map(|it| it.hop_ns).reduce(f64::max);
         let comparison = Comparison {
             cell: self.cell,
             algorithm: self.algorithm.clone(),
-            tuned_us: medians_us[0],
-            native_us: medians_us[1],
-            second: self.second.clone().map(|second| (second, medians_us[2])),
-            hop_ns: samples.hop_ns,
-            proximity: samples.proximity(),
+            tuned_us: time_us(0),
+            native_us: time_us(1),
+            speedup: ratio(1),
+            second: self.second.clone().map(|second| (second, time_us(2), ratio(2))),
+            hop_ns,
+            proximity: Proximity::of(hop_ns),
         };
         let exchange = visit.candidates.iter().position(|it| *it == TimedCandidate::Exchange);
-        Ok((comparison, exchange.map(|index| medians_us[index])))
+        Ok((comparison, exchange.and_then(time_us)))
     }
 }

@@ -3,10 +3,10 @@
 use collsel_algorithms::Algorithm;
 
 use super::Loss;
-use crate::statistics::geometric_mean;
-use crate::{Cell, Proximity};
+use crate::{Cell, Disturbance, Proximity, Speedup};
 
-/// One cell's times. Each is the median over calls of the slowest rank's time.
+/// One cell's times. Each is the median over calls of the slowest rank's time, in the visits that
+/// were not disturbed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
     /// The cell.
@@ -14,11 +14,13 @@ pub struct Comparison {
     /// What collsel ran.
     pub algorithm: Algorithm,
     /// collsel's time.
-    pub tuned_us: f64,
+    pub tuned_us: Option<f64>,
     /// The MPI library's time.
-    pub native_us: f64,
-    /// What a second profile ran, and its time.
-    pub second: Option<(Algorithm, f64)>,
+    pub native_us: Option<f64>,
+    /// The second over the first; `None` if too many visits were disturbed.
+    pub speedup: Option<Speedup>,
+    /// What a second profile ran, its time, and that over collsel's.
+    pub second: Option<(Algorithm, Option<f64>, Option<Speedup>)>,
     /// The longer of the hops before and after the cell, where there is one to measure.
     pub hop_ns: Option<f64>,
     /// The state of the cores.
@@ -45,43 +47,41 @@ pub struct Comparisons {
     pub skipped: Vec<Cell>,
     /// What a check found.
     pub losses: Vec<Loss>,
+    /// What the run lost to other work.
+    pub disturbance: Disturbance,
 }
 
 /// The cells that were measured in one state of the cores.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Summary<'a> {
+pub struct Summary {
     /// The state.
     pub proximity: Proximity,
     /// How many cells there are.
     pub cells: usize,
     /// The geometric mean of their speed-ups.
-    pub speedup: f64,
+    pub speedup: Speedup,
     /// The one with the least speed-up.
-    pub worst: &'a Comparison,
-}
-
-impl Comparison {
-    /// Native's time over collsel's.
-    pub fn speedup(&self) -> f64 {
-        self.native_us / self.tuned_us
-    }
+    pub worst: (Cell, Speedup),
 }
 
 impl Comparisons {
     /// The geometric mean of collsel's time over the second profile's, if there is one.
-    pub fn against_second(&self) -> Option<f64> {
-        geometric_mean(self.cells.iter().filter_map(|it| Some(it.tuned_us / it.second.as_ref()?.1)))
+    pub fn against_second(&self) -> Option<Speedup> {
+        let mean =
+            Speedup::mean(self.cells.iter().filter_map(|it| Some((1.0, it.second.as_ref()?.2?))))?;
+        Some(Speedup { factor: mean.factor.recip(), ..mean })
     }
 
     /// One summary for each state that the cores were seen in.
-    pub fn summaries(&self) -> Vec<Summary<'_>> {
+    pub fn summaries(&self) -> Vec<Summary> {
         let summary = |proximity| {
             let cells = self.cells.iter().filter(move |cell| cell.proximity == proximity);
+            let cells = cells.filter_map(|it| Some((it.cell, it.speedup?)));
             Some(Summary {
                 proximity,
                 cells: cells.clone().count(),
-                speedup: geometric_mean(cells.clone().map(Comparison::speedup))?,
-                worst: cells.min_by(|a, b| a.speedup().total_cmp(&b.speedup()))?,
+                speedup: Speedup::mean(cells.clone().map(|it| (1.0, it.1)))?,
+                worst: cells.min_by(|a, b| a.1.factor.total_cmp(&b.1.factor))?,
             })
         };
         [Proximity::Near, Proximity::Far, Proximity::Unknown]
@@ -97,22 +97,27 @@ mod tests {
     use crate::bench::SMALLEST;
 
     #[test]
-    fn near_and_far_are_summed_up_apart() {
-        let cell = |(native_us, proximity)| Comparison {
+    fn near_and_far_are_summed_up_apart_and_without_the_disturbed() {
+        let cell = |(factor, proximity): (Option<f64>, _)| Comparison {
             cell: SMALLEST,
             algorithm: Algorithm::fallback(SMALLEST.collective),
-            tuned_us: 2.0,
-            native_us,
+            tuned_us: Some(2.0),
+            native_us: Some(70.0),
+            speedup: factor.map(|factor| Speedup { factor, margin: 0.1 }),
             second: None,
             hop_ns: None,
             proximity,
         };
-        let cells = [(16.0, Proximity::Near), (1.0, Proximity::Far), (4.0, Proximity::Near)];
+        let cells = [
+            (Some(8.0), Proximity::Near),
+            (Some(0.5), Proximity::Far),
+            (Some(2.0), Proximity::Near),
+            (None, Proximity::Far),
+        ];
         let found = Comparisons { cells: cells.map(cell).to_vec(), ..Comparisons::default() };
-        let show = |s: &Summary| {
-            format!("{} {} {:.2} {}", s.proximity, s.cells, s.speedup, s.worst.speedup())
-        };
+        let show =
+            |s: &Summary| format!("{} {} {} {}", s.proximity, s.cells, s.speedup, s.worst.1.factor);
         let summaries: Vec<String> = found.summaries().iter().map(show).collect();
-        assert_eq!(summaries, ["near 2 4.00 2", "far 1 0.50 0.5"]);
+        assert_eq!(summaries, ["near 2 4.00x (3.73 to 4.29) 2", "far 1 0.50x (0.45 to 0.55) 0.5"]);
     }
 }

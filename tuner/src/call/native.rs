@@ -47,12 +47,18 @@ impl NativeCall {
         }
     }
 
-    /// Makes the call; a reduction is a sum.
+    /// Makes the call, or else `starts` it and waits; a reduction is a sum.
     ///
     /// # Safety
     /// The buffers have the lengths of the arguments that this was made from, for `world`'s ranks.
     #[inline]
-    pub unsafe fn run(&self, world: &SimpleCommunicator, input: &[f64], output: &mut [f64]) {
+    pub unsafe fn run(
+        &self,
+        world: &SimpleCommunicator,
+        input: &[f64],
+        output: &mut [f64],
+        starts: bool,
+    ) {
         let Self { collective, count, root, send, receive, types } = self;
         let [send, receive] = [send, receive].map(|it| [&*it.counts, &*it.displacements]);
         // SAFETY: the caller vouches for the buffers, a list has an item for each rank wherever MPI
@@ -70,7 +76,16 @@ impl NativeCall {
                 receive,
                 datatypes: types,
             };
-            call.make(input.as_ptr().cast(), output.as_mut_ptr().cast(), world.as_raw(), None);
+            let mut request = starts.then_some(ffi::RSMPI_REQUEST_NULL);
+            call.make(
+                input.as_ptr().cast(),
+                output.as_mut_ptr().cast(),
+                world.as_raw(),
+                request.as_mut(),
+            );
+            if let Some(request) = &mut request {
+                ffi::MPI_Wait(request, ffi::RSMPI_STATUS_IGNORE);
+            }
         }
     }
 }

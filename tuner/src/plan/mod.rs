@@ -17,9 +17,9 @@ pub(crate) use room::Room;
 pub use workload::Prediction;
 pub(crate) use workload::Workload;
 
-use crate::records::read_trace;
-use crate::search::Goal;
 use crate::{Cell, Error, Result, Sizes, Tune};
+use collsel_records::read_trace;
+use collsel_search::Goal;
 
 /// The least time in which a layout gets rules that are worth having.
 const MIN_LEG: Duration = Duration::from_secs(2);
@@ -57,7 +57,7 @@ impl TuningPlan {
                     let is_wanted = collectives.contains(&cell.collective) && sizes.contains(cell);
                     place(&tune.layouts, job, shape).filter(|_| is_wanted)
                 });
-                let legs = traced_legs(&workload);
+                let legs = traced_legs(&workload, tune.sizes.unwrap_or_default());
                 if legs.is_empty() {
                     return Err(Error::BadInput(format!(
                         "{}: none of its calls can be measured on these ranks ({job}); launch \
@@ -116,14 +116,14 @@ fn grid_legs(tune: &Tune, collectives: &[Collective], job: &Layout) -> Vec<Leg> 
     shapes.into_iter().enumerate().map(leg).collect()
 }
 
-fn traced_legs(workload: &Workload) -> Vec<Leg> {
+fn traced_legs(workload: &Workload, sizes: Sizes) -> Vec<Leg> {
     let leg = |(shape, goals): (Shape, BTreeMap<Cell, Goal>)| Leg {
         shape,
         weight: goals.values().map(|goal| goal.weight).sum(),
         goals,
         skipped: Vec::new(),
     };
-    let mut legs: Vec<Leg> = workload.goals().into_iter().map(leg).collect();
+    let mut legs: Vec<Leg> = workload.goals(sizes).into_iter().map(leg).collect();
     legs.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     legs
 }

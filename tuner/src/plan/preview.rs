@@ -6,8 +6,8 @@ use collsel_algorithms::{Collective, Layout, Shape};
 use collsel_profiles::{DeviceClass, Parameters};
 
 use super::{Leg, Room, TuningPlan, leg_time};
-use crate::search_space::{OwnSpace, SearchSpace};
 use crate::{Error, Result, Tune};
+use collsel_search::{OwnSpace, SearchSpace};
 
 /// The most ranks that a plan is made for.
 const MAX_RANKS: usize = 1 << 20;
@@ -53,13 +53,13 @@ impl Tune {
                 let skipped = skipped.iter().filter(|cell| cell.collective == collective);
                 let share = own.clone().fold(0.0, |sum, (_, goal)| sum + goal.weight / leg_weight);
                 let largest = own.clone().next_back().map(|(&cell, _)| cell);
-                let candidates = largest.iter().flat_map(|&cell| space.candidates(cell, &|| false));
+                let candidates = largest.iter().flat_map(|&cell| space.candidates(cell));
                 rows.push(Planned {
                     shape,
                     collective,
                     sizes_bytes: own.map(|(cell, _)| cell.bytes).collect(),
                     skipped_bytes: skipped.map(|cell| cell.bytes).collect(),
-                    candidates: candidates.filter(|(it, _)| !self.exclusions.covers(it)).count(),
+                    candidates: candidates.filter(|it| !self.exclusions.covers(it)).count(),
                     time: time.mul_f64(share),
                 });
             }
@@ -102,6 +102,7 @@ mod tests {
                 memory_bytes: None,
                 purpose: Purpose::Runtime { reproducible: false },
                 is_exhaustive: false,
+                criteria: Default::default(),
                 budget: Budget(Duration::from_secs(budget_s)),
             };
             let rows = tune.plan("4x2".parse().unwrap()).unwrap();

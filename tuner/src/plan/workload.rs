@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use collsel_algorithms::{Collective, Shape};
 
 use crate::Cell;
-use crate::grid::ELEMENT_BYTES;
-use crate::records::TraceRow;
-use crate::search::Goal;
-use crate::search_space::Candidate;
+use collsel_records::TraceRow;
+use collsel_search::Candidate;
+use collsel_search::ELEMENT_BYTES;
+use collsel_search::{Estimate, Goal, Sizes};
 
 /// The share of the budget that is spread evenly, so that no traced size goes unmeasured.
 const EVEN_SHARE: f64 = 0.1;
@@ -20,6 +20,8 @@ pub(crate) struct Workload {
     loads: BTreeMap<(Shape, Cell), Load>,
     /// The least size of each collective, rounded down.
     least_bytes: BTreeMap<(Shape, Collective), usize>,
+    /// The time of the calls whose size the trace does not give.
+    unsized_us: BTreeMap<(Shape, Collective), f64>,
     total_us: f64,
 }
 
@@ -39,6 +41,8 @@ pub struct Prediction {
     pub covered_us: f64,
     /// How much less time it should take. Waiting for late ranks is not saved.
     pub saved_us: f64,
+    /// Half the width of the interval of that.
+    pub margin_us: f64,
 }
 
 impl Workload {
@@ -55,6 +59,10 @@ impl Workload {
             };
             let cell = Cell { collective, bytes };
             let Some(shape) = place(row.shape, cell) else { continue };
+            if collective.has_private_counts() && row.cell.bytes == 0 {
+                *workload.unsized_us.entry((shape, collective)).or_default() += row.time_us;
+                continue;
+            }
             octaves
                 .entry((shape, collective, bytes.checked_ilog2()))
                 .or_default()
@@ -76,35 +84,59 @@ impl Workload {
         workload
     }
 
-    /// Each layout's cells, with weights that follow the program's time.
-    pub fn goals(&self) -> BTreeMap<Shape, BTreeMap<Cell, Goal>> {
-        let placed_us: f64 = self.loads.values().map(|load| load.time_us).sum();
-        let even = EVEN_SHARE / self.loads.len() as f64;
+    /// Each layout's cells, with weights that follow the program's time. Calls of unknown size get all `sizes`.
+    pub fn goals(&self, sizes: Sizes) -> BTreeMap<Shape, BTreeMap<Cell, Goal>> {
+        let placed_us: f64 = self
+            .loads
+            .values()
+            .map(|load| load.time_us)
+            .chain(self.unsized_us.values().copied())
+            .sum();
+        let even = EVEN_SHARE / (self.loads.len() + self.unsized_us.len()) as f64;
+        let weight =
+            |time_us: f64| even + (1.0 - EVEN_SHARE) * time_us / placed_us.max(f64::MIN_POSITIVE);
         let mut goals: BTreeMap<Shape, BTreeMap<Cell, Goal>> = BTreeMap::new();
+        for (&(shape, collective), &time_us) in &self.unsized_us {
+            let cells = sizes.cells(collective);
+            let goal = Goal { weight: weight(time_us) / cells.len() as f64, traced: None };
+            goals
+                .entry(shape)
+                .or_default()
+                .extend(cells.into_iter().map(|cell| (cell, goal.clone())));
+        }
         for (&(shape, collective), &min_bytes) in &self.least_bytes {
             // Rules start at the least size that was measured.
             let least = Cell { collective, bytes: min_bytes };
-            goals.entry(shape).or_default().insert(least, Goal { weight: even, incumbent: None });
+            goals.entry(shape).or_default().insert(least, Goal { weight: even, traced: None });
         }
         for (&(shape, cell), load) in &self.loads {
-            let weight =
-                even + (1.0 - EVEN_SHARE) * load.time_us / placed_us.max(f64::MIN_POSITIVE);
-            let incumbent = Some(load.incumbent.clone());
-            goals.entry(shape).or_default().insert(cell, Goal { weight, incumbent });
+            let goal = Goal { weight: weight(load.time_us), traced: Some(load.incumbent.clone()) };
+            goals.entry(shape).or_default().insert(cell, goal);
         }
         goals
     }
 
-    /// `gain_us` gives a cell's measured time for one call, before and after.
-    pub fn predict(&self, gain_us: impl Fn(Shape, Cell) -> Option<[f64; 2]>) -> Prediction {
-        let mut prediction = Prediction { traced_us: self.total_us, ..Prediction::default() };
+    /// `gain` gives a cell's measured time for one call before, and the change.
+    pub fn predict(
+        &self,
+        gain: impl Fn(Shape, Cell) -> Option<(f64, Estimate)>,
+        confidence: f64,
+    ) -> Prediction {
+        let (mut covered_us, mut savings) = (0.0, Vec::new());
         for (&(shape, cell), load) in &self.loads {
-            let Some([before_us, after_us]) = gain_us(shape, cell) else { continue };
+            let Some((before_us, change)) = gain(shape, cell) else { continue };
             let working_us = load.time_us.min(load.calls * before_us);
-            prediction.covered_us += load.time_us;
-            prediction.saved_us += working_us * (1.0 - after_us / before_us);
+            let after_us = working_us * change.centre.exp();
+            covered_us += load.time_us;
+            savings.push(Estimate { centre: working_us - after_us, ..change.times(after_us) });
         }
-        prediction
+        let saving = Estimate::sum(savings);
+        Prediction {
+            traced_us: self.total_us,
+            covered_us,
+            saved_us: saving.centre,
+            margin_us: saving.margin(confidence),
+        }
     }
 }
 
@@ -133,7 +165,7 @@ mod tests {
 
     #[test]
     fn the_budget_goes_where_the_time_went() {
-        let goals = workload().goals().into_values().flatten();
+        let goals = workload().goals(Sizes::default()).into_values().flatten();
         let goals: Vec<_> =
             goals.map(|(cell, goal)| format!("{cell} {:.2}", goal.weight)).collect();
         assert_eq!(goals, ["bcast 1KiB 0.05", "bcast 2000 0.14", "allreduce 8 0.86"]);
@@ -142,8 +174,36 @@ mod tests {
     #[test]
     fn waiting_for_late_ranks_is_not_saved() {
         // An allreduce takes 2 us of the traced 9; a bcast takes all of its 10.
-        let gain_us = |_, cell: Cell| Some(if cell.bytes == 8 { [2.0, 1.0] } else { [20.0, 5.0] });
-        let expected = Prediction { traced_us: 15000.0, covered_us: 10000.0, saved_us: 1750.0 };
-        assert_eq!(workload().predict(gain_us), expected);
+        let gain = |_, cell: Cell| {
+            let (before_us, factor) = if cell.bytes == 8 { (2.0, 0.5_f64) } else { (20.0, 0.25) };
+            Some((before_us, Estimate { centre: factor.ln(), error: 0.01, freedom: 1e9 }))
+        };
+        let Prediction { traced_us, covered_us, saved_us, margin_us } =
+            workload().predict(gain, 0.95);
+        assert_eq!(
+            [traced_us, covered_us, saved_us, margin_us].map(f64::round),
+            [15000.0, 10000.0, 1750.0, 20.0]
+        );
+    }
+
+    #[test]
+    fn calls_of_unknown_size_are_tuned_at_all_sizes_and_not_called_measured() {
+        let (shape, cell) =
+            ("1x2".parse().unwrap(), Cell { collective: Collective::Alltoallw, bytes: 0 });
+        let row = TraceRow {
+            shape,
+            cell,
+            algorithm: "native".parse().unwrap(),
+            calls: 9,
+            time_us: 900.0,
+        };
+        let workload = Workload::new(&[row], |shape, _| Some(shape));
+        assert!(
+            workload.goals(Sizes::default())[&shape]
+                .keys()
+                .eq(&Sizes::default().cells(cell.collective))
+        );
+        let gain = |_, _| Some((1.0, Estimate { centre: -1.0, error: 0.0, freedom: 1.0 }));
+        assert_eq!(workload.predict(gain, 0.95).covered_us, 0.0);
     }
 }

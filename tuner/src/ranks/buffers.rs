@@ -1,11 +1,12 @@
 //! The data of timed calls.
 
 use std::hint::black_box;
+use std::sync::atomic::{Ordering::SeqCst, fence};
 
 use collsel_algorithms::Rank;
 
 use crate::call::{Arguments, Piece};
-use crate::grid::ELEMENT_BYTES;
+use collsel_search::ELEMENT_BYTES;
 
 const PAGE_BYTES: usize = 4096;
 const LINE_BYTES: usize = 64;
@@ -37,6 +38,16 @@ impl Buffers {
                 *element = weight * factor(first + index, calls);
             }
         }
+    }
+
+    /// Takes the buffers out of every cache.
+    pub fn evict(&mut self, arguments: &Arguments) {
+        let (input, output) = self.split(arguments);
+        input
+            .chunks(LINE_BYTES / ELEMENT_BYTES)
+            .chain(output.chunks(LINE_BYTES / ELEMENT_BYTES))
+            .for_each(flush);
+        fence(SeqCst);
     }
 
     /// The input and the output, with the lengths that the call needs.
@@ -82,6 +93,20 @@ pub(super) fn read(result: &[f64]) {
     black_box(lines.fold(0, |bits, element| bits ^ element.to_bits()));
 }
 
+/// Writes a line back and drops it from the caches. Other CPUs keep it.
+fn flush(_line: &[f64]) {
+    // SAFETY: the line is mapped, and keeps its contents.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_clflush(_line.as_ptr().cast());
+    }
+    // SAFETY: as above, and Linux allows programs this instruction.
+    #[cfg(target_arch = "aarch64")]
+    unsafe {
+        std::arch::asm!("dc civac, {}", in(reg) _line.as_ptr());
+    }
+}
+
 fn weight(rank: Rank) -> f64 {
     (1 + (rank % 1021).pow(2) % 1021) as f64
 }
@@ -112,6 +137,10 @@ mod tests {
                     arguments.run(comm, input, output, op::Sum)
                 });
                 assert!(made.unwrap(), "{collective}");
+                let started = buffers.check(&arguments, |input, output| {
+                    arguments.start_and_wait(comm, input, output)
+                });
+                assert!(started.unwrap(), "{collective}");
                 let omitted = buffers.check(&arguments, |_, _| Ok(())).unwrap();
                 assert_eq!(omitted, arguments.received() == 0, "{collective}");
             }

@@ -1,5 +1,8 @@
 //! A clock that all ranks share, and starting on it together.
 
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+
 use collsel::mpi::topology::SimpleCommunicator;
 use collsel::mpi::traits::{Communicator as _, Destination, Source};
 use collsel::{Communicator, InPlace, op};
@@ -20,6 +23,26 @@ const MAX_LEAD_NS: i64 = 5_000_000;
 pub(super) fn now_ns() -> i64 {
     let time = clock_gettime(ClockId::Monotonic);
     time.tv_sec * 1_000_000_000 + time.tv_nsec
+}
+
+/// The kernel's count of the time for which this thread could have run, and had no core.
+pub(super) struct RunQueue(Option<File>);
+
+impl RunQueue {
+    /// Ranks that share cores wait for each other, which is no disturbance.
+    pub fn new(oversubscribed: bool) -> Self {
+        Self(File::open("/proc/thread-self/schedstat").ok().filter(|_| !oversubscribed))
+    }
+
+    /// The time so far; 0 where the kernel keeps no count.
+    pub fn waited_ns(&self) -> i64 {
+        let read = |file: &File| {
+            let mut text = [0; 64];
+            let length = file.read_at(&mut text, 0).ok()?;
+            str::from_utf8(&text[..length]).ok()?.split(' ').nth(1)?.parse().ok()
+        };
+        self.0.as_ref().and_then(read).unwrap_or(0)
+    }
 }
 
 /// How the ranks start a call together.

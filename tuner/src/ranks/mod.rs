@@ -16,9 +16,9 @@ use collsel_algorithms::{Algorithm, Collective};
 pub(crate) use orders::share;
 pub(crate) use team::on_team;
 
-use crate::folder::Watch;
 use crate::vendor::MpiTControl;
 use crate::{Error, Result, Samples, Timer, Visit};
+use collsel_records::Watch;
 use stopwatch::Stopwatch;
 
 /// What some ranks time calls with.

@@ -48,9 +48,12 @@ mod tests {
                 TimedCandidate::SecondProfile,
                 TimedCandidate::Setting("far_ns".into(), "0".into()),
             ]);
-            let (cell, limit) = (Cell { collective, bytes: 64 }, Duration::from_millis(7));
-            let visit =
-                Visit { cell, candidates, rounds: 3, warm_up_calls: 2, timed_calls: 9, limit };
+            let visit = Visit::new(Cell { collective, bytes: 64 }, candidates).with_control(2);
+            let visit = Visit {
+                habit: collsel_search::Habit::Late,
+                lateness: Duration::from_millis(7),
+                ..visit
+            };
             let send = |comm: &Communicator| share(comm, || Ok(visit.clone())).unwrap();
             assert_eq!(collsel::testing::run("1x2", send), [visit.clone(), visit]);
         }

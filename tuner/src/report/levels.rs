@@ -5,9 +5,9 @@
 
 use std::collections::BTreeMap;
 
-use crate::records::RecordedVisit;
-use crate::statistics::median;
 use crate::{Proximity, Stage};
+use collsel_records::RecordedVisit;
+use collsel_search::median;
 
 /// Each round reaches the algorithms that were timed beside those of the round before.
 const ROUNDS: usize = 6;

@@ -25,13 +25,13 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
     let Some(overall) = mean(None) else {
         return html! { p { "No gain is known: the winners were not timed beside native." } };
     };
-    let greatest = known.iter().map(|(_, gain)| gain.factor).fold(1.0, f64::max);
+    let greatest = known.iter().map(|(_, gain)| gain.speedup.factor).fold(1.0, f64::max);
     let shapes = Vec::from_iter(panels.iter().map(|panel| panel.shape).collect::<BTreeSet<_>>());
     let cell = |gain: Option<Gain>, link: Option<String>| {
         html! {
             @if let Some(gain) = gain {
-                td .gain .loss[gain.factor < 0.995]
-                    style=(format!("--share:{:.0}%", 100.0 * gain.factor / greatest)) {
+                td .gain .loss[gain.speedup.factor < 0.995]
+                    style=(format!("--share:{:.0}%", 100.0 * gain.speedup.factor / greatest)) {
                     a href=[link] { (gain) }
                 }
             } @else { td { "–" } }

@@ -2,6 +2,7 @@
 
 mod axis;
 mod curves;
+mod guidelines;
 mod levels;
 mod map;
 mod page;
@@ -14,11 +15,16 @@ use std::path::{Path, PathBuf};
 
 use collsel_profiles::{OutputKind, Profile};
 
-use crate::Result;
-use crate::fit::{Fitted, fit, read_samples};
-use crate::records::Records;
+use collsel_records::{Fitted, Folder, Records};
 
-pub(crate) const OUTPUT: OutputKind = OutputKind::new("a report of collsel's", page::is_report);
+pub use guidelines::Breach;
+
+use crate::{Criteria, Error, Result};
+
+const OUTPUT: OutputKind = OutputKind::new("a report of collsel's", page::is_report);
+
+/// The report's name in a tuning folder.
+const FILE_NAME: &str = "report.html";
 
 /// Writes the report on some measurement files and a profile, and returns the warnings.
 ///
@@ -31,15 +37,35 @@ pub fn report(
     OUTPUT.check(output)?;
     let profile = profile.map(Profile::file);
     let profile = profile.map(Profile::load).transpose().map_err(collsel::Error::from)?;
-    let records = read_samples(measurements)?;
+    let records = Records::read_some(measurements)?;
     let given = |profile| Ok(Fitted { profile, warnings: records.warnings.clone() });
     let Fitted { profile, warnings } =
-        profile.map_or_else(|| fit(&records, measurements), given)?;
+        profile.map_or_else(|| Fitted::of(&records, measurements, Criteria::default()), given)?;
     OUTPUT.replace(output, html(&records, &profile))?;
     Ok(warnings)
 }
 
+/// Refuses a tuning folder whose report could not be replaced.
+pub(crate) fn check_beside(folder: &Folder) -> Result<()> {
+    Ok(OUTPUT.check(&folder.profile_path().with_file_name(FILE_NAME)).map(drop)?)
+}
+
+/// Replaces a folder's report with one of `profile` and all its samples, if it has any. Gives the
+/// warnings about them, and the guidelines that the library breaks in this launch.
+pub(crate) fn write_beside(
+    folder: &Folder,
+    profile: &Profile,
+) -> Result<(Vec<String>, Vec<Breach>)> {
+    let path = folder.profile_path();
+    let no_report =
+        |error| Error::Failed(format!("wrote {}, but no report: {error}", path.display()));
+    let Some(records) = folder.records().map_err(no_report)? else { return Ok(Default::default()) };
+    OUTPUT.replace(&path.with_file_name(FILE_NAME), html(&records, profile))?;
+    let breaches = guidelines::breaches(&records, |launch| launch.name == folder.launch);
+    Ok((records.warnings, breaches))
+}
+
 /// The whole page. It refers to nothing outside itself, and has no script.
-pub(crate) fn html(records: &Records, profile: &Profile) -> String {
+fn html(records: &Records, profile: &Profile) -> String {
     page::page(&panel::panels(records, profile), records, profile).into_string()
 }

@@ -7,10 +7,11 @@ use collsel_profiles::Profile;
 use indexmap::{IndexMap, IndexSet};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::guidelines::breaches;
 use super::map::{gains, winners};
 use super::panel::{MAX_PANELS, Panel};
 use super::plot::{count, plot};
-use crate::records::Records;
+use collsel_records::Records;
 
 const STYLE: &str = include_str!("page.css");
 
@@ -72,12 +73,25 @@ pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Ma
                 }
                 // A plot has a line to itself, so that `grep` can cut it out.
                 div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }
+                h2 { "The library against itself" }
+                (guidelines(records))
                 h2 { "Sizes without samples" }
                 (gaps(panels, surplus.first(), profile))
                 h2 { "Machine and command" }
                 (facts(records, profile, &devices))
             }
         }
+    }
+}
+
+fn guidelines(records: &Records) -> Markup {
+    let all = breaches(records, |_| true);
+    html! {
+        p .note {
+            "A call should not be slower than others that do at least its work, nor than itself with \
+             more data. " @if all.is_empty() { "None surely is." } @else { "These surely are, which its vendor may want to know." }
+        }
+        ul #guidelines { @for breach in all.iter().take(MAX_PANELS) { li { (breach) } } }
     }
 }
 
@@ -112,12 +126,17 @@ fn gaps(panels: &[Panel], first_hidden: Option<&Panel>, profile: &Profile) -> Ma
 
 fn facts(records: &Records, profile: &Profile, devices: &IndexSet<&str>) -> Markup {
     let Profile { measured, matches, .. } = profile;
-    let parameters = profile.parameters.iter().map(|(name, value)| format!("{name} = {value}"));
+    let own = profile.layouts.iter().flat_map(|it| {
+        it.parameters.iter().map(|(name, value)| format!("{name} = {value} on {}", it.shape))
+    });
+    let parameters =
+        profile.parameters.iter().map(|(name, value)| format!("{name} = {value}")).chain(own);
     let facts = [
         ("Command", &measured.command),
         ("Date", &measured.date),
         ("CPU", &measured.cpu),
         ("MPI", &measured.mpi),
+        ("MPI settings", &measured.native),
         ("Binding", &measured.binding),
         ("Matches CPU", &matches.cpu),
         ("Matches network", &matches.network),

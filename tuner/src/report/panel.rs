@@ -11,9 +11,9 @@ use super::axis::{octave, octaves_round};
 use super::curves::{Curves, Visits};
 use super::levels::{Sighting, middle};
 use crate::Stage;
-use crate::grid::ELEMENT_BYTES;
-use crate::records::Records;
-use crate::statistics::geometric_mean;
+use collsel_records::Records;
+use collsel_search::ELEMENT_BYTES;
+use collsel_search::{Criteria, Estimate, Speedup};
 
 /// The most panels in a report, which is about as many as a browser lays out with ease.
 pub(super) const MAX_PANELS: usize = 1000;
@@ -44,7 +44,7 @@ pub(super) struct Span<'a> {
 /// Native's time over the chosen algorithm's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Gain {
-    pub factor: f64,
+    pub speedup: Speedup,
     /// Whether it comes from the profile or from confirming samples. Others flatter a winner.
     pub is_confirmed: bool,
 }
@@ -125,16 +125,20 @@ impl Panel<'_> {
 impl Gain {
     /// The weighted geometric mean.
     pub fn mean(parts: &[(f64, Self)]) -> Option<Self> {
-        let total: f64 = parts.iter().map(|(weight, _)| weight).sum();
-        let logs: f64 = parts.iter().map(|(weight, gain)| weight * gain.factor.ln()).sum();
-        let is_confirmed = parts.iter().all(|(_, gain)| gain.is_confirmed);
-        (total > 0.0).then(|| Self { factor: (logs / total).exp(), is_confirmed })
+        let speedup = Speedup::mean(parts.iter().map(|&(weight, gain)| (weight, gain.speedup)))?;
+        Some(Self { speedup, is_confirmed: parts.iter().all(|(_, gain)| gain.is_confirmed) })
     }
 }
 
 impl std::fmt::Display for Gain {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}{:.2}×", if self.is_confirmed { "" } else { "≈" }, self.factor)
+        let Speedup { factor, margin } = self.speedup;
+        write!(f, "{}{factor:.2}×", if self.is_confirmed { "" } else { "≈" })?;
+        if margin > 0.0 {
+            write!(f, " ±{:.0}%", (100.0 * margin.exp_m1()).clamp(1.0, 999.0))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -150,16 +154,21 @@ fn spans(profile: &Profile, collective: Collective, shape: Shape) -> Vec<Span<'_
         .chain(own.iter().map(|rule| (rule, is_exact)))
         .collect();
     let ends = rules.iter().skip(1).map(|(next, _)| next.from.0).chain([usize::MAX]);
-    (rules.iter().zip(ends))
+    (rules.iter().zip(ends).filter(|it| !it.0.0.inherits()))
         .map(|(&(rule, is_exact), end)| {
             let recorded = rule.speedup.filter(|&factor| is_exact && factor > 0.0);
             let factor = if is_native(&rule.algorithm) { Some(1.0) } else { recorded };
+            let margin = rule
+                .interval
+                .filter(|it| it[0] > 0.0)
+                .map_or(0.0, |[low, high]| (high / low).ln().abs() / 2.0);
             Span {
                 algorithm: &rule.algorithm,
                 key: None,
                 bytes: rule.from.0..end,
                 crossover: rule.crossover.as_ref().filter(|_| is_exact),
-                gain: factor.map(|factor| Gain { factor, is_confirmed: true }),
+                gain: factor
+                    .map(|factor| Gain { speedup: Speedup { factor, margin }, is_confirmed: true }),
             }
         })
         .collect()
@@ -176,8 +185,13 @@ fn measured_gain(
             let visits = visits
                 .iter()
                 .filter(|visit| (visit.stage == Some(Stage::Confirming)) == is_confirmed);
-            middle(visits.filter_map(|it| Some(it.log_of(native)? - it.log_of(chosen)?)))
+            let ratios = Vec::from_iter(
+                visits.filter_map(|it| Some(it.log_of(chosen)? - it.log_of(native)?)),
+            );
+            let margin =
+                Estimate::of(&ratios).map_or(0.0, |it| it.margin(Criteria::default().confidence));
+            Some((1.0, Speedup { factor: (-middle(ratios.into_iter())?).exp(), margin }))
         });
-        Some(Gain { factor: geometric_mean(factors.map(f64::exp))?, is_confirmed })
+        Some(Gain { speedup: Speedup::mean(factors)?, is_confirmed })
     })
 }

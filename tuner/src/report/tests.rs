@@ -133,3 +133,45 @@ fn a_page_has_a_bounded_number_of_plots() {
     assert_eq!(page.lines().filter(|line| line.starts_with("<svg")).count(), MAX_PANELS);
     assert!(page.contains("Only the first 1000 pairs"));
 }
+
+#[test]
+fn only_a_sure_breach_of_a_guideline_is_listed() {
+    let mut text = HEADER.to_owned();
+    let times = [
+        ("reduce", 64, 2.0),
+        ("bcast", 64, 1.0),
+        ("allreduce", 64, 9.0),
+        ("gather", 64, 8.0),
+        ("gather", 256, 4.0),
+        ("bcast", 32, 1.1),
+    ];
+    for (visit, (collective, bytes, time_us)) in
+        times.iter().cycle().take(5 * times.len()).enumerate()
+    {
+        let time_us = time_us * (1.0 + 0.01 * (visit % 7) as f64);
+        writeln!(text, "{collective},4,2,{bytes},native,{time_us},{visit},racing").unwrap();
+    }
+    let found = guidelines::breaches(&read(&text), |_| true);
+    let brief =
+        |it: &Breach| format!("{} {:.0} {}", it.cell, it.factor.factor, it.substitutes.len());
+    assert_eq!(Vec::from_iter(found.iter().map(brief)), ["allreduce 64 3 2", "gather 64 2 1"]);
+    assert!(
+        html(&read(&text), &Profile::default())
+            .contains("the time of its reduce 64 and then bcast 64")
+    );
+}
+
+#[test]
+fn a_folders_other_files_are_spared_and_unreadable_samples_cost_only_the_report() {
+    let folder = tempfile::tempdir().unwrap();
+    let class = collsel_profiles::DeviceClass::Tcp;
+    let device =
+        collsel_profiles::Device { cpu: "a".into(), network: "b".into(), mpi: "c".into(), class };
+    let opened = Folder::open(folder.path(), &device, "monday".into()).unwrap();
+    std::fs::write(folder.path().join(FILE_NAME), "my notes").unwrap();
+    assert!(check_beside(&opened).unwrap_err().is_bad_input());
+    let file = folder.path().join("measurements.csv");
+    std::fs::write(&file, std::fs::read_to_string(&file).unwrap() + "a note\n").unwrap();
+    let error = write_beside(&opened, &Profile::default()).unwrap_err().to_string();
+    assert!(error.contains("profile.yaml, but no report") && error.contains("csv:2:"), "{error}");
+}

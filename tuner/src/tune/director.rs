@@ -7,17 +7,18 @@ use std::time::Duration;
 
 use collsel::{Communicator, Options};
 use collsel_algorithms::{Algorithm, Shape};
-use collsel_profiles::{Measured, Profile};
+use collsel_profiles::{Measured, Profile, Rules, Settings};
+use collsel_records::{Cause, Earlier, Folder, Incident, Watch};
+use collsel_search::{Estimate, Search, SearchSpace, Task};
 use jiff::Timestamp;
 
 use super::request::read_settings;
 use super::resume::{finished_layouts, keep_settings};
+use super::settings::{SETTINGS_TRAFFIC, search_settings};
 use super::{Launch, Omission, Progress, Purpose, Tune, Tuned};
-use crate::folder::{Cause, Earlier, Folder, Incident, Watch};
 use crate::plan::{TuningPlan, leg_time, members};
-use crate::search::{Event, SETTINGS_TRAFFIC, Task, search, search_settings};
-use crate::search_space::{Candidate, SearchSpace};
-use crate::{Cell, Result, Timer};
+use crate::vendor::settings_in_force;
+use crate::{Candidate, Cell, Result, Samples, Stage, Timer, Visit, report};
 
 /// The share of the budget that is kept for the report and for leaving, besides as long as it took
 /// to start.
@@ -26,6 +27,13 @@ const WRITING_SHARE: f64 = 0.02;
 /// The share of the budget for the runtime's parameters, and the least and most time that is of use.
 const SETTINGS_SHARE: f64 = 0.06;
 const SETTINGS_TIME: [Duration; 2] = [Duration::from_secs(2), Duration::from_secs(30)];
+
+/// The share of a layout's time that the ranks may take to plan it.
+const SURVEY_SHARE: f64 = 0.04;
+
+/// How often the profile is saved, at most, and at most in a budget.
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+const SAVES: u32 = 50;
 
 /// Something that some of the ranks do together.
 #[derive(Clone, Copy)]
@@ -51,7 +59,7 @@ pub(super) struct Director {
     /// When the last step must end, and when the current one must.
     end: Duration,
     step_end: Duration,
-    gains_us: BTreeMap<(Shape, Cell), [f64; 2]>,
+    gains: BTreeMap<(Shape, Cell), (f64, Estimate)>,
     tuned: Tuned,
 }
 
@@ -70,6 +78,7 @@ impl Director {
             Purpose::Export { .. } => None,
         };
         let mut folder = Folder::open(&launch.folder, &machine.device, format!("{now:.3}"))?;
+        report::check_beside(&folder)?;
         folder.keep_apart(given.is_none())?;
         let (watch, earlier) = folder.start(launch.resumes, launch.timeout)?;
         if let Some(given) = &given {
@@ -84,7 +93,7 @@ impl Director {
         let mut steps: VecDeque<_> =
             legs.map(|(index, leg)| (Step::Leg(index), leg.shape)).collect();
         steps.retain(|(_, shape)| !finished.contains(shape));
-        let node = Shape { nodes: 1, ranks_per_node: job.layout().node_ranks(0).len() };
+        let node = Shape { nodes: 1, ..plan.legs[0].shape };
         let is_excluded = |it| tune.exclusions.covers(&Algorithm::fallback(it).into());
         let tries_settings = given.is_some()
             && machine.shared_memory
@@ -103,6 +112,7 @@ impl Director {
             finished_before: earlier.next_launch.is_some().then_some(finished),
             warnings: earlier.warnings.iter().cloned().collect(),
             profile: folder.profile_path(),
+            native: given.is_some().then(|| settings_in_force(&machine.device.mpi)).flatten(),
             ..Tuned::default()
         };
         let measured = Measured {
@@ -111,6 +121,7 @@ impl Director {
             binding: Some(machine.binding.clone()),
             cpu: Some(machine.device.cpu.clone()),
             mpi: Some(machine.device.mpi.clone()),
+            native: tuned.native.clone(),
             oversubscribed: machine.oversubscribed,
         };
         let leaving = launch.started.elapsed().min(budget / 10);
@@ -126,7 +137,7 @@ impl Director {
             has_warned: false,
             end: budget.mul_f64(1.0 - WRITING_SHARE) - leaving,
             step_end: Duration::ZERO,
-            gains_us: BTreeMap::new(),
+            gains: BTreeMap::new(),
             tuned,
         })
     }
@@ -161,7 +172,9 @@ impl Director {
             }
         }
         let profile = self.save()?;
-        self.tuned.warnings.extend(self.folder.report(&profile)?);
+        let (warnings, breaches) = report::write_beside(&self.folder, &profile)?;
+        self.tuned.warnings.extend(warnings);
+        self.tuned.breaches = breaches;
         Ok(None)
     }
 
@@ -171,10 +184,25 @@ impl Director {
 
     /// The options for the current step's runtime.
     pub fn options(&self) -> Options {
-        let settings = self.folder.settings(self.current.expect("a step is under way").1);
-        let options = Options::new().ignore_environment();
+        let options = Options::new().ignore_environment().nonblocking();
         let options = if self.has_warned { options.quiet() } else { options };
-        settings.iter().fold(options, |options, (name, value)| options.parameter(name, value))
+        self.settings()
+            .iter()
+            .fold(options, |options, (name, value)| options.parameter(name, value))
+    }
+
+    /// The cells of the current step, and the time that its ranks have to plan them from `now`.
+    pub fn survey(&self, now: Duration) -> (Vec<Cell>, Duration) {
+        let Step::Leg(index) = self.step() else { return Default::default() };
+        (
+            self.plan.legs[index].goals.keys().copied().collect(),
+            self.step_end.saturating_sub(now).mul_f64(SURVEY_SHARE),
+        )
+    }
+
+    /// The rules that the folder has for `shape`.
+    pub fn rules(&self, shape: Shape) -> Rules {
+        self.folder.rules(shape)
     }
 
     pub fn search_settings(
@@ -183,14 +211,20 @@ impl Director {
         subject: &Communicator,
         progress: &mut Progress<'_>,
     ) -> Result<()> {
-        let (shape, end) = (subject.layout().shape(), self.step_end);
-        let fixed = self.folder.settings(shape);
+        let (node, fixed, criteria, end) =
+            (subject.layout().shape(), self.settings(), self.tune.criteria, self.step_end);
         if subject.machine().shared_memory {
-            let observer = &mut |event: Event<'_>| self.observe(shape, event, progress);
+            let visitor = &mut |timer: &mut dyn Timer, visit: &Visit| {
+                self.visit(timer, node, Stage::Parameters, visit, progress)
+            };
             self.tuned.settings =
-                search_settings(timer, subject.parameters(), &fixed, end, observer)?;
+                search_settings(timer, (subject.parameters(), &fixed), criteria, end, visitor)?;
         }
-        self.folder.record(&self.tuned.settings);
+        for leg in
+            self.plan.legs.iter().filter(|leg| leg.shape.ranks_per_node == node.ranks_per_node)
+        {
+            self.folder.record_for(leg.shape, &self.tuned.settings);
+        }
         self.tuned.was_stopped |= timer.is_stopped();
         self.save().map(drop)
     }
@@ -199,14 +233,14 @@ impl Director {
         &mut self,
         index: usize,
         timer: &mut dyn Timer,
-        space: &dyn SearchSpace,
+        space: Box<dyn SearchSpace>,
         progress: &mut Progress<'_>,
     ) -> Result<()> {
-        let shape = self.plan.legs[index].shape;
-        let culprits = self.earlier.culprits.iter();
+        let (shape, culprits) = (self.plan.legs[index].shape, self.earlier.culprits.iter());
         let task = Task {
             goals: self.plan.legs[index].goals.clone(),
             window: timer.elapsed()..self.step_end,
+            criteria: self.tune.criteria,
             exclusions: self.tune.exclusions.clone(),
             is_exhaustive: self.tune.is_exhaustive,
             struck: culprits
@@ -214,9 +248,24 @@ impl Director {
                 .collect(),
             earlier: self.earlier.visits.remove(&shape).unwrap_or_default(),
         };
-        let found = search(timer, space, &task, &mut |event| self.observe(shape, event, progress))?;
-        self.gains_us.extend(found.gains_us.into_iter().map(|(cell, gain)| ((shape, cell), gain)));
+        let (mut search, mut saved) = (Search::new(space, task), timer.elapsed());
+        while let Some(step) = search.ask(timer.elapsed()).filter(|_| !timer.is_stopped()) {
+            match step {
+                collsel_search::Step::Rest(pause) => timer.rest(pause),
+                collsel_search::Step::Time(stage, visit) => {
+                    let samples = self.visit(timer, shape, stage, &visit, progress)?;
+                    search.tell(&visit, &samples, timer.elapsed());
+                }
+            }
+            if timer.elapsed() >= saved + SAVE_INTERVAL.max(self.tune.budget.0 / SAVES) {
+                self.tuned.findings.insert(shape, search.findings());
+                saved = self.save().map(|_| timer.elapsed())?;
+            }
+        }
+        let found = search.outcome();
+        self.gains.extend(found.gains.into_iter().map(|(cell, gain)| ((shape, cell), gain)));
         self.tuned.omissions.push((shape, Omission::Time, found.unmeasured));
+        self.tuned.omissions.push((shape, Omission::Evidence, found.unsupported));
         self.tuned.omissions.push((shape, Omission::Baseline, found.abandoned));
         self.tuned.findings.insert(shape, found.findings);
         self.tuned.was_stopped |= timer.is_stopped();
@@ -224,44 +273,49 @@ impl Director {
     }
 
     pub fn into_tuned(mut self) -> Tuned {
-        let gain_us = |shape, cell| self.gains_us.get(&(shape, cell)).copied();
-        self.tuned.prediction = self.plan.workload.map(|workload| workload.predict(gain_us));
+        let (gain, confidence) =
+            (|shape, cell| self.gains.get(&(shape, cell)).copied(), self.tune.criteria.confidence);
+        self.tuned.prediction =
+            self.plan.workload.map(|workload| workload.predict(gain, confidence));
         self.tuned.omissions.retain(|(.., cells)| !cells.is_empty());
         self.tuned
     }
 
-    fn observe(
+    /// The parameters that the current step runs under. Those of one node are sought for the first layout.
+    fn settings(&self) -> Settings {
+        self.folder.settings(match self.step() {
+            Step::Settings => self.plan.legs[0].shape,
+            Step::Leg(index) => self.plan.legs[index].shape,
+        })
+    }
+
+    /// Makes a visit, and adds it to the folder.
+    fn visit(
         &mut self,
+        timer: &mut dyn Timer,
         shape: Shape,
-        event: Event<'_>,
+        stage: Stage,
+        visit: &Visit,
         progress: &mut Progress<'_>,
-    ) -> Result<()> {
-        match event {
-            Event::Visited(stage, visit, samples) => {
-                progress(shape, stage, visit.cell);
-                for &index in &samples.wrong {
-                    let (algorithm, launch) =
-                        (visit.candidates[index].name(), self.folder.launch.clone());
-                    let incident = Incident {
-                        shape,
-                        cell: visit.cell,
-                        algorithm,
-                        launch,
-                        cause: Cause::Wrong,
-                    };
-                    self.folder.note(&incident)?;
-                    self.tuned.incidents.push(incident);
-                }
-                self.folder.add(shape, stage, visit, samples)
-            }
-            Event::Passed(findings) => {
-                self.tuned.findings.insert(shape, findings.to_vec());
-                self.save().map(drop)
-            }
+    ) -> Result<Samples> {
+        let samples = self.tuned.disturbance.time(timer, visit)?;
+        progress(shape, stage, visit.cell);
+        for &index in samples
+            .wrong
+            .iter()
+            .filter(|&&index| !(visit.control == Some(index) && samples.wrong.contains(&0)))
+        {
+            let (algorithm, launch) = (visit.candidates[index].name(), self.folder.launch.clone());
+            let incident =
+                Incident { shape, cell: visit.cell, algorithm, launch, cause: Cause::Wrong };
+            self.folder.note(&incident)?;
+            self.tuned.incidents.push(incident);
         }
+        self.folder.add(shape, stage, visit, &samples)?;
+        Ok(samples)
     }
 
     fn save(&mut self) -> Result<Profile> {
-        self.folder.save(&self.tuned.findings, self.measured.clone())
+        Ok(self.folder.save(&self.tuned.findings, self.measured.clone())?)
     }
 }

@@ -4,24 +4,25 @@ mod director;
 mod outcome;
 mod request;
 mod resume;
+mod settings;
 
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use collsel::mpi::topology::SimpleCommunicator;
-use collsel::{Communicator, Options};
+use collsel::{Communicator, Options, op};
 use collsel_algorithms::{Collective, Shape};
 
 pub use outcome::{Omission, Tuned};
 pub use request::{Budget, Purpose, Tune};
 
-use crate::folder::Timeout;
 use crate::plan::{Room, TuningPlan, members};
 use crate::ranks::{self, Rig};
-use crate::search_space::{OwnSpace, SearchSpace};
 use crate::vendor::MpiTControl;
 use crate::{Cell, Error, Result, Stage, collectives};
+use collsel_records::Timeout;
+use collsel_search::{OwnSpace, SearchSpace};
 use director::{Director, Step};
 
 /// The circumstances of one launch.
@@ -129,7 +130,9 @@ impl<'a> Tuning<'a> {
         let options = director.as_ref().map_or_else(Options::new, |director| director.options());
         let subject = &Communicator::with_options(world, options.clone())?;
         let (mpi_t, space): (_, Box<dyn SearchSpace>) = match &self.tune.purpose {
-            Purpose::Runtime { .. } => (None, Box::new(OwnSpace::of(subject))),
+            Purpose::Runtime { .. } => {
+                (None, Box::new(self.survey(control, subject, director.as_deref())?))
+            }
             Purpose::Export { assumed } => {
                 let mpi_t = MpiTControl::open(control)?;
                 let space = Box::new(mpi_t.space(control, assumed));
@@ -151,10 +154,36 @@ impl<'a> Tuning<'a> {
             let director = director.expect("rank 0 directs");
             match director.step() {
                 Step::Settings => director.search_settings(timer, subject, progress),
-                Step::Leg(index) => director.search_leg(index, timer, &*space, progress),
+                Step::Leg(index) => director.search_leg(index, timer, space, progress),
             }
         });
         done.map(drop)
+    }
+
+    /// Collective: what can be raced on `subject`. Each rank prices its share of the candidates.
+    fn survey(
+        &self,
+        control: &Communicator,
+        subject: &Communicator,
+        director: Option<&Director>,
+    ) -> Result<OwnSpace> {
+        let (machine, shape) = (subject.machine(), subject.layout().shape());
+        let mut space = OwnSpace::new(
+            subject.layout().clone(),
+            subject.parameters().clone(),
+            machine.device.class,
+        );
+        (space.shared_memory, space.single_copy) = (machine.shared_memory, machine.single_copy);
+        let order = || Ok(director.expect("rank 0 directs").survey(self.launch.started.elapsed()));
+        let ((cells, time), start) = (ranks::share(control, order)?, Instant::now());
+        let mut words =
+            space.survey(&cells, control.rank(), control.size(), || start.elapsed() < time);
+        control.allreduce_in_place(&mut words, op::BitOr)?;
+        if let Some(director) = director {
+            space.adopt(&cells, &words);
+            space.incumbents = Some((director.rules(shape), subject.stack().table(shape)));
+        }
+        Ok(space)
     }
 }
 

@@ -9,7 +9,7 @@ use collsel_profiles::vendor::Assumption;
 use collsel_profiles::{Parameter, Settings};
 use jiff::SignedDuration;
 
-use crate::{Error, Exclusions, Result, Sizes};
+use crate::{Criteria, Error, Exclusions, Result, Sizes};
 
 /// What to tune.
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub struct Tune {
     pub purpose: Purpose,
     /// Whether to time every candidate at sizes in steps of 2x, instead of searching.
     pub is_exhaustive: bool,
+    /// What is asked of the evidence.
+    pub criteria: Criteria,
     /// The time for everything, set-up and writing included.
     pub budget: Budget,
 }

@@ -3,9 +3,9 @@
 use collsel_algorithms::Shape;
 use collsel_profiles::Settings;
 
-use crate::folder::Earlier;
 use crate::plan::{Leg, TuningPlan};
 use crate::{Error, Result};
+use collsel_records::Earlier;
 
 /// The layouts that have their rules already: those before the one that the run had got to. A run
 /// that had got to its end goes over all of them again.

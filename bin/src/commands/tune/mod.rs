@@ -13,6 +13,7 @@ use collsel_profiles::vendor::Assumption;
 use collsel_tuner::{Budget, Exclusions, Incident, Launch, Purpose, Timeout, Tune, Tuning};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::criteria::CriteriaArgs;
 use crate::failure::{Failure, Outcome};
 use crate::grid::Grid;
 use crate::progress::Progress;
@@ -72,6 +73,8 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     table: FormatArg,
+    #[command(flatten)]
+    criteria: CriteriaArgs,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -88,6 +91,7 @@ pub fn run(args: Args) -> Outcome {
             false => Purpose::Runtime { reproducible: args.reproducible },
         },
         is_exhaustive: args.exhaustive,
+        criteria: args.criteria.into(),
         budget: args.budget,
     };
     let (None, Some(folder)) = (args.dry_run, args.output) else {

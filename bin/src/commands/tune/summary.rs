@@ -9,6 +9,9 @@ use crate::grid::{TOO_LARGE, warn_of};
 use crate::table::Format;
 use crate::{output, rules};
 
+/// How many of the guidelines that the library breaks are printed.
+const LISTED_BREACHES: usize = 5;
+
 pub fn print(
     tuned: &Tuned,
     purpose: &Purpose,
@@ -27,6 +30,7 @@ pub fn print(
         let reason = match omission {
             Omission::Time if tuned.was_stopped => "not measured",
             Omission::Time => "not measured, for want of a larger --budget",
+            Omission::Evidence => "no new rule, since the samples support none",
             Omission::Baseline => "left out, since neither native nor the fallback may run",
             Omission::Memory => TOO_LARGE,
         };
@@ -36,7 +40,20 @@ pub fn print(
     for incident in &tuned.incidents {
         output::warn(format!("{incident}, so no new rule uses it"));
     }
-    warn_of_unconfirmed(tuned);
+    tuned.native.iter().for_each(|settings| {
+        output::note("native", format!("the MPI library ran under {settings}"))
+    });
+    tuned
+        .breaches
+        .iter()
+        .take(LISTED_BREACHES)
+        .for_each(|breach| output::note("guideline", breach));
+    if let more @ 1.. = tuned.breaches.len().saturating_sub(LISTED_BREACHES) {
+        output::note("guideline", format!("report.html lists {more} more"));
+    }
+    if tuned.disturbance.is_serious() {
+        output::warn(tuned.disturbance);
+    }
     match &tuned.finished_before {
         None if resumes => output::note("resume", "the folder had no run to go on with"),
         None => {}
@@ -64,6 +81,11 @@ pub fn print(
         }
     };
     match tuned.findings.values().all(Vec::is_empty) {
+        true if tuned.disturbance.is_serious() => {
+            return Err(Failure::work(format!(
+                "the disturbed samples support no rule; {wrote}, with none added"
+            )));
+        }
         true => output::warn(format!("no rule was found; {wrote}, with none added")),
         false => output::note("tune", format!("{wrote}, and report.html beside it; {next}")),
     }
@@ -76,23 +98,12 @@ pub fn print(
     Ok(())
 }
 
-fn warn_of_unconfirmed(tuned: &Tuned) {
-    let findings = tuned.findings.values().flatten().filter(|it| it.baseline.is_native());
-    let winners = findings.flat_map(|finding| &finding.winners);
-    let count = winners.filter(|it| !it.algorithm.is_native() && it.speedup.is_none()).count();
-    if count > 0 {
-        output::warn(format!(
-            "rules with no speedup ({count}) were not confirmed on fresh samples"
-        ));
-    }
-}
-
-fn predict(Prediction { traced_us, covered_us, saved_us }: Prediction) {
+fn predict(Prediction { traced_us, covered_us, saved_us, margin_us }: Prediction) {
     let percent = |part_us: f64| 100.0 * part_us / traced_us.max(f64::MIN_POSITIVE);
-    let (saved, covered) = (percent(saved_us), percent(covered_us));
+    let [saved, margin, covered] = [saved_us, margin_us, covered_us].map(percent);
     let [traced_s, saved_s] = [traced_us, saved_us].map(|time_us| time_us / 1e6);
     let message = format!(
-        "predicted saving {saved_s:.4} s, {saved:.0}% of the traced {traced_s:.4} s in \
+        "predicted saving {saved_s:.4} s, {saved:.0}% (±{margin:.0}) of the traced {traced_s:.4} s in \
          collectives; {covered:.0}% of that time is in calls that were measured"
     );
     output::note("workload", message);
