@@ -55,7 +55,7 @@ pub use error::{Error, Finding, Severity};
 pub use groups::NodeGroups;
 pub use lint::{Lint, lint};
 pub use output::{Occupant, OutputError, OutputKind};
-pub use overrides::Overrides;
+pub use overrides::{Experiment, Overrides};
 pub use parameters::{Parameter, Parameters};
 pub use profile::{LayoutRules, Measured, Profile, Rule, Rules};
 pub use settings::Settings;

@@ -10,8 +10,19 @@ use crate::{Error, Parameter, Settings};
 const PREFIX: &str = "COLLSEL_";
 pub(crate) const PROFILE_VARIABLE: &str = "COLLSEL_PROFILE";
 /// What the preload library reads itself, since these act even where no profile can be read.
-const PRELOAD_SWITCHES: [&str; 5] = ["DISABLE", "SITE", "SUMMARY", "RUN", "START_TIMEOUT"];
+const PRELOAD_SWITCHES: [&str; 6] =
+    ["COMPARE", "DISABLE", "SITE", "SUMMARY", "RUN", "START_TIMEOUT"];
+const LEARN_VARIABLE: &str = "COLLSEL_LEARN";
 const TRACE_VARIABLE: &str = "COLLSEL_TRACE";
+
+/// What is done with a program's own calls, beside making them.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Experiment {
+    /// Algorithms are raced on them, and this folder keeps the results.
+    Learn(String),
+    /// collsel and the MPI library take turns at them, and this file gets the times.
+    Compare(String),
+}
 
 /// The code layer: what the program itself insists on.
 ///
@@ -25,6 +36,7 @@ const TRACE_VARIABLE: &str = "COLLSEL_TRACE";
 pub struct Overrides {
     pub(crate) profile: Option<PathBuf>,
     pub(crate) device: Option<String>,
+    pub(crate) experiment: Option<Experiment>,
     pub(crate) demands: Demands,
     /// The only variables that are read, if not all are.
     variables: Option<&'static [&'static str]>,
@@ -41,6 +53,12 @@ impl Overrides {
     #[must_use]
     pub fn device(self, name: impl Into<String>) -> Self {
         Self { device: Some(name.into()), ..self }
+    }
+
+    /// Makes an experiment, whatever `COLLSEL_LEARN` says.
+    #[must_use]
+    pub fn experiment(self, experiment: Experiment) -> Self {
+        Self { experiment: Some(experiment), ..self }
     }
 
     /// Sets a parameter from text such as `64KiB`.
@@ -102,6 +120,7 @@ impl Demands {
 pub(crate) struct Environment {
     pub profile: Option<String>,
     pub trace: Option<String>,
+    pub learn: Option<String>,
     pub demands: Demands,
     pub warnings: Vec<String>,
 }
@@ -124,13 +143,17 @@ impl Environment {
             }
             match (key.as_str(), known.get(&key)) {
                 (PROFILE_VARIABLE, _) => environment.profile = Some(value),
+                (LEARN_VARIABLE, _) => environment.learn = Some(value),
                 (TRACE_VARIABLE, _) => environment.trace = Some(value),
                 (_, Some(name)) => {
                     environment.demands.set(name, &value).map_err(|error| error.within(&key))?;
                 }
                 (_, None) => {
-                    let all =
-                        known.keys().map(String::as_str).chain([PROFILE_VARIABLE, TRACE_VARIABLE]);
+                    let all = known.keys().map(String::as_str).chain([
+                        PROFILE_VARIABLE,
+                        TRACE_VARIABLE,
+                        LEARN_VARIABLE,
+                    ]);
                     let nearest =
                         collsel_algorithms::suggest(rest, all.map(|k| &k[PREFIX.len()..]));
                     let remedy = match nearest {

@@ -12,7 +12,7 @@ use crate::overrides::{Demands, Environment, PROFILE_VARIABLE};
 use crate::search::{self, Found};
 use crate::values::UNLIMITED;
 use crate::{Device, DeviceClass, Error, Layer, Overrides, Parameter, Parameters, Profile};
-use crate::{Settings, Severity, Table};
+use crate::{Experiment, Settings, Severity, Table};
 
 /// Every layer that has a say, strongest first: code, environment, the device's profile, the
 /// shipped default for its class, and the generic default.
@@ -35,6 +35,7 @@ struct Facts {
     description: String,
     warnings: Vec<String>,
     trace: Option<String>,
+    experiment: Option<Experiment>,
 }
 
 /// A stack on its way to another rank.
@@ -70,8 +71,26 @@ impl Stack {
         device: &Device,
     ) -> Result<Self, Error> {
         let variables = environment.into_iter().filter(|(name, _)| overrides.reads(name));
-        let Environment { profile, trace, demands, mut warnings } = Environment::read(variables)?;
-        let place = overrides.profile.as_deref().or(profile.as_deref().map(Path::new));
+        let Environment { profile, trace, learn, demands, mut warnings } =
+            Environment::read(variables)?;
+        let (mut experiment, mut learnt) =
+            (overrides.experiment.clone().or(learn.map(Experiment::Learn)), None);
+        if let Some(Experiment::Learn(path) | Experiment::Compare(path)) = &mut experiment {
+            // The program may change its folder.
+            *path = std::path::absolute(&*path)
+                .map_err(|error| Error::new(error).within(&*path))?
+                .display()
+                .to_string();
+        }
+        if let Some(Experiment::Learn(folder)) = &experiment {
+            learnt = Some(Path::new(folder).join(Profile::FILE_NAME))
+                .filter(|file| file.metadata().is_ok_and(|it| it.len() > 0));
+        }
+        let place = overrides
+            .profile
+            .as_deref()
+            .or(profile.as_deref().map(Path::new))
+            .or(learnt.as_deref());
         let found = match (place, overrides.device.as_deref()) {
             (Some(place), name) => search::find(place, device, name)?,
             (None, Some(name)) => {
@@ -98,6 +117,7 @@ impl Stack {
                 description: found.reason,
                 warnings,
                 trace,
+                experiment,
             },
         })
     }
@@ -126,6 +146,11 @@ impl Stack {
     /// The value of `COLLSEL_TRACE`, with its placeholders.
     pub fn trace_name(&self) -> Option<&str> {
         self.facts.trace.as_deref()
+    }
+
+    /// What is done with the program's own calls, beside making them.
+    pub fn experiment(&self) -> Option<&Experiment> {
+        self.facts.experiment.as_ref()
     }
 
     /// The stack as a message for the other ranks.

@@ -12,6 +12,9 @@ pub enum Error {
     /// The request cannot be met; the text has the remedy.
     #[error("{0}")]
     BadInput(String),
+    /// Another run is writing to this file.
+    #[error("{}: another run is writing to it; name another folder", .0.display())]
+    Busy(PathBuf),
     /// The work itself failed.
     #[error("{0}")]
     Failed(String),
@@ -35,7 +38,7 @@ impl Error {
     /// Whether the user's input is at fault, rather than the work.
     pub fn is_bad_input(&self) -> bool {
         match self {
-            Self::BadInput(_) | Self::Profile(_) => true,
+            Self::BadInput(_) | Self::Busy(_) | Self::Profile(_) => true,
             Self::Failed(_) | Self::Write { .. } => false,
             Self::Output(error) => error.is_refusal(),
         }

@@ -18,9 +18,11 @@ use crate::output;
 const LIBRARY: &str = "libcollsel_preload.so";
 
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  mpirun -n 8 collsel run --profile tuned --summary -- ./app input.dat"
-)]
+#[command(after_help = "\
+Examples:
+  mpirun -n 8 collsel run --learn tuned -- ./app input.dat
+  mpirun -n 8 collsel run --profile tuned --compare gain.csv -- ./app input.dat
+  mpirun -n 8 collsel run --profile tuned --summary -- ./app input.dat")]
 pub struct Args {
     /// A profile, or a folder of them [default: COLLSEL_PROFILE, else the shipped defaults]
     #[arg(long, value_name = "PATH")]
@@ -34,6 +36,12 @@ pub struct Args {
     /// Send every call to the MPI library, as a baseline
     #[arg(long)]
     native: bool,
+    /// Tune on the program's own calls, and keep the profile and the samples in this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["native", "compare"])]
+    learn: Option<PathBuf>,
+    /// Take turns with the MPI library, write the times to this CSV file, and print the gain
+    #[arg(long, value_name = "FILE")]
+    compare: Option<PathBuf>,
     /// The program or script, and its arguments
     #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
     command: Vec<OsString>,
@@ -73,9 +81,15 @@ fn prepare(args: &Args) -> Outcome<Command> {
     let mut sanitizer = OsString::from("verify_asan_link_order=0:");
     sanitizer.extend(std::env::var_os("ASAN_OPTIONS"));
     command.env("ASAN_OPTIONS", sanitizer);
-    if let Some(profile) = &args.profile {
+    for (name, path) in [
+        ("COLLSEL_PROFILE", &args.profile),
+        ("COLLSEL_LEARN", &args.learn),
+        ("COLLSEL_COMPARE", &args.compare),
+    ] {
         // The program may change its folder before it starts MPI.
-        command.env("COLLSEL_PROFILE", std::path::absolute(profile).map_err(Failure::bad_input)?);
+        let path =
+            path.as_ref().map(std::path::absolute).transpose().map_err(Failure::bad_input)?;
+        command.envs(path.map(|path| (name, path)));
     }
     command.envs(args.summary.then_some(("COLLSEL_SUMMARY", "1")));
     command.envs(args.native.then_some(("COLLSEL_DISABLE", "1")));

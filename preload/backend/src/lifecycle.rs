@@ -14,6 +14,9 @@ use crate::passed::Passed;
 use crate::summary::Summary;
 use crate::{constructors, gpu, memory, persistent, roll_call};
 
+/// Names the file of `collsel run --compare`.
+const COMPARE: &str = "COLLSEL_COMPARE";
+
 type Arguments = *mut *mut *mut c_char;
 
 #[unsafe(export_name = "collsel_MPI_Init")]
@@ -47,22 +50,30 @@ struct Switches {
     site: bool,
     summary: bool,
     run: bool,
-    trace: bool,
+    /// Whether calls are traced or compared, which needs a runtime even where all go to the library.
+    observes: bool,
 }
 
 impl Switches {
     /// This process's, as a bit each.
     fn read() -> u8 {
-        let names =
-            ["COLLSEL_DISABLE", "COLLSEL_SITE", "COLLSEL_SUMMARY", "COLLSEL_RUN", "COLLSEL_TRACE"];
+        let names = [
+            "COLLSEL_DISABLE",
+            "COLLSEL_SITE",
+            "COLLSEL_SUMMARY",
+            "COLLSEL_RUN",
+            "COLLSEL_TRACE",
+            COMPARE,
+        ];
         names.into_iter().rfold(0, |bits, name| bits << 1 | u8::from(is_switched_on(name)))
     }
 }
 
 impl From<u8> for Switches {
     fn from(bits: u8) -> Self {
-        let [disable, site, summary, run, trace] = std::array::from_fn(|bit| bits >> bit & 1 != 0);
-        Self { disable, site, summary, run, trace }
+        let [disable, site, summary, run, trace, compare] =
+            std::array::from_fn(|bit| bits >> bit & 1 != 0);
+        Self { disable, site, summary, run, observes: trace || compare }
     }
 }
 
@@ -93,9 +104,14 @@ unsafe fn establish() -> Job {
         } else {
             Options::new().serialized()
         };
+        let file = std::env::var(COMPARE).ok().filter(|_| is_switched_on(COMPARE));
         let world = match switches {
-            Switches { disable: false, .. } => load(options, switches.site, rank == 0),
-            Switches { trace: true, .. } => load(options.only_trace(), switches.site, rank == 0),
+            Switches { disable: false, .. } => {
+                load(options.for_abi(file), switches.site, rank == 0)
+            }
+            Switches { observes: true, .. } => {
+                load(options.only_trace().for_abi(file), switches.site, rank == 0)
+            }
             _ => Err(Passed::Disabled),
         };
         (switches, world)

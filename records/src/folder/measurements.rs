@@ -17,7 +17,8 @@ pub(super) struct Measurements {
     file: File,
     /// How many columns it has. One of the first version keeps its own.
     width: usize,
-    visits: usize,
+    /// How many this launch has added.
+    pub visits: usize,
 }
 
 /// Where and when samples were taken.
@@ -33,7 +34,7 @@ impl Measurements {
         let file = File::options().read(true).append(true).create(true).open(path)?;
         // Some parallel file systems have no locks, which is no reason to refuse.
         if flock(&file, FlockOperation::NonBlockingLockExclusive) == Err(Errno::WOULDBLOCK) {
-            return Err(io::Error::other("another run is writing to it"));
+            return Err(io::ErrorKind::WouldBlock.into());
         }
         let mut header = String::new();
         BufReader::new((&file).take(MAX_ROW_BYTES)).read_line(&mut header)?;

@@ -4,6 +4,7 @@ pub(crate) mod device;
 mod earlier;
 mod incidents;
 mod journal;
+mod logbook;
 mod measurements;
 pub(crate) mod splice;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 mod watch;
 
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use collsel_algorithms::{Collective, Shape};
@@ -21,6 +23,7 @@ use collsel_profiles::{
 pub use earlier::Earlier;
 pub(crate) use incidents::INCIDENTS;
 pub use incidents::{Cause, Incident};
+pub use logbook::Logbook;
 pub use watch::{Timeout, Watch, Watched};
 
 use crate::read::Records;
@@ -54,23 +57,31 @@ impl Folder {
             .map_err(|error| refuse(path, &format!("cannot write into this folder: {error}")))?;
 
         let file = path.join(Profile::FILE_NAME);
-        let (is_used, name) =
-            (Profile::OUTPUT.check(&file)? == Occupant::Earlier, device::name(device));
+        let name = device::name(device);
         Incident::OUTPUT.check(&path.join(INCIDENTS))?;
         Watch::OUTPUT.check(&path.join(RUNNING))?;
-        let mut profile = Profile { device: name.clone(), ..Profile::default() };
-        if is_used {
-            profile = Profile::load(&file)?;
-        }
-        if let Some(mismatch) = profile.matches.mismatch(device) {
-            return Err(refuse(&file, &format!("will not replace this profile: {mismatch}")));
-        }
-        if profile.matches == Match::default() {
-            profile.matches = Match::exactly(device);
-        }
+        let load = || {
+            let is_used = Profile::OUTPUT.check(&file)? == Occupant::Earlier;
+            let mut profile = match is_used {
+                true => Profile::load(&file)?,
+                false => Profile { device: name.clone(), ..Profile::default() },
+            };
+            if let Some(mismatch) = profile.matches.mismatch(device) {
+                return Err(refuse(&file, &format!("will not replace this profile: {mismatch}")));
+            }
+            if profile.matches == Match::default() {
+                profile.matches = Match::exactly(device);
+            }
+            Ok((profile, is_used))
+        };
+        // A folder that is refused is left as it is, and another job may write until this one has the lock.
+        load()?;
         let log = path.join(MEASUREMENTS);
-        let measurements = Measurements::open(&log)
-            .map_err(|error| refuse(&log, &format!("cannot add to this file: {error}")))?;
+        let measurements = Measurements::open(&log).map_err(|error| match error.kind() {
+            ErrorKind::WouldBlock => Error::Busy(log.clone()),
+            _ => refuse(&log, &format!("cannot add to this file: {error}")),
+        })?;
+        let (profile, is_used) = load()?;
         let (path, needs_copy) = (path.into(), is_used);
         Ok(Self { path, profile, is_used, needs_copy, device: name, launch, measurements })
     }
@@ -235,5 +246,5 @@ pub(crate) fn without_caps<'a>(
 }
 
 fn refuse(place: &Path, cause: &str) -> Error {
-    Error::BadInput(format!("{}: {cause}; name another folder with -o", place.display()))
+    Error::BadInput(format!("{}: {cause}; name another folder", place.display()))
 }

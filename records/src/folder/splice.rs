@@ -21,10 +21,10 @@ pub(crate) fn adopt(layout: &mut LayoutRules, finding: &Finding) {
 /// The finding's rules for the sizes that it measured. The other sizes keep their `old` rules, or
 /// are left to the next layer, unless that could mean a `native` that has been ruled out.
 fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
-    let elsewhere = match finding.baseline.is_native() {
-        true => Rule::inheriting(Bytes(0)),
-        false => Rule::new(Bytes(0), finding.baseline.name()),
-    };
+    let elsewhere = finding
+        .stand_in
+        .as_ref()
+        .map_or(Rule::inheriting(Bytes(0)), |it| Rule::new(Bytes(0), it.name()));
     let at = |bytes| {
         let rule = old.iter().rfind(|rule| rule.from.0 <= bytes).unwrap_or(&elsewhere);
         Rule { from: Bytes(bytes), crossover: None, ..rule.clone() }

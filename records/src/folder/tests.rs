@@ -32,10 +32,15 @@ fn save(
         speedup: None,
         crossover_bytes: None,
     };
-    let (baseline, winners) = (Candidate::native(collective), winners.iter().map(winner).collect());
+    let winners = winners.iter().map(winner).collect();
     let end_bytes = Some(2 * max_bytes).filter(|_| !collective.has_private_counts());
-    let findings =
-        [Finding { collective, end_bytes, is_open_ended: max_bytes >= 1 << 20, baseline, winners }];
+    let findings = [Finding {
+        collective,
+        end_bytes,
+        is_open_ended: max_bytes >= 1 << 20,
+        stand_in: None,
+        winners,
+    }];
     let mut folder = open(path, "Some CPU").unwrap();
     folder.save(&[(shape.parse().unwrap(), findings.into())].into(), Measured::default()).unwrap();
     Profile::load(folder.profile_path()).unwrap()

@@ -2,6 +2,7 @@
 
 mod damage;
 mod intake;
+mod kind;
 mod lines;
 mod table;
 #[cfg(test)]
@@ -16,6 +17,7 @@ use collsel_algorithms::{Name, Shape};
 use crate::{Candidate, Cell, Error, Habit, Observation, Proximity, Result, Stage};
 pub(crate) use damage::{Journal, begins_a_row, is_cut_short};
 use intake::{Intake, Limits};
+pub use kind::FileKind;
 pub(crate) use table::{Format, Table};
 pub use trace::{TraceRow, read_trace};
 

@@ -110,6 +110,11 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Whether the latest header has a column.
+    pub fn has(&self, column: usize) -> bool {
+        matches!(self.positions.get(column), Some(Some(_)))
+    }
+
     /// The row's value in a column, trimmed; empty if the file lacks the column.
     pub fn text(&self, column: usize) -> Result<&str> {
         let field = self.positions[column].map_or(&[][..], |index| self.field(index));
@@ -213,12 +218,14 @@ impl<'a> Table<'a> {
     }
 
     fn is_torn(&self) -> bool {
-        let has = |column: &usize| matches!(self.positions.get(*column), Some(Some(_)));
         // A stray quote further up also runs to the end, and must not hide the rows after it.
         let is_last_line = !self.lines.is_ended && self.line == self.lines.number;
         is_last_line
             && (self.is_quote_open || self.ends.len() < self.width)
-            && self.format.journal.is_some_and(|journal| journal.marks.iter().all(has))
+            && self
+                .format
+                .journal
+                .is_some_and(|journal| journal.marks.iter().all(|&it| self.has(it)))
     }
 
     fn is_header(&self) -> bool {

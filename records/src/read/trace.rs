@@ -9,13 +9,23 @@ use crate::{Cell, Result};
 
 const FORMAT: Format = Format {
     what: "the trace",
-    columns: &["collective", "nodes", "ranks_per_node", "bytes", "algorithm", "calls", "time_us"],
+    columns: &[
+        "collective",
+        "nodes",
+        "ranks_per_node",
+        "bytes",
+        "algorithm",
+        "calls",
+        "time_us",
+        "mean_us",
+    ],
     required: 7,
     journal: None,
     max_bytes: 64 << 20,
 };
 const CALLS: usize = 5;
 const TIME_US: usize = 6;
+const MEAN_US: usize = 7;
 
 const MAX_ROWS: usize = 1_000_000;
 
@@ -30,7 +40,7 @@ pub struct TraceRow {
     pub algorithm: Name,
     /// How often.
     pub calls: u64,
-    /// The total over the calls.
+    /// The total over the calls: the mean of their ranks' if the trace has that, or else rank 0's.
     pub time_us: f64,
 }
 
@@ -48,7 +58,7 @@ pub fn read_trace(path: &Path) -> Result<Vec<TraceRow>> {
             cell: table.cell_of(Form::strip)?,
             algorithm: table.algorithm()?,
             calls: table.count(CALLS)? as u64,
-            time_us: table.time(TIME_US)?,
+            time_us: table.optional(MEAN_US, Table::time)?.unwrap_or(table.time(TIME_US)?),
         });
     }
     if rows.is_empty() {

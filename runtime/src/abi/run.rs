@@ -67,6 +67,7 @@ impl AbiCall {
     ) {
         let started = endpoint.runtime.trace.is_some().then(Instant::now);
         library(reason);
+        matches!(reason, Reason::Chosen).then(|| endpoint.last_bytes.set(bytes));
         started.inspect(|it| endpoint.trace_native(self.collective, form, bytes, it.elapsed()));
     }
 

@@ -19,7 +19,7 @@ pub use hardware::detect_device;
 pub use options::Options;
 
 use crate::operation::trace::Trace;
-use crate::operation::{Endpoint, Runtime, Settled};
+use crate::operation::{Endpoint, Experiment, Facts, Runtime, Settled};
 use crate::pmpi::library;
 use crate::progress::{Callers, Contexts, Engine, WaitPolicy};
 use crate::team::{Group, Members};
@@ -114,6 +114,13 @@ pub fn establish(
     let mut contexts = Contexts::new(Tag::contexts(network.tag_upper_bound()));
     contexts.hold(0);
     let trace = stack.trace_name().map(|name| Trace::new(name, rank));
+    let Machine { device, binding, oversubscribed, one_host, shared_memory, single_copy, .. } =
+        machine.clone();
+    let experiment = Experiment::new(
+        &stack,
+        Facts { device, binding, oversubscribed, one_host, shared_memory, single_copy },
+        rank,
+    );
     let is_contended = machine.oversubscribed || has_mpi && library::was_told_to_yield();
     let policy = WaitPolicy::new(&parameters, is_contended, has_mpi);
     let engine = Engine::new(Transports::new(network, shm, &parameters), contexts);
@@ -124,6 +131,8 @@ pub fn establish(
         world: group,
         stack,
         trace,
+        experiment,
+        has_abi: options.has_abi,
         nonblocking,
     };
     Ok((Endpoint::first(Runtime::new(settled)), machine))

@@ -1,9 +1,9 @@
 //! What a program can say at set-up.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use collsel_algorithms::{Algorithm, Collective};
-use collsel_profiles::Overrides;
+use collsel_profiles::{Experiment, Overrides};
 
 use crate::Result;
 use crate::progress::Callers;
@@ -29,6 +29,7 @@ pub struct Options {
     pub(crate) nonblocking: bool,
     pub(crate) callers: Callers,
     pub(crate) quiet: bool,
+    pub(crate) has_abi: bool,
 }
 
 impl Options {
@@ -40,6 +41,24 @@ impl Options {
     /// Loads this file, or the profile in this folder that matches the device.
     pub fn profile(self, path: impl Into<PathBuf>) -> Self {
         Self { overrides: self.overrides.profile(path), ..self }
+    }
+
+    /// Races algorithms on the program's own blocking calls, and keeps what it learns in this folder,
+    /// whose profile is loaded if no other is named. See docs/learning.md.
+    ///
+    /// The last bits of a floating-point sum may change as it switches, unless `reproducible` is set.
+    /// A call that blocks on one rank must block on all.
+    pub fn learn(self, folder: impl AsRef<Path>) -> Self {
+        let experiment = Experiment::Learn(folder.as_ref().display().to_string());
+        Self { overrides: self.overrides.experiment(experiment), ..self }
+    }
+
+    /// Declares that calls come in MPI's terms. They are compared with the library's if a `file` is named.
+    #[doc(hidden)]
+    pub fn for_abi(self, file: Option<String>) -> Self {
+        let overrides =
+            file.into_iter().map(Experiment::Compare).fold(self.overrides, Overrides::experiment);
+        Self { overrides, has_abi: true, ..self }
     }
 
     /// Sets one of the parameters that `collsel params` lists.

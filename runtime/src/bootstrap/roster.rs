@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Machine;
 use super::Options;
 use super::hardware::Hardware;
+use crate::operation::Experiment;
 use crate::operation::trace::Trace;
 
 /// What a rank says about itself.
@@ -60,6 +61,7 @@ impl Roster {
         let stack =
             Stack::assemble(&overrides, environment, &device).map_err(|error| error.to_string())?;
         stack.trace_name().map(Trace::check).transpose()?;
+        stack.experiment().map(|it| Experiment::check(it, &device)).transpose()?;
 
         let nodes: Vec<_> = reports.iter().map(|report| report.node).collect();
         let named = stack.parameters(Layout::from_nodes(&nodes).shape()).node_groups;

@@ -30,6 +30,20 @@ impl Endpoint {
     /// The operands are as the call describes them, and stay so until this returns.
     #[inline(always)]
     pub unsafe fn run(&self, call: Call<'_>) -> Result<()> {
+        // SAFETY: the same contract.
+        unsafe {
+            if self.is_steered() { self.run_steered(&{ call }) } else { self.run_unsteered(call) }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn run_steered(&self, call: &Call<'_>) -> Result<()> {
+        // SAFETY: the same contract.
+        self.steer(call.description.collective, |_| unsafe { self.run_unsteered(*call) })
+    }
+
+    #[inline(always)]
+    unsafe fn run_unsteered(&self, call: Call<'_>) -> Result<()> {
         let (words, is_even) =
             (call.words(self.cache_id.get()), !call.description.collective.varies());
         // SAFETY: the same contract.

@@ -73,6 +73,13 @@ impl Cache {
         self.insert(key, prepared);
     }
 
+    /// Drops the entries that are stale.
+    pub(super) fn forget(&mut self, is_stale: impl Fn(&Prepared) -> bool) {
+        for entry in self.sets.as_flattened_mut() {
+            self.bytes -= entry.take_if(|(_, it)| is_stale(it)).map_or(0, |(_, it)| it.bytes());
+        }
+    }
+
     #[inline(never)]
     fn add(
         &mut self,

@@ -12,9 +12,14 @@ use crate::op::{BitAnd, Operation};
 const CONFERENCE: u64 = 1 << 62;
 
 impl Endpoint {
-    /// Collective: the bitwise and of every rank's `bits`. No profile steers it, and no trace sees it.
+    /// Collective: the bitwise and of every rank's `bits`.
     pub fn confer(&self, bits: &mut [u8]) -> Result<()> {
-        let reduction = Operation::<u8>::reduction(&BitAnd);
+        self.confer_with(bits, BitAnd)
+    }
+
+    /// Collective: an allreduce in place. No profile steers it, and no trace sees it.
+    pub fn confer_with<T>(&self, data: &mut [T], op: impl Operation<T>) -> Result<()> {
+        let reduction = op.reduction();
         let call = Call {
             description: Description {
                 collective: Collective::Allreduce,
@@ -23,16 +28,16 @@ impl Endpoint {
                 size: self.group.members.len(),
                 unit_bytes: 1,
                 unit: "bytes",
-                element_bytes: 1,
+                element_bytes: size_of::<T>(),
                 input: None,
-                output: Some(bits.len()),
+                output: Some(size_of_val(data)),
                 blocks: Default::default(),
             },
-            operands: Operands::plain(std::ptr::null(), bits.as_mut_ptr(), reduction),
+            operands: Operands::plain(std::ptr::null(), data.as_mut_ptr().cast(), reduction),
             origin: Origin::Rust,
         };
         let mut key = Key::even(call.words(self.cache_id.get()));
-        key.words[4] = CONFERENCE;
+        key.words[4] |= CONFERENCE;
         let mut guard = self.runtime.driver.acquire()?;
         let (engine, cache) = guard.split();
         let prepared = std::ptr::from_ref(cache.find_or(&key, |_| {

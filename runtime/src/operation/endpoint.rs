@@ -8,6 +8,7 @@ use collsel_profiles::Parameters;
 
 use super::runtime::{Rules, Setting};
 use super::sizing::{SIZED, Sizing};
+use super::steering::{NO_CALL, Steering};
 use super::stock::Stock;
 use super::{Membership, Runtime};
 use crate::team::{Group, Members};
@@ -27,6 +28,10 @@ pub struct Endpoint {
     /// The rules' id, and whether this is the runtime's own MPI communicator, which `native` needs.
     pub(super) cache_id: Cell<u64>,
     pub(super) sizings: [Cell<Sizing>; SIZED.len()],
+    /// The size of the last blocking call.
+    pub(crate) last_bytes: Cell<usize>,
+    /// It is dropped before the membership, which may end the experiment.
+    pub(super) steering: Option<Box<Steering>>,
     setting: Arc<Setting>,
     membership: Arc<Membership>,
 }
@@ -70,15 +75,27 @@ impl Endpoint {
         };
         table.force(collective, algorithm);
         *rules = Rules::new(table);
-        self.cache_id.set(cache_id(&rules, self.context));
         self.sizings.iter().zip(&rules.thresholds).for_each(|(it, all)| it.set(Sizing::new(all)));
+        drop(rules);
+        self.steering.iter().for_each(|steering| steering.forget_plans());
+        self.rekey();
+    }
+
+    /// Has later calls find the plans of what is chosen now.
+    pub(super) fn rekey(&self) {
+        let id = self.rules.borrow().id;
+        self.cache_id
+            .set(cache_id(self.steering.as_ref().map_or(id, |it| it.id(id)), self.context));
     }
 
     /// A bit for each collective whose calls in MPI's terms are all the library's, and unobserved.
     pub fn left_to_the_library(&self) -> u32 {
         let (rules, reproducible) = (self.rules.borrow(), self.parameters().reproducible);
         let may_yield = |it: &Collective| reproducible && it.reduces();
-        let all = rules.natives.iter().filter(|it| !may_yield(it) && self.runtime.trace.is_none());
+        let all = rules
+            .natives
+            .iter()
+            .filter(|it| !may_yield(it) && self.runtime.trace.is_none() && !self.is_steered());
         all.fold(0, |bits, &it| bits | 1 << it as u32)
     }
 
@@ -102,7 +119,14 @@ impl Blueprint {
             context,
             tag: Cell::new(Tag::call(context, 0)),
             stock: RefCell::default(),
-            cache_id: Cell::new(cache_id(&rules, context)),
+            cache_id: Cell::new(cache_id(rules.id, context)),
+            last_bytes: Cell::new(NO_CALL),
+            steering: membership
+                .0
+                .experiment
+                .as_ref()
+                .filter(|_| setting.group.members.len() > 1)
+                .map(Steering::new),
             sizings: rules.thresholds.each_ref().map(|it| Sizing::new(it).into()),
             rules: RefCell::new(rules),
             setting,
@@ -120,6 +144,6 @@ impl Drop for Endpoint {
     }
 }
 
-fn cache_id(rules: &Rules, context: Context) -> u64 {
-    rules.id << 1 | u64::from(context == 0)
+fn cache_id(id: u64, context: Context) -> u64 {
+    id << 1 | u64::from(context == 0)
 }

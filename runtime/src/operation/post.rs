@@ -45,8 +45,11 @@ impl Endpoint {
     }
 
     fn record(&self, what: (&Algorithm, Form), bytes: usize, time: Duration) {
-        if let Some(trace) = self.runtime.trace.as_ref().filter(|_| self.group.rank == 0) {
-            trace.calls().record(what, self.group.layout.shape(), bytes, time);
+        if let Some(trace) = &self.runtime.trace {
+            let (shape, ranks) = (self.group.layout.shape(), self.group.members.len());
+            (what.1 == Form::Blocking)
+                .then(|| trace.add_to_mean(what.0.collective(), shape, bytes, time / ranks as u32));
+            (self.group.rank == 0).then(|| trace.calls().record(what, shape, bytes, time));
         }
     }
 }
@@ -74,6 +77,7 @@ impl Endpoint {
     ) {
         // SAFETY: see above.
         unsafe {
+            self.last_bytes.set(Arc::as_ref(&*prepared).size_bytes);
             match self.runtime.trace {
                 None => self.execute_unobserved(guard, prepared, operands),
                 Some(_) => self.execute_observed(guard, (*prepared).clone(), &{ *operands }),

@@ -53,7 +53,7 @@ impl Endpoint {
         let blocks = exact(call.lists(&mut (0..0))?);
         let key =
             Key { words: call.words(self.id_for(call.description.collective)), blocks: &blocks };
-        if let Some(kept) = kept.filter(|kept| kept.serves(&key)) {
+        if let Some(kept) = kept.filter(|kept| kept.serves(&key) && !self.is_steered()) {
             return Ok(kept.clone());
         }
         let mut guard = self.runtime.driver.acquire()?;
@@ -97,9 +97,16 @@ impl Endpoint {
         reduction: &Reduction,
         native: bool,
     ) -> Result<Choice> {
+        Ok(self.rules.borrow().table.choose(
+            collective,
+            size_bytes,
+            &self.situation(reduction, native),
+        )?)
+    }
+
+    fn situation(&self, reduction: &Reduction, native: bool) -> Situation<'_> {
         let (layout, reproducible) = (&self.group.layout, self.parameters().reproducible);
-        let situation = Situation { layout, operation: reduction.traits, reproducible, native };
-        Ok(self.rules.borrow().table.choose(collective, size_bytes, &situation)?)
+        Situation { layout, operation: reduction.traits, reproducible, native }
     }
 
     /// Whether a call from Rust can be made on the runtime's own MPI communicator.
@@ -183,6 +190,15 @@ impl Endpoint {
     ) -> Result<Algorithm> {
         let collective = call.description.collective;
         let size_bytes = self.ruling_bytes(collective, size_bytes);
+        let (situation, most) =
+            (self.situation(&call.operands.reduction, native), self.parameters().max_scratch_bytes);
+        if let Some(algorithm) = self
+            .steering
+            .as_ref()
+            .and_then(|it| it.choice(collective, size_bytes, &situation, most))
+        {
+            return Ok(algorithm);
+        }
         let choice = self.choose(collective, size_bytes, &call.operands.reduction, native)?;
         cache.rules_passed_over += choice.passed_over.len() as u64;
         Ok(choice.algorithm)

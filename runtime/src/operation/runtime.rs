@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::cache::Cache;
 use super::sizing::{MOST_THRESHOLDS, SIZED};
+use super::steering::Experiment;
 use super::trace::Trace;
 use crate::progress::{Callers, Driver, Engine, WaitPolicy};
 use crate::team::{Group, Members};
@@ -25,6 +26,9 @@ pub struct Settled {
     pub world: Group,
     pub stack: Stack,
     pub trace: Option<Trace>,
+    pub experiment: Option<Experiment>,
+    /// Whether its calls come in MPI's terms, so that the library can make any of them.
+    pub has_abi: bool,
     /// Whether some rank declared nonblocking calls or threads, so that no call may block in MPI.
     pub nonblocking: bool,
 }
@@ -34,6 +38,8 @@ pub struct Runtime {
     pub driver: Driver<Cache>,
     pub stack: Stack,
     pub trace: Option<Trace>,
+    pub experiment: Option<Experiment>,
+    pub has_abi: bool,
     pub nonblocking: bool,
     /// How many contexts there are.
     pub contexts: usize,
@@ -71,14 +77,26 @@ pub struct Rules {
 
 impl Runtime {
     pub fn new(
-        Settled { engine, callers, policy, world, stack, trace, nonblocking }: Settled,
+        Settled { engine, callers, policy, world, stack, trace, experiment, has_abi, nonblocking }: Settled,
     ) -> Self {
         let (comms, contexts) =
             (engine.resources.transports.network.comms(), engine.resources.contexts.count());
         let (world, settings) = (Arc::new(Setting::new(world, &stack)), Mutex::default());
         let heap = engine.resources.transports.shm.as_ref().map(|shm| shm.heap.clone());
         let driver = Driver::new(engine, Cache::new(), callers, policy);
-        Self { driver, stack, trace, nonblocking, contexts, comms, heap, world, settings }
+        Self {
+            driver,
+            stack,
+            trace,
+            experiment,
+            has_abi,
+            nonblocking,
+            contexts,
+            comms,
+            heap,
+            world,
+            settings,
+        }
     }
 
     /// The private communicator of this rank alone, for a runtime over MPI.
@@ -119,11 +137,16 @@ impl Setting {
 
 impl Rules {
     pub fn new(table: Table) -> Arc<Self> {
-        static IDS: AtomicU64 = AtomicU64::new(0);
         let thresholds = SIZED.map(|it| table.thresholds(it).take(MOST_THRESHOLDS).collect());
         let natives = Collective::ALL.into_iter().filter(|&it| table.is_native(it)).collect();
-        Arc::new(Self { id: IDS.fetch_add(1, Relaxed), table, thresholds, natives })
+        Arc::new(Self { id: new_id(), table, thresholds, natives })
     }
+}
+
+/// A number that keys no plans yet, and nor does its successor.
+pub fn new_id() -> u64 {
+    static IDS: AtomicU64 = AtomicU64::new(0);
+    IDS.fetch_add(2, Relaxed)
 }
 
 /// Shared by a runtime's communicators. When the last of them goes, the rank leaves.
@@ -131,7 +154,7 @@ pub struct Membership(pub Arc<Runtime>);
 
 impl Drop for Membership {
     fn drop(&mut self) {
-        let Runtime { driver, trace, world, .. } = &*self.0;
+        let Runtime { driver, trace, experiment, world, .. } = &*self.0;
         if !driver.engine().resources.transports.network.is_open() || std::thread::panicking() {
             return;
         }
@@ -143,6 +166,7 @@ impl Drop for Membership {
         transports.shm.take().iter().for_each(|shm| shm.leave());
         let network = &mut *transports.network;
         trace.iter().for_each(|trace| trace.finish(network));
+        experiment.iter().for_each(|experiment| experiment.finish(network));
         if world.parameters.teardown_barrier {
             network.least(0);
         }

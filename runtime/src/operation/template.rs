@@ -55,6 +55,8 @@ impl Endpoint {
             let total: usize = lists[1].iter().map(Range::len).sum();
             size_bytes = total * unit_bytes / lists[1].len();
             words[3] ^= u64::from(self.rules.borrow().table.band(collective, size_bytes));
+            // A band ends at a power of two, and a class of steered calls begins at one.
+            words[3] ^= u64::from(size_bytes.is_power_of_two() && self.is_steered()) << 31;
         }
         let key = Key { words, blocks: &blocks };
         let template = match cache.find(&key).map(std::ptr::from_mut) {

@@ -3,6 +3,7 @@
 mod arguments;
 mod communicators;
 mod failures;
+mod learning;
 #[cfg(debug_assertions)]
 mod lines;
 mod nonblocking;

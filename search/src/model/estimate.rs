@@ -158,8 +158,10 @@ impl Speedup {
 /// Written like `1.52x (1.41 to 1.63)`.
 impl fmt::Display for Speedup {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}x", self.factor)?;
-        self.interval().map_or(Ok(()), |[low, high]| write!(f, " ({low:.2} to {high:.2})"))
+        let digits = f.precision().unwrap_or(2);
+        write!(f, "{:.digits$}x", self.factor)?;
+        self.interval()
+            .map_or(Ok(()), |[low, high]| write!(f, " ({low:.digits$} to {high:.digits$})"))
     }
 }
 

@@ -8,7 +8,7 @@ use collsel_profiles::Rule;
 use super::crossover::Crossover;
 use super::standings::within;
 use super::{Pick, Speedup, Standings};
-use crate::{Candidate, Cell, ELEMENT_BYTES};
+use crate::{Candidate, Cell, ELEMENT_BYTES, Habit};
 
 /// From this size bandwidth decides, so the last winner is trusted with all greater sizes.
 const BANDWIDTH_BYTES: usize = 1 << 20;
@@ -23,8 +23,8 @@ pub struct Finding {
     pub end_bytes: Option<usize>,
     /// Whether the last winner may serve greater sizes too, where no other rule does.
     pub is_open_ended: bool,
-    /// The one to beat: `native`, unless it is wrong or ruled out.
-    pub baseline: Candidate,
+    /// What serves the other sizes if `native` is wrong or ruled out, since the next layer may name that.
+    pub stand_in: Option<Candidate>,
     /// In order of size; never empty.
     pub winners: Vec<Winner>,
 }
@@ -97,14 +97,16 @@ impl Standings {
         let (native, has_one_rule) =
             (Candidate::native(collective), self.space.has_one_rule(collective));
         let winner = |(index, pick): (usize, &Pick)| {
-            let crossover = index.checked_sub(1).map(|below| self.crossover(&picks[below], pick));
+            // A program's cell stands for all its calls up to twice the size, so no crossover lies within.
+            let below = index.checked_sub(1).filter(|_| self.space.habits() != [Habit::Program]);
+            let crossover = below.map(|below| self.crossover(&picks[below], pick));
             let runs_at =
                 |&bytes: &usize| self.space.runs(&pick.algorithm, Cell { collective, bytes });
             let is_least = has_one_rule || self.is_foreign || pick.first().bytes <= ELEMENT_BYTES;
             let gain = self.gain(pick, &native).filter(|_| pick.algorithm != native);
             Winner {
                 from_bytes: match &crossover {
-                    None if is_least => 0,
+                    None if is_least && index == 0 => 0,
                     _ => crossover
                         .as_ref()
                         .map(|it| it.bytes)
@@ -122,7 +124,7 @@ impl Standings {
             end_bytes: Some(last.bytes.saturating_mul(2))
                 .filter(|&bytes| bytes > 0 && !has_one_rule),
             is_open_ended: is_greatest && (self.is_foreign || last.bytes >= BANDWIDTH_BYTES),
-            baseline: self.baseline(collective),
+            stand_in: self.is_struck(&native).then(|| self.baseline(collective)),
             winners: picks.iter().enumerate().map(winner).collect(),
         }
     }

@@ -243,7 +243,7 @@ impl Search {
 
     /// The winner, the baseline and the incumbent, until each habit has had two visits, or more while the gain is in doubt. Native and what
     /// the program ran are there to show the gain.
-    fn confirmation(&mut self, cell: Cell) -> Option<Vec<Candidate>> {
+    pub(super) fn confirmation(&mut self, cell: Cell) -> Option<Vec<Candidate>> {
         let Pick { algorithm, .. } = self.questions[&cell].picks[0].clone();
         let traced = self.task.goals.get(&cell).and_then(|goal| goal.traced.clone());
         let traced = traced.filter(|it| it.is_native() || self.standings.may_run(it, cell));
@@ -284,7 +284,7 @@ impl Search {
 }
 
 /// The leader of a race, and those next behind it.
-fn front_runners(race: &Race) -> Vec<usize> {
+pub(super) fn front_runners(race: &Race) -> Vec<usize> {
     let mut ranked =
         Vec::from_iter(race.timed().filter_map(|it| Some((race.loss(it)?.centre, it))));
     ranked.retain(|it| !race.is_struck(it.1));

@@ -5,6 +5,7 @@
 
 mod costs;
 mod lineup;
+mod program;
 #[cfg(test)]
 mod tests;
 

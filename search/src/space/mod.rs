@@ -45,6 +45,9 @@ pub trait SearchSpace: Send {
     /// The habits that visits take in turn; at least one.
     fn habits(&self) -> &[Habit];
 
+    /// Quickly prices the candidates of a cell that no survey has covered.
+    fn prepare(&mut self, _cell: Cell) {}
+
     /// What is worth racing in a cell.
     fn candidates(&self, cell: Cell) -> Vec<Candidate>;
 

@@ -41,6 +41,8 @@ pub struct OwnSpace {
     pub shared_memory: bool,
     /// Whether the kernel copies between them.
     pub single_copy: bool,
+    /// Whether their calls can go to the MPI library.
+    pub has_native: bool,
     /// The habits that visits take in turn.
     pub habits: Vec<Habit>,
     /// The rules that serve where no new one does: those of an earlier run, over these layers.
@@ -83,6 +85,14 @@ impl SearchSpace for OwnSpace {
 
     fn habits(&self) -> &[Habit] {
         &self.habits
+    }
+
+    fn prepare(&mut self, cell: Cell) {
+        let price = |it: &Algorithm| {
+            self.prices.of(it, &self.layout, cell, LEAST_STEPS).map_or(0, f64::to_bits)
+        };
+        let words = Vec::from_iter(self.algorithms(cell).iter().flat_map(|it| [price(it), 0]));
+        self.adopt(&[cell], &words);
     }
 
     fn candidates(&self, cell: Cell) -> Vec<Candidate> {
@@ -143,6 +153,7 @@ impl OwnSpace {
             parameters,
             shared_memory: ranks_per_node > 1,
             single_copy: true,
+            has_native: true,
             habits: Habit::ALL.into_iter().filter(applies).collect(),
             incumbents: None,
             prices: Prices::of_class(class),
@@ -226,7 +237,10 @@ impl OwnSpace {
 
     fn hash_steps(&self, algorithm: &Algorithm, cell: Cell) -> u64 {
         // Schedules that relay need the counts of whole nodes, which are dear to list.
-        if algorithm.relays() {
+        // Nor can a running program wait for those of many ranks, where few names are alike anyway.
+        if algorithm.relays()
+            || (self.habits == [Habit::Program] && self.layout.size() > FINGERPRINTED_RANKS)
+        {
             return hash(algorithm);
         }
         let (even, ranks) = (case(cell), self.layout.size());
@@ -253,7 +267,7 @@ impl OwnSpace {
             layout: &self.layout,
             operation: Operation { commutative: true, exact: !collective.reduces() },
             reproducible: self.parameters.reproducible,
-            native: true,
+            native: self.has_native,
         }
     }
 }

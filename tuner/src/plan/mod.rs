@@ -18,7 +18,7 @@ pub use workload::Prediction;
 pub(crate) use workload::Workload;
 
 use crate::{Cell, Error, Result, Sizes, Tune};
-use collsel_records::read_trace;
+use collsel_records::{TraceRow, read_trace};
 use collsel_search::Goal;
 
 /// The least time in which a layout gets rules that are worth having.
@@ -28,6 +28,8 @@ const MIN_LEG: Duration = Duration::from_secs(2);
 pub(crate) struct TuningPlan {
     pub legs: Vec<Leg>,
     pub workload: Option<Workload>,
+    /// The rows that it was made from.
+    pub traced: Vec<TraceRow>,
 }
 
 /// The work on one layout.
@@ -49,11 +51,18 @@ impl TuningPlan {
                  least two ranks, and rank 0's node is one of its nodes"
             )));
         }
-        let mut plan = match &tune.workload {
-            None => Self { legs: grid_legs(tune, collectives, job), workload: None },
-            Some(path) => {
+        let mut plan = match &tune.workload[..] {
+            [] => {
+                Self { legs: grid_legs(tune, collectives, job), workload: None, traced: Vec::new() }
+            }
+            paths => {
+                let traced = paths
+                    .iter()
+                    .map(|path| read_trace(path))
+                    .collect::<Result<Vec<_>, _>>()?
+                    .concat();
                 let sizes = tune.sizes.unwrap_or(Sizes::ALL);
-                let workload = Workload::new(&read_trace(path)?, |shape, cell| {
+                let workload = Workload::new(&traced, |shape, cell| {
                     let is_wanted = collectives.contains(&cell.collective) && sizes.contains(cell);
                     place(&tune.layouts, job, shape).filter(|_| is_wanted)
                 });
@@ -62,10 +71,11 @@ impl TuningPlan {
                     return Err(Error::BadInput(format!(
                         "{}: none of its calls can be measured on these ranks ({job}); launch \
                          tune as the program was launched, and check -c, -m and --layouts",
-                        path.display()
+                        Vec::from_iter(paths.iter().map(|path| path.display().to_string()))
+                            .join(", ")
                     )));
                 }
-                Self { legs, workload: Some(workload) }
+                Self { legs, workload: Some(workload), traced }
             }
         };
         for Leg { shape, goals, skipped, .. } in &mut plan.legs {

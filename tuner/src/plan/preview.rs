@@ -97,7 +97,7 @@ mod tests {
                 collectives: vec![Collective::Barrier],
                 sizes: None,
                 layouts: Vec::new(),
-                workload: None,
+                workload: Vec::new(),
                 exclusions: Default::default(),
                 memory_bytes: None,
                 purpose: Purpose::Runtime { reproducible: false },

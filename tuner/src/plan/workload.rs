@@ -116,6 +116,11 @@ impl Workload {
         goals
     }
 
+    /// What the program ran in one of the cells.
+    pub fn ran(&self, shape: Shape, cell: Cell) -> Option<&Candidate> {
+        self.loads.get(&(shape, cell)).map(|load| &load.incumbent)
+    }
+
     /// `gain` gives a cell's measured time for one call before, and the change.
     pub fn predict(
         &self,

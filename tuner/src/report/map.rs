@@ -16,7 +16,8 @@ pub(super) fn by_collective<'a>(panels: &'a [Panel<'a>]) -> impl Iterator<Item =
     panels.chunk_by(|a, b| a.collective == b.collective)
 }
 
-pub(super) fn gains(panels: &[Panel]) -> Markup {
+/// The mean over all sizes `leads` the page unless a program's own figure does.
+pub(super) fn gains(panels: &[Panel], leads: bool) -> Markup {
     let known: Vec<_> = panels.iter().filter_map(|it| Some((it.shape, it.gain()?))).collect();
     let mean = |only: Option<Shape>| {
         let gains = known.iter().filter(|(shape, _)| only.is_none_or(|only| only == *shape));
@@ -38,7 +39,7 @@ pub(super) fn gains(panels: &[Panel]) -> Markup {
         }
     };
     html! {
-        p .headline {
+        p .headline[leads] {
             strong #overall { (overall) } " the speed of the MPI library’s own collectives"
         }
         @for shapes in shapes.chunks(LAYOUTS_PER_TABLE) {

@@ -8,6 +8,7 @@ mod map;
 mod page;
 mod panel;
 mod plot;
+mod program;
 #[cfg(test)]
 mod tests;
 
@@ -15,9 +16,10 @@ use std::path::{Path, PathBuf};
 
 use collsel_profiles::{OutputKind, Profile};
 
-use collsel_records::{Fitted, Folder, Records};
+use collsel_records::{FileKind, Fitted, Folder, Records, read_comparison, read_trace};
 
 pub use guidelines::Breach;
+pub(crate) use program::Program;
 
 use crate::{Criteria, Error, Result};
 
@@ -26,22 +28,38 @@ const OUTPUT: OutputKind = OutputKind::new("a report of collsel's", page::is_rep
 /// The report's name in a tuning folder.
 const FILE_NAME: &str = "report.html";
 
-/// Writes the report on some measurement files and a profile, and returns the warnings.
+/// Writes the report on some measurement files, traces and comparisons and a profile, and returns the warnings.
 ///
 /// `profile` is a file, or the folder that tuning wrote. Without one, the rules are fitted.
-pub fn report(
-    measurements: &[PathBuf],
-    profile: Option<&Path>,
-    output: &Path,
-) -> Result<Vec<String>> {
+pub fn report(files: &[PathBuf], profile: Option<&Path>, output: &Path) -> Result<Vec<String>> {
     OUTPUT.check(output)?;
     let profile = profile.map(Profile::file);
     let profile = profile.map(Profile::load).transpose().map_err(collsel::Error::from)?;
-    let records = Records::read_some(measurements)?;
-    let given = |profile| Ok(Fitted { profile, warnings: records.warnings.clone() });
-    let Fitted { profile, warnings } =
-        profile.map_or_else(|| Fitted::of(&records, measurements, Criteria::default()), given)?;
-    OUTPUT.replace(output, html(&records, &profile))?;
+    let (mut measurements, mut program) = (Vec::new(), Program::default());
+    for file in files {
+        match FileKind::of(file) {
+            FileKind::Measurements => measurements.push(file.clone()),
+            FileKind::Trace => program.traced.extend(read_trace(file)?),
+            FileKind::Comparison => {
+                program.compared.push((file.display().to_string(), read_comparison(file)?))
+            }
+        }
+    }
+    let is_of_a_program = program.is_known();
+    let records = if is_of_a_program {
+        Records::read(&measurements)?
+    } else {
+        Records::read_some(&measurements)?
+    };
+    let Fitted { profile, warnings } = match profile {
+        None if !records.launches.is_empty() => {
+            Fitted::of(&records, &measurements, Criteria::default())?
+        }
+        profile => {
+            Fitted { profile: profile.unwrap_or_default(), warnings: records.warnings.clone() }
+        }
+    };
+    OUTPUT.replace(output, html(&records, &profile, &program))?;
     Ok(warnings)
 }
 
@@ -55,17 +73,18 @@ pub(crate) fn check_beside(folder: &Folder) -> Result<()> {
 pub(crate) fn write_beside(
     folder: &Folder,
     profile: &Profile,
+    program: &Program,
 ) -> Result<(Vec<String>, Vec<Breach>)> {
     let path = folder.profile_path();
     let no_report =
         |error| Error::Failed(format!("wrote {}, but no report: {error}", path.display()));
     let Some(records) = folder.records().map_err(no_report)? else { return Ok(Default::default()) };
-    OUTPUT.replace(&path.with_file_name(FILE_NAME), html(&records, profile))?;
+    OUTPUT.replace(&path.with_file_name(FILE_NAME), html(&records, profile, program))?;
     let breaches = guidelines::breaches(&records, |launch| launch.name == folder.launch);
     Ok((records.warnings, breaches))
 }
 
 /// The whole page. It refers to nothing outside itself, and has no script.
-fn html(records: &Records, profile: &Profile) -> String {
-    page::page(&panel::panels(records, profile), records, profile).into_string()
+fn html(records: &Records, profile: &Profile, program: &Program) -> String {
+    page::page(&panel::panels(records, profile), records, profile, program).into_string()
 }

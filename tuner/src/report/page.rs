@@ -11,6 +11,7 @@ use super::guidelines::breaches;
 use super::map::{gains, winners};
 use super::panel::{MAX_PANELS, Panel};
 use super::plot::{count, plot};
+use super::program::Program;
 use collsel_records::Records;
 
 const STYLE: &str = include_str!("page.css");
@@ -27,7 +28,12 @@ pub(super) fn is_report(text: &str) -> bool {
     text.trim_start().starts_with('<') && title.trim_start().starts_with(TITLE)
 }
 
-pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Markup {
+pub(super) fn page(
+    panels: &[Panel],
+    records: &Records,
+    profile: &Profile,
+    program: &Program,
+) -> Markup {
     let (panels, surplus) = panels.split_at(panels.len().min(MAX_PANELS));
     let devices: IndexSet<_> =
         records.launches.iter().filter_map(|it| it.device.as_deref()).collect();
@@ -59,24 +65,27 @@ pub(super) fn page(panels: &[Panel], records: &Records, profile: &Profile) -> Ma
                         "Only the first " (MAX_PANELS) " pairs of collective and layout are shown."
                     }
                 }
-                h2 { "Gains over native" }
-                (gains(panels))
-                h2 { "Winners by layout and size" }
-                (winners(panels))
-                h2 { "Time against size" }
-                p .note {
-                    "Both axes are logarithmic, and size is one rank’s block. Yellow bands are \
-                     the intervals in which crossovers lie. Point at a grey line for its name, or \
-                     at a dot for its time. Algorithms are placed by their ratios within a visit, \
-                     at the level of a typical visit. Where the cores were at times near each \
-                     other and at times far apart, a plot shows the commoner state."
+                (program.section(records, profile))
+                @if !(panels.is_empty() && program.is_known()) {
+                    h2 { "Gains over native" }
+                    (gains(panels, !program.is_known()))
+                    h2 { "Winners by layout and size" }
+                    (winners(panels))
+                    h2 { "Time against size" }
+                    p .note {
+                        "Both axes are logarithmic, and size is one rank’s block. Yellow bands are \
+                         the intervals in which crossovers lie. Point at a grey line for its name, or \
+                         at a dot for its time. Algorithms are placed by their ratios within a visit, \
+                         at the level of a typical visit. Where the cores were at times near each \
+                         other and at times far apart, a plot shows the commoner state."
+                    }
+                    // A plot has a line to itself, so that `grep` can cut it out.
+                    div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }
+                    h2 { "The library against itself" }
+                    (guidelines(records))
+                    h2 { "Sizes without samples" }
+                    (gaps(panels, surplus.first(), profile))
                 }
-                // A plot has a line to itself, so that `grep` can cut it out.
-                div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }
-                h2 { "The library against itself" }
-                (guidelines(records))
-                h2 { "Sizes without samples" }
-                (gaps(panels, surplus.first(), profile))
                 h2 { "Machine and command" }
                 (facts(records, profile, &devices))
             }

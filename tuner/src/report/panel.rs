@@ -142,6 +142,14 @@ impl std::fmt::Display for Gain {
     }
 }
 
+/// What the profile runs for a call, if it has a rule.
+pub(super) fn rule_at(profile: &Profile, shape: Shape, cell: crate::Cell) -> Option<&Name> {
+    spans(profile, cell.collective, shape)
+        .into_iter()
+        .find(|it| it.bytes.contains(&cell.bytes))
+        .map(|it| it.algorithm)
+}
+
 /// The rules that a communicator of this shape gets: its nearest layout's, over the general ones.
 fn spans(profile: &Profile, collective: Collective, shape: Shape) -> Vec<Span<'_>> {
     let layout = profile.nearest(shape);

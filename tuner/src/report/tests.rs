@@ -17,6 +17,10 @@ fn samples(visits: &[(usize, &str, &str)]) -> Records {
     read(&text)
 }
 
+fn html(records: &Records, profile: &Profile) -> String {
+    super::html(records, profile, &Program::default())
+}
+
 fn read(text: &str) -> Records {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
@@ -172,6 +176,43 @@ fn a_folders_other_files_are_spared_and_unreadable_samples_cost_only_the_report(
     assert!(check_beside(&opened).unwrap_err().is_bad_input());
     let file = folder.path().join("measurements.csv");
     std::fs::write(&file, std::fs::read_to_string(&file).unwrap() + "a note\n").unwrap();
-    let error = write_beside(&opened, &Profile::default()).unwrap_err().to_string();
+    let error =
+        write_beside(&opened, &Profile::default(), &Program::default()).unwrap_err().to_string();
     assert!(error.contains("profile.yaml, but no report") && error.contains("csv:2:"), "{error}");
+}
+
+#[test]
+fn a_programs_own_figure_leads() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str, text: &str| {
+        std::fs::write(folder.path().join(name), text).unwrap();
+        folder.path().join(name)
+    };
+    let rows = (0..4).map(|it| {
+        format!("bcast,4,2,64,native,8,{it},racing\nbcast,4,2,64,binomial,2,{it},racing\n")
+    });
+    let samples = file("samples.csv", &rows.fold(HEADER.to_owned(), |all, row| all + &row));
+    let rules =
+        file("p.yaml", "version: 1\nlayouts: [{nodes: 4, ranks_per_node: 2, bcast: binomial}]");
+    // The broadcasts work for 800 us of their 2000, and a quarter of that stays.
+    let columns = "collective,nodes,ranks_per_node,bytes,algorithm,calls";
+    let trace = file(
+        "t.csv",
+        &format!(
+            "{columns},time_us,mean_us\nbcast,4,2,72,native,100,10,2000\niscan,4,2,8,native,1,18000,\n"
+        ),
+    );
+    let gain = file(
+        "g.csv",
+        &format!("{columns},tuned_us,native_us,share\nbcast,4,2,72,binomial,100,1,4,0.4\n"),
+    );
+    let page = |files: &[PathBuf]| {
+        report(files, Some(&rules), &folder.path().join("r.html")).unwrap();
+        std::fs::read_to_string(folder.path().join("r.html")).unwrap()
+    };
+    let traced = page(&[samples, trace.clone()]);
+    assert!(traced.find("id=\"program\">3% ").unwrap() < traced.find("id=\"overall\"").unwrap());
+    let compared = page(&[gain, trace]);
+    assert!(compared.contains("class=\"job\">1.429x<") && compared.contains("are 4.00x as fast"));
+    assert!(compared.contains("0.020 s") && !compared.contains("Gains over native"));
 }

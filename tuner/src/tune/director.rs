@@ -172,7 +172,13 @@ impl Director {
             }
         }
         let profile = self.save()?;
-        let (warnings, breaches) = report::write_beside(&self.folder, &profile)?;
+        let (gain, confidence) =
+            (|shape, cell| self.gains.get(&(shape, cell)).copied(), self.tune.criteria.confidence);
+        self.tuned.prediction =
+            self.plan.workload.as_ref().map(|workload| workload.predict(gain, confidence));
+        let (traced, prediction) = (std::mem::take(&mut self.plan.traced), self.tuned.prediction);
+        let program = report::Program { traced, prediction, ..Default::default() };
+        let (warnings, breaches) = report::write_beside(&self.folder, &profile, &program)?;
         self.tuned.warnings.extend(warnings);
         self.tuned.breaches = breaches;
         Ok(None)
@@ -273,10 +279,6 @@ impl Director {
     }
 
     pub fn into_tuned(mut self) -> Tuned {
-        let (gain, confidence) =
-            (|shape, cell| self.gains.get(&(shape, cell)).copied(), self.tune.criteria.confidence);
-        self.tuned.prediction =
-            self.plan.workload.map(|workload| workload.predict(gain, confidence));
         self.tuned.omissions.retain(|(.., cells)| !cells.is_empty());
         self.tuned
     }

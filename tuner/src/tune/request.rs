@@ -20,8 +20,8 @@ pub struct Tune {
     pub sizes: Option<Sizes>,
     /// The layouts; if empty, the job's and some smaller ones, or the workload's.
     pub layouts: Vec<Shape>,
-    /// A `COLLSEL_TRACE` file, whose calls are measured instead of a grid.
-    pub workload: Option<PathBuf>,
+    /// `COLLSEL_TRACE` files, whose calls are measured instead of a grid.
+    pub workload: Vec<PathBuf>,
     /// What is never run.
     pub exclusions: Exclusions,
     /// The most memory for one rank's calls; by default, a share of the node's.

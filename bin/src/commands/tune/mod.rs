@@ -40,9 +40,9 @@ pub struct Args {
     /// The most time to take, everything included
     #[arg(long, value_name = "TIME", default_value = "45s", allow_hyphen_values = true)]
     budget: Budget,
-    /// Spend the budget where this COLLSEL_TRACE file spent its time, and predict the saving
-    #[arg(long, value_name = "TRACE")]
-    workload: Option<PathBuf>,
+    /// Spend the budget where these COLLSEL_TRACE files spent their time, and predict the saving
+    #[arg(long, value_name = "TRACE", num_args = 1..)]
+    workload: Vec<PathBuf>,
     /// Go on with the folder's last run, without the candidates that hung or crashed
     #[arg(long)]
     resume: bool,

@@ -23,7 +23,12 @@ impl Communicator {
         library: impl FnOnce(Reason),
     ) -> Result<()> {
         // SAFETY: the same contract.
-        unsafe { AbiCall::run(call, &self.endpoint, library) }
+        unsafe {
+            match self.endpoint.is_steered() {
+                true => self.run_steered(call, Memory::Host, library),
+                false => AbiCall::run(call, &self.endpoint, library),
+            }
+        }
     }
 
     /// The same, for buffers that only the library may touch.
@@ -32,7 +37,34 @@ impl Communicator {
     /// As for that.
     pub unsafe fn run_staged(&self, call: &AbiCall, library: impl FnOnce(Reason)) -> Result<()> {
         // SAFETY: the same contract.
-        unsafe { call.run_in(&self.endpoint, Memory::Any, library) }
+        unsafe {
+            match self.endpoint.is_steered() {
+                true => self.run_steered(|| *call, Memory::Any, library),
+                false => call.run_in(&self.endpoint, Memory::Any, library),
+            }
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn run_steered(
+        &self,
+        call: impl Fn() -> AbiCall + Copy,
+        memory: Memory,
+        library: impl FnOnce(Reason),
+    ) -> Result<()> {
+        self.endpoint.steer(call().collective, |timed| {
+            let library = |reason| {
+                let mut library = Some(library);
+                timed(&mut || library.take().into_iter().for_each(|library| library(reason)));
+            };
+            // SAFETY: the contract of the two above.
+            unsafe {
+                match memory {
+                    Memory::Host => AbiCall::run(call, &self.endpoint, library),
+                    Memory::Any => call().run_in(&self.endpoint, memory, library),
+                }
+            }
+        })
     }
 
     /// Starts `call` and gives its request, or else calls `library`, which is to start it.

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use collsel_profiles::{Occupant, OutputKind};
 
-use super::{Row, Totals, add, locked, name};
+use super::{Class, Row, Totals, add, locked, name, octave};
 
-const COLUMNS: [&str; 7] =
-    ["collective", "nodes", "ranks_per_node", "bytes", "algorithm", "calls", "time_us"];
+const COLUMNS: [&str; 8] =
+    ["collective", "nodes", "ranks_per_node", "bytes", "algorithm", "calls", "time_us", "mean_us"];
 
 const OUTPUT: OutputKind = OutputKind::new("a trace", is_trace);
 
@@ -23,6 +24,8 @@ pub struct TraceFile {
     /// Whether what is written is added to what was, so that only the last version is of use.
     is_stream: bool,
     rows: BTreeMap<Row, Totals>,
+    /// The mean over the ranks of the time in each class, once a runtime has ended.
+    means: BTreeMap<Class, Duration>,
     /// Whether the file lacks something.
     is_stale: bool,
     /// The last warning, which is not repeated.
@@ -48,6 +51,10 @@ impl TraceFile {
         self.is_stale = true;
     }
 
+    pub fn add_to_means(&mut self, parts: Vec<(Class, Duration)>) {
+        parts.into_iter().for_each(|(class, time)| *self.means.entry(class).or_default() += time);
+    }
+
     /// Writes the file if it is due, or warns. A stream waits until the runtime `has_ended`.
     pub fn update(&mut self, has_ended: bool) {
         if !self.is_stale || self.is_stream && !has_ended {
@@ -59,7 +66,7 @@ impl TraceFile {
         }
     }
 
-    pub fn warn(&mut self, message: impl std::fmt::Display) {
+    fn warn(&mut self, message: impl std::fmt::Display) {
         let warning = format!("collsel: warning: COLLSEL_TRACE: {message}\n");
         if warning != self.warning {
             // With stderr gone there is nowhere left to complain.
@@ -71,22 +78,35 @@ impl TraceFile {
     fn text(&self) -> csv::Result<Vec<u8>> {
         let mut text = csv::Writer::from_writer(Vec::new());
         text.write_record(COLUMNS)?;
+        let class = |(name, nodes, ranks, bytes, _): &Row| {
+            Some((name.clone(), *nodes, *ranks, octave(name.parse().ok()?, *bytes)))
+        };
+        let mut totals_ns = BTreeMap::<_, u128>::new();
+        self.rows.iter().for_each(|(row, totals)| {
+            *totals_ns.entry(class(row)).or_default() += totals.1.as_nanos()
+        });
+        // In whole numbers, since the program may have floating-point exceptions trapped.
+        let microseconds = |ns: u128| format!("{}.{:03}", ns / 1000, ns % 1000);
         for (row, (calls, time)) in &self.rows {
-            // In whole numbers, since the program may have floating-point exceptions trapped.
-            let time_us = format!("{}.{:03}", time.as_micros(), time.subsec_nanos() % 1000);
-            text.serialize((row, calls, time_us))?;
+            // The rows of a class share its mean as they share rank 0's time.
+            let mean = class(row).and_then(|class| self.means.get(&class));
+            let mean_ns =
+                mean.map(|mean| mean.as_nanos() * time.as_nanos() / totals_ns[&class(row)].max(1));
+            text.serialize((row, calls, microseconds(time.as_nanos()), mean_ns.map(microseconds)))?;
         }
         Ok(text.into_inner().map_err(|error| error.into_error())?)
     }
 }
 
-/// Whether the header has a trace's columns and no others, however a spreadsheet has saved it.
+/// Whether the header has a trace's columns, with the last or without, and no others, however a spreadsheet has saved it.
 fn is_trace(text: &str) -> bool {
     let mut lines = text.split(['\n', '\r']).map(|line| line.trim_matches([' ', ',', '"']));
     let header = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
     let spell = |name: &str| name.trim_matches([' ', '"']).to_lowercase().replace([' ', '-'], "_");
     let names: BTreeSet<_> = header.split([',', ';', '\t']).map(spell).collect();
-    names == COLUMNS.map(String::from).into()
+    [&COLUMNS[..], &COLUMNS[..COLUMNS.len() - 1]]
+        .iter()
+        .any(|columns| names == columns.iter().map(|&it| it.into()).collect())
 }
 
 #[cfg(test)]
@@ -97,7 +117,7 @@ mod tests {
     fn a_trace_is_known_by_its_columns() {
         let header = COLUMNS.join(",");
         let saved = format!("# run 1\r\n\"{}\"\r\n", COLUMNS.join("\", \"").to_uppercase());
-        assert!(is_trace(&header) && is_trace(&saved));
+        assert!(is_trace(&header) && is_trace(&header.replace(",mean_us", "")) && is_trace(&saved));
         assert!(!is_trace(&header.replace("calls,", "")));
         assert!(!is_trace(&format!("{header},launch")));
         assert!(!is_trace(&format!("The program's output\n{header}")));

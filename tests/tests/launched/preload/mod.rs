@@ -10,6 +10,7 @@ mod requests;
 mod rollout;
 mod selection;
 mod site;
+mod steering;
 mod surroundings;
 
 use std::collections::BTreeSet;
