@@ -99,12 +99,21 @@ impl Table {
         steps as u32 + scratch_steps(bytes).0
     }
 
-    /// The sizes above 0 at which some rule starts, in order; none if an algorithm is forced.
+    /// The sizes above 0 at which the strongest rule comes to name another algorithm, in order; none if an algorithm is forced.
     pub fn thresholds(&self, collective: Collective) -> impl Iterator<Item = usize> + use<> {
         let column = &self.columns[collective as usize];
         let is_forced = column.code.is_some() || column.environment.is_some();
         let starts = column.lists.iter().flatten().map(|entry| entry.from_bytes);
-        BTreeSet::from_iter(starts.filter(|&bytes| bytes > 0 && !is_forced)).into_iter()
+        let named = |bytes| {
+            column
+                .lists
+                .iter()
+                .find_map(|list| list.iter().rfind(|it| it.from_bytes <= bytes)?.algorithm.as_ref())
+        };
+        BTreeSet::from_iter(
+            starts.filter(|&bytes| bytes > 0 && !is_forced && named(bytes) != named(bytes - 1)),
+        )
+        .into_iter()
     }
 
     /// Whether the strongest rule at every size is `native`.

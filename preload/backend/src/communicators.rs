@@ -218,12 +218,11 @@ impl Communicators {
 
     #[inline(always)]
     unsafe fn entry(&self, comm: MPI_Comm) -> Result<&Entry, Passed> {
-        // SAFETY: the caller's communicator is live or null.
         if key(comm) == self.world_key {
-            Ok(&self.world)
-        } else {
-            unsafe { self.other_entry(comm) }
+            return Ok(&self.world);
         }
+        // SAFETY: the caller's communicator is live or null.
+        unsafe { self.other_entry(comm) }
     }
 
     unsafe fn other_entry(&self, comm: MPI_Comm) -> Result<&Entry, Passed> {

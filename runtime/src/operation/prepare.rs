@@ -239,6 +239,7 @@ impl Endpoint {
         } else {
             Method::Direct(plan(&algorithm, &problem, terms, group, transports))
         };
+        self.steering.iter().for_each(|steering| steering.note_plan());
         let lengths =
             [call.description.input, call.description.output].map(|length| length.unwrap_or(0));
         Prepared {

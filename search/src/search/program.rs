@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::lineup::front_runners;
-use super::{Goal, MOST_VISITS, Question, Search};
+use super::{MOST_VISITS, Search};
 use crate::model::Pick;
 use crate::{Candidate, Cell, Habit, Observation, Race, Samples, Stage, TimedCandidate, Visit};
 
@@ -15,8 +15,8 @@ impl Search {
         cell: Cell,
         allowance: Duration,
     ) -> Option<(Stage, Visit, bool)> {
-        self.task.goals.entry(cell).or_insert_with(Goal::default);
-        if self.questions.entry(cell).or_insert_with(Question::default).waiting.is_none() {
+        self.task.goals.entry(cell).or_default();
+        if self.questions.entry(cell).or_default().waiting.is_none() {
             self.standings.space.prepare(cell);
         }
         let racing = self.heat(cell, 0.0).map(|it| (Stage::Racing, it, false));

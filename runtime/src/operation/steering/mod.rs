@@ -65,6 +65,8 @@ pub(super) struct Steering {
     is_native: Cell<bool>,
     /// A bit for each collective whose calls are timed now.
     timed: Cell<u32>,
+    /// When the last plan was made.
+    planned_ns: Cell<i64>,
     trials: RefCell<Vec<Trial>>,
     alternation: RefCell<Option<Alternation>>,
 }
@@ -166,6 +168,11 @@ impl Steering {
         if self.is_native.get() { rules_id + 1 } else { self.id.get().unwrap_or(rules_id) }
     }
 
+    /// For when a plan has been made.
+    pub fn note_plan(&self) {
+        self.planned_ns.set(now_ns());
+    }
+
     /// For when the rules have changed.
     pub fn forget_plans(&self) {
         self.id.set(self.id.get().map(|_| new_id()));
@@ -210,7 +217,11 @@ impl Endpoint {
             Some(alternation) => {
                 alternation.count(self, steering, (collective, bytes), span, native.get().is_some())
             }
-            None => learn::count(self, steering, (collective, bytes), span),
+            None => {
+                // Switching makes a program plan its calls again, which it would otherwise do once.
+                let entry_ns = span.entry_ns.max(steering.planned_ns.get());
+                learn::count(self, steering, (collective, bytes), Span { entry_ns, ..span })
+            }
         }
     }
 

@@ -119,8 +119,7 @@ fn the_conformance_programs_pass_under_both() {
     let [collectives, threads, requests, constructors] =
         ["collectives.c", "threads.c", "requests.c", "constructors.c"]
             .map(|it| bench.compile(it, &["-pthread", "-fopenmp"]));
-    let (program, scratch, counts) =
-        (steered(&bench), bench.path("file"), vec!["1001"; 12].join(","));
+    let (program, scratch, counts) = (steered(&bench), bench.path("file"), ["1001"; 12].join(","));
     let served = if super::is_open_mpi() { "served" } else { "passed-on" };
     let programs = [
         &[&*collectives, &counts][..],
