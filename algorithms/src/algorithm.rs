@@ -71,12 +71,13 @@ impl Algorithm {
 
     /// Its one spelling.
     pub fn name(&self) -> Name {
-        let Transport { copy, fragment_bytes } = self.transport;
+        let Transport { copy, fragment_bytes, protocol } = self.transport;
         let changed = self.arguments.iter().filter(|(p, value)| *value != p.default_value());
         changed
             .map(|(parameter, value)| (parameter.name, value.name()))
             .chain(copy.map(|mode| ("copy", Name::word(mode))))
             .chain(fragment_bytes.map(|bytes| ("fragment", Name::word(Bytes(bytes)))))
+            .chain(protocol.map(|protocol| ("network_protocol", Name::word(protocol))))
             .fold(Name::word(self.entry().name), |name, (key, value)| name.with(key, value))
     }
 
@@ -166,6 +167,9 @@ impl Algorithm {
             ("copy", _) => {
                 self.transport.copy = Some(text.parse().map_err(|e| bad(format!("{e}")))?);
             }
+            ("network_protocol", _) => {
+                self.transport.protocol = Some(text.parse().map_err(|e| bad(format!("{e}")))?);
+            }
             ("fragment", _) => {
                 let Bytes(bytes) = text.parse().map_err(|e| bad(format!("{e}")))?;
                 let least = Transport::MIN_FRAGMENT_BYTES;
@@ -176,7 +180,7 @@ impl Algorithm {
             }
             _ => {
                 let known = parameters.iter().map(|parameter| parameter.name);
-                let remedy = remedy(key, known.chain(["copy", "fragment"]));
+                let remedy = remedy(key, known.chain(["copy", "fragment", "network_protocol"]));
                 return Err(NameError(format!("{name} has no parameter {key:?}; {remedy}")));
             }
         }

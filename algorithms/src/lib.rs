@@ -61,7 +61,7 @@ pub use problem::{Block, Extent, Problem};
 pub use schedule::Schedule;
 pub use situation::{Operation, Restrictions, Situation, Unfit};
 pub use suggest::{UnknownWord, suggest};
-pub use transport::{CopyMode, Transport};
+pub use transport::{CopyMode, Protocol, Transport};
 
 /// A process's position in a communicator, from 0.
 pub type Rank = usize;

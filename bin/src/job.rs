@@ -63,7 +63,8 @@ pub fn command_line() -> String {
 
 /// The tuned communicator, with the profile that `--profile` names, if any.
 pub fn communicator(world: &SimpleCommunicator, profile: Option<&Path>) -> Outcome<Communicator> {
-    let options = profile.into_iter().fold(Options::new(), |options, path| options.profile(path));
+    let options =
+        profile.into_iter().fold(Options::new().one_sided(), |options, path| options.profile(path));
     Ok(Communicator::with_options(world, options)?)
 }
 

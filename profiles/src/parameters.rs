@@ -1,10 +1,10 @@
 //! Every parameter, declared once. The variables, `collsel params`, docs/parameters.md and the
 //! JSON Schema follow.
 
-use collsel_algorithms::{Collective, CopyMode};
+use collsel_algorithms::{Collective, CopyMode, Protocol};
 
 use crate::groups::Groups;
-use crate::values::{Count, Domain, Kind, Mode, Size, Switch, UNLIMITED};
+use crate::values::{Count, Cpus, Domain, Kind, Size, Switch, UNLIMITED, Words};
 use crate::yaml::normalize;
 use crate::{Error, NodeGroups};
 
@@ -94,7 +94,7 @@ parameters! {
     unmatched_bytes: usize = 256 * KIB, Size(0..=UNLIMITED);
     /// Who has the kernel copy a large message: the receiver (`get`), the sender (`put`) or both
     /// (`split`). With `packets`, nobody does unless an algorithm's name asks for it.
-    single_copy: CopyMode = CopyMode::Get, Mode;
+    single_copy: CopyMode = CopyMode::Get, Words(&CopyMode::ALL);
     /// Messages from this size are copied once, by the kernel.
     single_copy_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
     /// The most single-copy transfers in flight per rank.
@@ -102,6 +102,16 @@ parameters! {
     /// Messages from this size that lie in a buffer from `Communicator::allocate` or `MPI_Alloc_mem`
     /// are read there by a near receiver, in place of packets or the kernel's copy.
     direct_read_bytes: usize = 128 * KIB, Size(1..=UNLIMITED);
+    /// Who moves a long message between nodes: both ends (`send`), or by MPI's one-sided calls the
+    /// receiver (`get`) or the sender (`put`).
+    network_protocol: Protocol = Protocol::Send, Words(&Protocol::ALL);
+    /// Shorter messages go by `send` under any protocol, but for those of gatherv, scatterv, alltoallv
+    /// and alltoallw. With `unlimited`, one-sided calls are not even set up.
+    one_sided_bytes: usize = 16 * KIB, Size(1..=UNLIMITED);
+    /// The most one-sided transfers that a rank has in flight. Others wait their turn.
+    one_sided_transfers: usize = 8, Count(1..=UNLIMITED);
+    /// The most buffers that a rank opens to one-sided transfers at once. Others go by `send`.
+    one_sided_regions: usize = 16, Count(1..=UNLIMITED);
     /// The longest MPI message. Longer ones are split, and rule out `native`.
     max_message_bytes: usize = GIB, Size(1..=2 * GIB - 1);
     /// How much of a buffer with gaps one round of an algorithm packs for other nodes. The MPI
@@ -115,6 +125,14 @@ parameters! {
     /// MPI is polled once in this many calls, so that the program's own messages move even if no
     /// call has to wait.
     poll_calls: usize = 64, Count(1..=UNLIMITED);
+    /// Each rank has a thread that moves its nonblocking calls while the program computes.
+    progress_thread: bool = false, Switch;
+    /// Spare CPUs for those threads, which a node's ranks take in turn. With none, a thread shares its
+    /// rank's.
+    progress_cpus: Vec<usize> = Vec::new(), Cpus;
+    /// Microseconds that a progress thread without a spare CPU sleeps when nothing has moved. In a long
+    /// wait it sleeps for an eighth of that, up to a millisecond.
+    progress_pause_us: usize = 100, Count(1..=1_000_000);
     /// Ranks wait for each other before the runtime is torn down.
     teardown_barrier: bool = true, Switch;
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use collsel_algorithms::{Collective, CopyMode, Shape};
+use collsel_algorithms::{Collective, CopyMode, Protocol, Shape, Transport};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Document;
@@ -73,6 +73,11 @@ impl Stack {
         let variables = environment.into_iter().filter(|(name, _)| overrides.reads(name));
         let Environment { profile, trace, learn, demands, mut warnings } =
             Environment::read(variables)?;
+        if let (Some(Experiment::Compare(_)), Some(_)) = (&overrides.experiment, &learn) {
+            return Err(Error::new(
+                "COLLSEL_LEARN and COLLSEL_COMPARE are both set; learn in one run, and compare in the next",
+            ));
+        }
         let (mut experiment, mut learnt) =
             (overrides.experiment.clone().or(learn.map(Experiment::Learn)), None);
         if let Some(Experiment::Learn(path) | Experiment::Compare(path)) = &mut experiment {
@@ -189,6 +194,11 @@ impl Stack {
         parameters
     }
 
+    /// The parameters that the environment sets, and then those that the program does.
+    pub fn given_parameters(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.environment.settings.iter().chain(self.code.settings.iter())
+    }
+
     /// Whether the program or the environment forces some algorithm.
     pub fn forces_algorithms(&self) -> bool {
         !(self.code.forced.is_empty() && self.environment.forced.is_empty())
@@ -198,13 +208,24 @@ impl Stack {
     /// this shape.
     pub fn asks_for_single_copy(&self, shape: Shape) -> bool {
         let Parameters { single_copy, single_copy_bytes, .. } = self.parameters(shape);
+        (self.transports(shape).filter_map(|transport| transport.copy))
+            .chain((single_copy_bytes != UNLIMITED).then_some(single_copy))
+            .any(|it| it != CopyMode::Packets)
+    }
+
+    /// Whether any of them has messages go between nodes by one-sided calls.
+    pub fn asks_for_one_sided(&self, shape: Shape) -> bool {
+        (self.transports(shape).filter_map(|transport| transport.protocol))
+            .chain([self.parameters(shape).network_protocol])
+            .any(|it| it != Protocol::Send)
+    }
+
+    /// The transport settings of every rule and forced algorithm.
+    fn transports(&self, shape: Shape) -> impl Iterator<Item = Transport> {
         let rules = self.documents(shape).flat_map(|(_, document)| document.rules());
         let forced = self.code.forced.values().chain(self.environment.forced.values()).cloned();
         let algorithms = rules.filter_map(|placed| placed.resolve().ok()).chain(forced);
-        let modes = algorithms.filter_map(|algorithm| algorithm.transport().copy);
-        modes
-            .chain((single_copy_bytes != UNLIMITED).then_some(single_copy))
-            .any(|it| it != CopyMode::Packets)
+        algorithms.map(|algorithm| algorithm.transport())
     }
 
     /// The rules for a communicator of this shape.

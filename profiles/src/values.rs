@@ -2,8 +2,9 @@
 
 use std::fmt;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
-use collsel_algorithms::{Bytes, CopyMode};
+use collsel_algorithms::Bytes;
 
 use crate::Error;
 use crate::yaml::normalize;
@@ -74,7 +75,8 @@ pub(crate) trait Kind {
 pub(crate) struct Size(pub RangeInclusive<usize>);
 pub(crate) struct Count(pub RangeInclusive<usize>);
 pub(crate) struct Switch;
-pub(crate) struct Mode;
+pub(crate) struct Words<T: 'static>(pub &'static [T]);
+pub(crate) struct Cpus;
 
 impl Kind for Size {
     type Value = usize;
@@ -132,18 +134,36 @@ impl Kind for Switch {
     }
 }
 
-impl Kind for Mode {
-    type Value = CopyMode;
+impl<T: FromStr + fmt::Display> Kind for Words<T> {
+    type Value = T;
 
-    fn parse(&self, text: &str) -> Option<CopyMode> {
+    fn parse(&self, text: &str) -> Option<T> {
         text.parse().ok()
     }
 
-    fn show(&self, mode: CopyMode) -> String {
-        mode.to_string()
+    fn show(&self, word: T) -> String {
+        word.to_string()
     }
 
     fn domain(&self) -> Domain {
-        Domain::Words(CopyMode::ALL.map(|mode| mode.to_string()).into())
+        Domain::Words(self.0.iter().map(T::to_string).collect())
+    }
+}
+
+impl Kind for Cpus {
+    type Value = Vec<usize>;
+
+    fn parse(&self, text: &str) -> Option<Vec<usize>> {
+        let none = text.eq_ignore_ascii_case("none").then(Vec::new);
+        none.or_else(|| collsel_system::cpus::list(text).map(Vec::from_iter))
+    }
+
+    fn show(&self, cpus: Vec<usize>) -> String {
+        let numbers = Vec::from_iter(cpus.iter().map(usize::to_string));
+        if cpus.is_empty() { "none".into() } else { numbers.join(",") }
+    }
+
+    fn domain(&self) -> Domain {
+        Domain::Text("the kernel's numbers of CPUs, such as 63 or 60-63,127, or none")
     }
 }

@@ -27,6 +27,12 @@ pub struct Counters {
     pub puts: u64,
     /// Single copies that waited because `single_copy_transfers` were in flight.
     pub deferred_copies: u64,
+    /// Messages that this rank fetched from another node by one-sided calls.
+    pub network_gets: u64,
+    /// Messages that it wrote into another node's memory.
+    pub network_puts: u64,
+    /// Those of both that waited because `one_sided_transfers` were in flight.
+    pub queued_transfers: u64,
     /// Messages that were read straight from another rank's [`SharedBuffer`](crate::SharedBuffer).
     pub direct_reads: u64,
     /// The shared buffers that this rank maps now: its own, and those of others that it has lately

@@ -54,6 +54,7 @@ mod counters;
 mod datatype;
 mod element;
 mod error;
+mod threads;
 
 pub use api::buffer::{InPlace, Input, Output, packed};
 pub use api::communicator::Communicator;

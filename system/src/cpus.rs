@@ -80,10 +80,11 @@ fn list_in(file: &Path) -> Option<Cpus> {
 }
 
 /// The CPUs of a list like `0-3,8`.
-fn list(text: &str) -> Option<Cpus> {
+pub fn list(text: &str) -> Option<BTreeSet<usize>> {
+    let number = |text: &str| text.trim().parse::<u16>().ok().map(usize::from);
     text.split(',').try_fold(Cpus::new(), |mut cpus, range| {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        cpus.extend(first.parse::<usize>().ok()?..=last.parse().ok()?);
+        cpus.extend(Some(number(first)?..=number(last)?).filter(|range| !range.is_empty())?);
         Some(cpus)
     })
 }

@@ -1,4 +1,4 @@
-//! What the launcher says of this process, for messages that come when MPI cannot be asked.
+//! What the launcher says of this process, for when MPI cannot be asked.
 
 use std::env::var_os;
 
@@ -22,4 +22,12 @@ pub fn is_first_rank() -> bool {
 /// Whether the launcher calls this process the first of its node, or says nothing of that.
 pub fn is_first_on_node() -> bool {
     RANK_ON_NODE.into_iter().find_map(var_os).is_none_or(|rank| rank == "0")
+}
+
+/// Whether the launcher says that all ranks are on this node.
+pub fn has_one_node() -> bool {
+    let counts =
+        [["OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_SIZE"], ["MPI_LOCALNRANKS", "PMI_SIZE"]];
+    let is_all = counts.into_iter().find_map(|[here, all]| Some(var_os(here)? == var_os(all)?));
+    is_all.unwrap_or_else(|| var_os("SLURM_STEP_NUM_NODES").is_some_and(|nodes| nodes == "1"))
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use collsel::algorithms::{Algorithm, Collective, CopyMode, Transport, catalog};
+use collsel::algorithms::{Algorithm, Collective, CopyMode, Protocol, Transport, catalog};
 use collsel::{Communicator, Options};
 use fastrand::Rng;
 
@@ -11,7 +11,7 @@ use crate::exercise::{Exercise, Started};
 const MOST_COMMUNICATORS: usize = 5;
 const MOST_IN_FLIGHT: usize = 20;
 
-const SETTINGS: [(&str, &[&str]); 20] = [
+const SETTINGS: [(&str, &[&str]); 25] = [
     ("swap_packets", &["true", "false"]),
     ("far_ns", &["0", "70", "1000000"]),
     ("streaming_bytes", &["0", "4k", "unlimited"]),
@@ -32,6 +32,11 @@ const SETTINGS: [(&str, &[&str]); 20] = [
     ("yield_us", &["200", "2000"]),
     ("teardown_barrier", &["true", "false"]),
     ("direct_read_bytes", &["1", "2k", "16k"]),
+    ("network_protocol", &["send", "get", "put"]),
+    ("one_sided_bytes", &["1", "1", "2k"]),
+    ("one_sided_transfers", &["1", "8"]),
+    ("one_sided_regions", &["1", "16", "16"]),
+    ("progress_thread", &["true", "false"]),
 ];
 
 /// The settings of the job with this seed.
@@ -40,7 +45,9 @@ pub fn options(seed: u64) -> Options {
     let set = |options: Options, (name, values): (&str, &[&str])| {
         options.parameter(name, values[random.usize(..values.len())])
     };
-    SETTINGS.into_iter().fold(Options::new().nonblocking().ignore_environment().quiet(), set)
+    SETTINGS
+        .into_iter()
+        .fold(Options::new().nonblocking().one_sided().ignore_environment().quiet(), set)
 }
 
 /// Collective: makes `calls` calls, and checks the result of each on every rank.
@@ -116,7 +123,8 @@ fn pick(
     };
     variants.retain(|algorithm| algorithm.fits(&situation).is_ok());
     let copy = CopyMode::ALL.get(random.usize(..2 * CopyMode::ALL.len())).copied();
-    let transport = Transport { copy, fragment_bytes: random.bool().then_some(1024) };
+    let protocol = Protocol::ALL.get(random.usize(..2 * Protocol::ALL.len())).copied();
+    let transport = Transport { copy, fragment_bytes: random.bool().then_some(1024), protocol };
     let algorithm = random.choice(variants).filter(|_| random.u8(..8) > 0)?;
     Some(algorithm.with_transport(transport))
 }

@@ -55,12 +55,16 @@ fn an_algorithm_has_one_spelling() {
     let resolved = algorithm(Bcast, typed);
     let spelling = "hierarchical(network=chain(segment=32KiB),segment=64KiB,copy=put)";
     assert_eq!(resolved.to_string(), spelling);
-    assert_eq!(resolved.transport(), Transport { copy: Some(CopyMode::Put), fragment_bytes: None });
+    assert_eq!(
+        resolved.transport(),
+        Transport { copy: Some(CopyMode::Put), ..Transport::default() }
+    );
 }
 
 #[test]
 fn every_variant_reads_back_from_its_name() {
-    let transport = Transport { copy: Some(CopyMode::Split), fragment_bytes: Some(4096) };
+    let transport =
+        Transport { copy: Some(CopyMode::Split), fragment_bytes: Some(4096), protocol: None };
     for collective in Collective::ALL {
         let mut all = catalog::variants(collective, &layout("4"));
         all.push(Algorithm::native(collective));

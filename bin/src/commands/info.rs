@@ -55,6 +55,9 @@ fn facts(comm: &Communicator) -> Table {
     table.row(["oversubscribed", if machine.oversubscribed { "yes" } else { "no" }]);
     table.row(["transport_inside_nodes", inside_nodes]);
     table.row(["transport_between_nodes", if shape.nodes > 1 { "MPI" } else { "none" }]);
+    if shape.nodes > 1 {
+        table.row(["network_protocols", if machine.one_sided { "send, get, put" } else { "send" }]);
+    }
     table.row(["profile", &stack.describe()]);
     table.row(["tuned_layout", &rules]);
     table

@@ -2,10 +2,10 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use collsel::abi::{COLLSEL_THREAD_MULTIPLE, handles, on_any_rank, with_stack};
+use collsel::abi::{COLLSEL_THREAD_MULTIPLE, handles, has_progress_hook, on_any_rank, with_stack};
 use collsel::mpi::ffi::MPI_Comm;
 use collsel::{Communicator, Error, Options, mpi_call};
-use collsel_system::{is_switched_on, say};
+use collsel_system::{is_switched_on, launcher, say};
 
 use crate::attribute::Attribute;
 use crate::communicators::Communicators;
@@ -22,7 +22,12 @@ type Arguments = *mut *mut *mut c_char;
 #[unsafe(export_name = "collsel_MPI_Init")]
 unsafe extern "C" fn init(count: *mut c_int, arguments: Arguments) -> c_int {
     // SAFETY: the arguments are the program's.
-    start(unsafe { mpi_call!(PMPI_Init(count, arguments)) })
+    start(unsafe {
+        match needs_threads() {
+            true => mpi_call!(PMPI_Init_thread(count, arguments, COLLSEL_THREAD_MULTIPLE, &mut 0)),
+            false => mpi_call!(PMPI_Init(count, arguments)),
+        }
+    })
 }
 
 #[unsafe(export_name = "collsel_MPI_Init_thread")]
@@ -32,8 +37,17 @@ unsafe extern "C" fn init_thread(
     required: c_int,
     provided: *mut c_int,
 ) -> c_int {
+    let required = if needs_threads() { COLLSEL_THREAD_MULTIPLE } else { required };
     // SAFETY: the arguments are the program's.
     start(unsafe { mpi_call!(PMPI_Init_thread(count, arguments, required, provided)) })
+}
+
+/// Whether a progress thread is asked for that may have to call MPI.
+fn needs_threads() -> bool {
+    is_switched_on("COLLSEL_PROGRESS_THREAD")
+        && !is_switched_on("COLLSEL_DISABLE")
+        && has_progress_hook()
+        && !launcher::has_one_node()
 }
 
 #[unsafe(export_name = "collsel_MPI_Finalize")]

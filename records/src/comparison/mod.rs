@@ -73,6 +73,8 @@ pub struct Tally {
     pub timed: Duration,
     /// The part of that before then.
     pub waited: Duration,
+    /// Whether several of its threads made calls, whose times may overlap.
+    pub has_threads: bool,
 }
 
 /// The calls of one row.

@@ -112,11 +112,17 @@ impl Verdict {
     pub fn lines(&self) -> Vec<String> {
         let (run_s, count) = (self.run_s(), self.ranks.len());
         let inside = self.over_ranks(|it| it.inside.div_duration_f64(it.run));
+        let ranks = if count == 1 { "one rank".into() } else { format!("{count} ranks") };
+        let summed = if self.has_threads() { ", summed over threads" } else { "" };
         let mut lines = vec![format!(
-            "{count} ranks ran for {run_s:.2} s, and spent {inside} of that in blocking collectives"
+            "{ranks} ran for {run_s:.2} s, and spent {inside} of that in blocking collectives{summed}"
         )];
         let Some([collectives, job]) = self.speedups() else {
-            lines.push("cannot tell whether collsel is faster: too few calls were compared; run for longer".into());
+            lines.push(
+                "cannot tell whether collsel is faster: too few calls were compared. That takes several \
+                 ranks, and about a hundred calls of one size that may go to the library"
+                    .into(),
+            );
             return lines;
         };
         let waited = self.over_ranks(|it| it.waited.div_duration_f64(it.timed));
@@ -124,7 +130,13 @@ impl Verdict {
         lines.push(format!(
             "waiting apart, the collectives' speed-up over the MPI library is {collectives}"
         ));
-        lines.push(format!("the whole job's speed-up, as that implies, is {job:.3}"));
+        lines.push(match self.has_threads() {
+            true => {
+                "the whole job's speed-up does not follow, since its threads' calls may overlap"
+                    .into()
+            }
+            false => format!("the whole job's speed-up, as that implies, is {job:.3}"),
+        });
         match collectives.interval() {
             Some([low, _]) if low > 1.0 => {}
             Some([_, high]) if high < 1.0 => lines.push(
@@ -138,7 +150,10 @@ impl Verdict {
             |row: &&Row| row.ratio().is_some_and(|it| it.lower(ROW_CONFIDENCE) > LEAST_LOSS);
         for row in self.rows.iter().filter(loses) {
             let speedup = row.ratio().expect("it loses").speedup(Criteria::default().confidence);
-            lines.push(format!("collsel is slower in {} on {}: {speedup}", row.cell, row.shape));
+            let Row { shape, cell: Cell { collective, bytes }, .. } = row;
+            lines.push(format!(
+                "collsel is slower in {collective} of {bytes} bytes on {shape}: {speedup}"
+            ));
         }
         lines
     }
@@ -170,7 +185,7 @@ impl Verdict {
                 number(ends.map(|it| it[1]), 3),
                 number(
                     means_s
-                        .filter(|_| row.groups() >= LEAST_GROUPS)
+                        .filter(|_| row.groups() >= LEAST_GROUPS && !self.has_threads())
                         .map(|it| weight * it[1] / native_run_s),
                     6,
                 ),
@@ -197,6 +212,10 @@ impl Verdict {
     fn elsewhere_s(&self) -> f64 {
         let [tuned, native] = self.totals_s(None);
         (self.run_s() - tuned.midpoint(native)).max(0.0)
+    }
+
+    fn has_threads(&self) -> bool {
+        self.ranks.iter().any(|it| it.has_threads)
     }
 
     fn run_s(&self) -> f64 {
@@ -279,7 +298,8 @@ mod tests {
             |gain, pairs, words: &str| verdict(1, gain, pairs).lines().join("\n").contains(words);
         assert!(says(1.0, 60, "cannot tell collsel") && says(2.0, 2, "too few calls"));
         assert!(
-            says(0.5, 60, "collsel is slower here") && says(0.5, 60, "slower in bcast 8 on 1x1")
+            says(0.5, 60, "collsel is slower here")
+                && says(0.5, 60, "slower in bcast of 8 bytes on 1x1")
         );
         assert!(
             !says(2.0, 60, "cannot") && !says(2.0, 60, "slower") && says(2.0, 60, "spent 50.0%")
@@ -290,6 +310,14 @@ mod tests {
             (collectives - 2.0).abs() < 0.15 && (job - 1.4).abs() < 0.05,
             "{collectives} {job}"
         );
+    }
+
+    #[test]
+    fn the_calls_of_several_threads_imply_nothing_for_the_job() {
+        let mut verdict = verdict(1, 2.0, 60);
+        verdict.ranks[0].has_threads = true;
+        let lines = verdict.lines().join("\n");
+        assert!(lines.contains("summed over threads") && !lines.contains("as that implies"));
     }
 
     #[test]

@@ -105,3 +105,21 @@ fn the_files_of_one_device_give_a_profile_for_it_under_their_parameters() {
     assert_eq!(profile.matches.mpi.as_deref(), Some("open*mpi*4.1.4"));
     assert!(warnings[0].contains("parameters are not known"), "{warnings:?}");
 }
+
+#[test]
+fn a_trace_is_not_taken_for_measurements() {
+    let trace =
+        "collective,nodes,ranks_per_node,bytes,algorithm,calls,time_us\nbcast,1,2,8,ring,3,9\n";
+    assert!(fitted(&[("a.csv", trace.into())]).unwrap_err().to_string().contains("is a trace"));
+}
+
+#[test]
+fn native_gets_no_rule_while_another_seems_faster() {
+    let visits = (1..).zip([30.0, 55.0]).map(|(visit, ring_us)| {
+        format!(
+            "bcast,4,1,64,native,60,{visit},racing\nbcast,4,1,64,ring,{ring_us},{visit},racing\n"
+        )
+    });
+    let text = HEADER.replace('\n', ",visit,stage\n") + &String::from_iter(visits);
+    assert_eq!(fitted(&[("a.csv", text)]).unwrap().profile.layouts, []);
+}

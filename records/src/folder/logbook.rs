@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use collsel_algorithms::Shape;
-use collsel_profiles::{Device, Measured, Settings};
+use collsel_profiles::{Device, Measured, Settings, Stack};
 use jiff::Timestamp;
 
-use super::{Folder, MEASUREMENTS, device, earlier};
+use super::{Folder, MEASUREMENTS, device, earlier, without_caps};
 use crate::{
     Candidate, Error, Finding, Habit, Observation, Records, Result, Samples, Stage, Visit,
 };
@@ -33,11 +33,12 @@ pub struct Logbook {
 }
 
 impl Logbook {
-    /// For a job on `device`, whose reductions may have to be `reproducible`.
-    pub fn new(path: &Path, device: &Device, measured: Measured, reproducible: bool) -> Self {
+    /// For a job on `device` that runs under `stack`.
+    pub fn new(path: &Path, device: &Device, measured: Measured, stack: &Stack) -> Self {
         let (now, host) =
             (Timestamp::now(), rustix::system::uname().nodename().to_string_lossy().into_owned());
-        let mut settings = Settings::default();
+        let mut settings = without_caps(stack.given_parameters());
+        let reproducible = stack.parameters(Shape { nodes: 1, ranks_per_node: 1 }).reproducible;
         reproducible.then(|| settings.set("reproducible", "true"));
         let measured = Measured {
             date: Some(now.strftime("%F").to_string()),
@@ -102,7 +103,10 @@ impl Logbook {
                 opened => break opened?,
             }
         };
-        (folder.needs_copy, folder.measurements.visits) = (false, self.visits);
+        // A profile that `tune` made is set aside once, when its record is about to be replaced.
+        folder.needs_copy &= folder.profile.measured.command != self.measured.command
+            && findings.values().any(|findings| !findings.is_empty());
+        folder.measurements.visits = self.visits;
         for (shape, stage, visit, samples) in self.pending.drain(..) {
             self.visits += 1;
             folder.add(shape, stage, &visit, &samples)?;

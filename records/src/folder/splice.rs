@@ -44,7 +44,8 @@ fn splice(old: &[Rule], finding: &Finding) -> Vec<Rule> {
             [at(end_bytes)].into_iter().chain(within(end_bytes.saturating_add(1)..usize::MAX)),
         );
     }
-    rules.dedup_by(|next, rule| next.algorithm == rule.algorithm);
+    // A speed-up holds only for the sizes at which it was measured.
+    rules.dedup_by(|next, rule| (&next.algorithm, next.speedup) == (&rule.algorithm, rule.speedup));
     rules
 }
 

@@ -11,7 +11,7 @@ use super::values::ALGORITHM;
 use super::{
     CONTROL, Conditions, DISTURBED, FIRST_COLUMNS, Journal, Launch, Records, Sample, VisitKey,
 };
-use crate::{Habit, Result, Stage};
+use crate::{Error, FileKind, Habit, Result, Stage};
 
 const FORMAT: Format = Format {
     what: "the measurements",
@@ -89,6 +89,16 @@ impl Intake {
     }
 
     fn read_file(&mut self, path: &Path) -> Result<()> {
+        let refuse = |what| Err(Error::BadInput(format!("{}: this is {what}", path.display())));
+        match FileKind::of(path) {
+            FileKind::Measurements => {}
+            FileKind::Trace => {
+                return refuse("a trace, not measurements; give it to `collsel tune --workload`");
+            }
+            FileKind::Comparison => {
+                return refuse("a comparison, not measurements; give it to `collsel report`");
+            }
+        }
         let (mut table, file_name) = (Table::open(path, &FORMAT)?, path.display().to_string());
         while table.advance()? {
             let is_control = table.text(STAGE)?.eq_ignore_ascii_case(CONTROL);

@@ -9,6 +9,7 @@ mod options;
 mod roster;
 
 use std::io;
+use std::time::Duration;
 
 use collsel_algorithms::Layout;
 use collsel_profiles::{Device, Parameters, Stack};
@@ -20,8 +21,8 @@ pub use options::Options;
 
 use crate::operation::trace::Trace;
 use crate::operation::{Endpoint, Experiment, Facts, Runtime, Settled};
-use crate::pmpi::library;
-use crate::progress::{Callers, Contexts, Engine, WaitPolicy};
+use crate::pmpi::{hook, library};
+use crate::progress::{Callers, Contexts, Engine, Helper, WaitPolicy};
 use crate::team::{Group, Members};
 use crate::transport::shm::{Geometry, Handshake, Member, SharedMemory};
 use crate::transport::{Network, Tag, Transports, decode, encode};
@@ -46,6 +47,8 @@ pub struct Machine {
     pub shared_memory: bool,
     /// Whether the kernel lets them copy from and to each other's memory.
     pub single_copy: bool,
+    /// Whether `get` and `put` have been set up between nodes, and work.
+    pub one_sided: bool,
     /// What is not as it was asked for, and why.
     pub warnings: Vec<String>,
 }
@@ -61,11 +64,14 @@ pub fn establish(
     let rank = network.rank();
     let handshake = Handshake::new(rank);
     let shared = network.share_on_node(bytemuck::bytes_of(&handshake.member).into());
-    let neighbours = shared.iter().map(|bytes| bytemuck::pod_read_unaligned(bytes)).collect();
+    let neighbours: Vec<Member> =
+        shared.iter().map(|bytes| bytemuck::pod_read_unaligned(bytes)).collect();
+    let local_rank = neighbours.iter().position(|it| it.rank == rank).expect("its own node");
     let report = Report {
         node: network.node(),
         hardware: Hardware::detect(),
         nonblocking: options.nonblocking,
+        one_sided: options.one_sided,
         lacks_threads: options.callers == Callers::Concurrent
             && has_mpi
             && !library::allows_threads(),
@@ -84,7 +90,7 @@ pub fn establish(
         })?;
 
     let layout = layout.unwrap_or_else(|| roster.layout());
-    let Roster { mut machine, stack, nonblocking, .. } = roster;
+    let Roster { mut machine, stack, nonblocking, one_sided, .. } = roster;
     let stack = Stack::decode(&stack)?;
     let parameters = stack.parameters(layout.shape());
     let group = Group { members: Members::all(layout.size()), layout, rank };
@@ -94,7 +100,7 @@ pub fn establish(
             share_memory(
                 &mut *network,
                 &handshake,
-                neighbours,
+                (neighbours, local_rank),
                 &parameters,
                 wants_single_copy,
                 &mut machine,
@@ -103,6 +109,25 @@ pub fn establish(
         .flatten();
     let lacks_memory = group.layout.shape().ranks_per_node > 1 && !machine.shared_memory;
     let stack = if lacks_memory { stack.without_shared_memory() } else { stack };
+    let shape = group.layout.shape();
+    let is_asked = stack.asks_for_one_sided(shape);
+    if has_mpi
+        && shape.nodes > 1
+        && (one_sided || is_asked)
+        && parameters.one_sided_bytes < usize::MAX
+    {
+        let opened = network.open_one_sided(&parameters);
+        machine.one_sided = opened.is_ok();
+        machine.warnings.extend(opened.err().filter(|_| is_asked).map(|why| {
+            let why = why.lines().next().unwrap_or_default();
+            format!("MPI's one-sided calls do not work here ({why}), so network_protocol is send")
+        }));
+    }
+    let is_local = shape.nodes == 1 && (machine.shared_memory || shape.ranks_per_node == 1);
+    // Without a hook, nonblocking calls in MPI's terms are the library's.
+    let helper = (parameters.progress_thread && (!options.has_abi || hook::is_offered()))
+        .then(|| start_helper(&mut *network, &parameters, local_rank, is_local, &mut machine))
+        .flatten();
     if rank == 0 && !options.quiet {
         stack
             .warnings()
@@ -114,11 +139,19 @@ pub fn establish(
     let mut contexts = Contexts::new(Tag::contexts(network.tag_upper_bound()));
     contexts.hold(0);
     let trace = stack.trace_name().map(|name| Trace::new(name, rank));
-    let Machine { device, binding, oversubscribed, one_host, shared_memory, single_copy, .. } =
-        machine.clone();
+    let Machine {
+        device,
+        binding,
+        oversubscribed,
+        one_host,
+        shared_memory,
+        single_copy,
+        one_sided,
+        ..
+    } = machine.clone();
     let experiment = Experiment::new(
         &stack,
-        Facts { device, binding, oversubscribed, one_host, shared_memory, single_copy },
+        Facts { device, binding, oversubscribed, one_host, shared_memory, single_copy, one_sided },
         rank,
     );
     let is_contended = machine.oversubscribed || has_mpi && library::was_told_to_yield();
@@ -128,12 +161,13 @@ pub fn establish(
         engine,
         callers: options.callers,
         policy,
+        nonblocking: nonblocking || helper.is_some(),
+        helper,
         world: group,
         stack,
         trace,
         experiment,
         has_abi: options.has_abi,
-        nonblocking,
     };
     Ok((Endpoint::first(Runtime::new(settled)), machine))
 }
@@ -142,13 +176,11 @@ pub fn establish(
 fn share_memory(
     network: &mut dyn Network,
     handshake: &Handshake,
-    members: Vec<Member>,
+    (members, index): (Vec<Member>, usize),
     parameters: &Parameters,
     wants_single_copy: bool,
     machine: &mut Machine,
 ) -> Option<SharedMemory> {
-    let rank = network.rank();
-    let index = members.iter().position(|member| member.rank == rank).expect("its own node");
     let (geometry, alone) = (Geometry::new(members.len(), parameters), members.len() == 1);
     let sent = match index {
         _ if alone => Ok(()),
@@ -178,6 +210,30 @@ fn share_memory(
         )),
     }
     Some(SharedMemory::new(segment?, members, index, parameters, machine.single_copy))
+}
+
+/// Collective: a progress thread on every rank, or on none. If the job `is_local`, it needs no MPI.
+fn start_helper(
+    network: &mut dyn Network,
+    parameters: &Parameters,
+    local_rank: usize,
+    is_local: bool,
+    machine: &mut Machine,
+) -> Option<Helper> {
+    let allows = network.comms().is_none() || library::allows_concurrent_threads();
+    let may_call_mpi = network.least(allows.into()) == 1;
+    let cpu = parameters.progress_cpus.iter().cycle().nth(local_rank).copied();
+    let pause = Duration::from_micros(parameters.progress_pause_us as u64);
+    let helper = agree(network, Helper::start(cpu, pause, may_call_mpi));
+    machine.warnings.extend(match &helper {
+        Err(why) => Some(format!("no progress thread ({why})")),
+        Ok(_) => (!may_call_mpi && !is_local).then(|| {
+            "the progress thread moves only calls within a node, since MPI does not give MPI_THREAD_MULTIPLE; ask \
+             for that level, or under the preload library give every rank COLLSEL_PROGRESS_THREAD=1"
+                .into()
+        }),
+    });
+    helper.ok()
 }
 
 /// Fails if the node's segment would take over half of what a control group has left. The program

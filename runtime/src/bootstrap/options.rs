@@ -30,6 +30,7 @@ pub struct Options {
     pub(crate) callers: Callers,
     pub(crate) quiet: bool,
     pub(crate) has_abi: bool,
+    pub(crate) one_sided: bool,
 }
 
 impl Options {
@@ -99,6 +100,12 @@ impl Options {
     /// `MPI_THREAD_MULTIPLE` if a thread also calls MPI itself.
     pub fn threads(self) -> Self {
         Self { callers: Callers::Concurrent, ..self.nonblocking() }
+    }
+
+    /// Sets up `get` and `put` between nodes, where they work, though no rule or parameter asks for them.
+    /// An algorithm that is [forced](crate::Communicator::force) later can then name them.
+    pub fn one_sided(self) -> Self {
+        Self { one_sided: true, ..self }
     }
 
     /// Lets any thread make calls, with no lock.

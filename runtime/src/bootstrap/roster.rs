@@ -18,6 +18,7 @@ pub struct Report {
     pub node: usize,
     pub hardware: Hardware,
     pub nonblocking: bool,
+    pub one_sided: bool,
     /// Whether it declared threads to an MPI library that does not allow them.
     pub lacks_threads: bool,
 }
@@ -28,6 +29,7 @@ pub struct Roster {
     pub machine: Machine,
     pub stack: Vec<u8>,
     pub nonblocking: bool,
+    pub one_sided: bool,
     /// Each rank's group, node, package, NUMA node and L3 cache, counted from 1; 0 for none.
     places: Vec<[u32; 5]>,
 }
@@ -90,10 +92,12 @@ impl Roster {
                     .all(|it| it.boot == reports[0].hardware.boot && !it.boot.is_empty()),
                 shared_memory: false,
                 single_copy: false,
+                one_sided: false,
                 warnings: warning.into_iter().collect(),
             },
             stack: stack.encode(),
             nonblocking: reports.iter().any(|report| report.nonblocking),
+            one_sided: reports.iter().any(|report| report.one_sided),
             places: reports.iter().zip(groups).map(place).collect(),
         })
     }

@@ -24,7 +24,7 @@ impl Plan {
                 *bypasses_cache = false;
                 match route {
                     Route::Local { from, .. } => Some([index(from)?, index(data)?]),
-                    Route::ReceiveReduce { .. } => None,
+                    Route::ReceiveReduce { .. } | Route::Network { then: Some(_), .. } => None,
                     _ => Some([0, index(data)?]),
                 }
             }

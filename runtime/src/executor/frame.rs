@@ -3,6 +3,7 @@
 //! The checker proves of every schedule that its spans lie in their buffers, and that none is
 //! touched while another step may be writing it. The `unsafe` blocks here rest on that.
 
+use collsel_algorithms::Protocol;
 use collsel_algorithms::schedule::{Span, Strided};
 
 use super::Operands;
@@ -12,7 +13,7 @@ use crate::op::Reduction;
 use crate::transport::shm::{
     Fetching, Lending, Offering, Receiving, Sending, SharedMemory, copy_local, read_out, stream_out,
 };
-use crate::transport::{Progress, Room, Tag, Ticket, Transports};
+use crate::transport::{Message, Progress, Room, Tag, Ticket, Transports};
 
 /// What a plan is run on.
 #[derive(Clone, Copy)]
@@ -206,15 +207,21 @@ impl Frame {
                     state.copied_bytes += slice;
                     if state.copied_bytes == bytes { Progress::Done } else { Progress::Moved }
                 }
-                Route::NetworkSend { rank, is_typed } => transports
-                    .follow(&mut state.ticket, |network| {
-                        network.send(rank, tag, self.places(span, pass, is_typed))
-                    }),
-                Route::NetworkReceive { rank, is_typed } => {
-                    transports.follow(&mut state.ticket, |network| {
-                        let places = self.places(span, pass, is_typed);
-                        network.receive(rank, tag, places, room.takes_less)
-                    })
+                Route::Network { sends, rank, is_typed, protocol, from_bytes, ref then } => {
+                    let may_block = !transports.is_nonblocking;
+                    let progress = transports.follow(&mut state.ticket, || Message {
+                        sends,
+                        peer: rank,
+                        tag,
+                        data: self.places(span, pass, is_typed),
+                        takes_less: room.takes_less,
+                        protocol: if bytes < from_bytes { Protocol::Send } else { protocol },
+                        may_block,
+                    });
+                    if let (Progress::Done, Some(then)) = (progress, then) {
+                        self.compute(then, pass, bounce);
+                    }
+                    progress
                 }
             }
         }

@@ -2,7 +2,7 @@
 //! for a few peers it allocates once.
 
 use collsel_algorithms::schedule::{Buffer, Lane, Side, Span, Step, Strided};
-use collsel_algorithms::{CopyMode, Rank, Schedule, Transport};
+use collsel_algorithms::{CopyMode, Protocol, Rank, Schedule, Transport};
 use smallvec::{SmallVec, smallvec};
 
 use super::plan::{Instruction, Peers, Phase, Plan, Route, Transfer};
@@ -11,6 +11,9 @@ use crate::transport::shm::{Cut, MAX_STREAMED_ELEMENT_BYTES, SharedMemory, SpinP
 
 /// The most that passes through the bounce buffer at a time where there is no shared memory.
 const BOUNCE_BYTES: usize = 32 << 10;
+
+/// Every library sends a message of this length without asking its receiver first.
+const EAGER_BYTES: usize = 4 << 10;
 
 /// What a plan depends on, besides its schedule and the transports.
 #[derive(Clone, Copy, Default)]
@@ -22,6 +25,8 @@ pub struct Terms {
     pub typed: [bool; 2],
     /// Whether a message may be shorter than its receive.
     pub takes_less: bool,
+    /// Whether that may be so on any rank, so that the two ends cannot choose a protocol by length.
+    pub has_private_counts: bool,
 }
 
 impl Plan {
@@ -48,6 +53,8 @@ impl Plan {
             shm: shm.zip(cut),
             max_message_bytes: transports.max_message_bytes,
             staging_bytes: transports.staging_bytes,
+            protocol: terms.transport.protocol.unwrap_or(transports.protocol.0),
+            one_sided_bytes: if terms.has_private_counts { 0 } else { transports.protocol.1 },
             whole_bytes: cut.map_or(usize::MAX, |cut| cut.whole_bytes()),
             instructions: Vec::with_capacity(steps),
             round: Round {
@@ -101,6 +108,8 @@ struct Lowering<'a> {
     shm: Option<(&'a SharedMemory, Cut)>,
     max_message_bytes: usize,
     staging_bytes: usize,
+    protocol: Protocol,
+    one_sided_bytes: usize,
     /// What a packet takes, and so what a long local copy does at a time.
     whole_bytes: usize,
     bounce_bytes: usize,
@@ -122,6 +131,8 @@ struct Round {
     written_bytes: usize,
     /// The receives from shared memory. Starting one only looks for its message, so they go last.
     receives: SmallVec<[Instruction; 1]>,
+    /// How many messages come from other nodes, and how many go there.
+    crossings: [usize; 2],
     /// What follows the wait.
     afterwards: Vec<Instruction>,
 }
@@ -172,9 +183,12 @@ impl Lowering<'_> {
     }
 
     fn end_round(&mut self) {
-        let Round { start, peers, staged_bytes, written_bytes, receives, afterwards } =
+        let Round { start, peers, staged_bytes, written_bytes, receives, crossings, afterwards } =
             &mut self.round;
         self.instructions.extend(receives.drain(..));
+        if let [(1..), sends @ (1..)] = std::mem::take(crossings) {
+            order_crossings(&mut self.instructions[*start..], sends);
+        }
         if let Some((shm, _)) = self.shm {
             let is_long = *written_bytes >= shm.parameters().streaming_round_bytes;
             for instruction in &mut self.instructions[*start..] {
@@ -219,9 +233,7 @@ impl Lowering<'_> {
                     peers.push(peer);
                     shared_cut = Some(cut);
                 }
-                Path::Network(rank) => {
-                    self.start_in_pieces(|| Route::NetworkSend { rank, is_typed }, lane, data)
-                }
+                Path::Network(rank) => self.cross((true, rank), lane, data, |_, _| None),
             }
         }
         let (Some(cut), Some((shm, _))) = (shared_cut, self.shm) else { return };
@@ -240,14 +252,13 @@ impl Lowering<'_> {
             }
             Path::Stream(peer, _) => self.start(Route::Receive { peer, poll }, lane, into),
             Path::SingleCopy(peer, _, mode) => self.start(Route::Fetch { peer, mode }, lane, into),
-            Path::Network(_) if is_typed && self.may_stage(into.bytes) => {
+            Path::Network(rank) if is_typed && self.may_stage(into.bytes) => {
                 let packed = self.stage(into.bytes);
-                self.receive(from, lane, packed);
-                self.round.afterwards.push(self.copy(packed, into, Strided::ONE));
+                self.cross((false, rank), lane, packed, |this, piece| {
+                    Some(this.copy(piece(packed), piece(into), Strided::ONE))
+                });
             }
-            Path::Network(rank) => {
-                self.start_in_pieces(|| Route::NetworkReceive { rank, is_typed }, lane, into)
-            }
+            Path::Network(rank) => self.cross((false, rank), lane, into, |_, _| None),
         }
     }
 
@@ -263,11 +274,24 @@ impl Lowering<'_> {
         let apart = with.buffer != into.buffer
             || (with.offset != into.offset && with.advance == into.advance);
         let landing = if apart && !self.is_typed(into) { into } else { self.stage(into.bytes) };
-        self.receive(from, lane, landing);
-        self.round.afterwards.push(self.reduce(match incoming {
+        let spans = match incoming {
             Side::Left => [landing, with, into],
             Side::Right => [with, landing, into],
-        }));
+        };
+        let most_bytes = self.max_message_bytes;
+        match self.path(from, into.bytes) {
+            Path::Network(rank)
+                if into.bytes <= most_bytes || most_bytes % self.terms.element_bytes == 0 =>
+            {
+                self.cross((false, rank), lane, landing, |this, piece| {
+                    Some(this.reduce(spans.map(piece)))
+                })
+            }
+            _ => {
+                self.receive(from, lane, landing);
+                self.round.afterwards.push(self.reduce(spans));
+            }
+        }
     }
 
     fn reduce(&self, spans @ [left, right, into]: [Span; 3]) -> Instruction {
@@ -317,11 +341,27 @@ impl Lowering<'_> {
         span
     }
 
-    /// Keeps every message within MPI's counts. Both ends cut at the same places.
-    fn start_in_pieces(&mut self, route: impl Fn() -> Route, lane: Lane, data: Span) {
+    /// Starts a message to or from another node, in pieces that MPI can count. Both ends cut at the same
+    /// places. `then` says what follows a piece's arrival, given a way to cut that piece from a span.
+    fn cross(
+        &mut self,
+        (sends, rank): (bool, Rank),
+        lane: Lane,
+        data: Span,
+        then: impl Fn(&Self, &dyn Fn(Span) -> Span) -> Option<Instruction>,
+    ) {
+        let (is_typed, protocol, from_bytes) =
+            (self.is_typed(data), self.protocol, self.one_sided_bytes);
+        self.round.crossings[usize::from(sends)] += 1;
         for start in (0..data.bytes.max(1)).step_by(self.max_message_bytes) {
             let bytes = self.max_message_bytes.min(data.bytes - start);
-            self.start(route(), lane, Span { offset: data.offset + start, bytes, ..data });
+            let piece = |span: Span| Span { offset: span.offset + start, bytes, ..span };
+            let then = then(self, &piece).map(Box::new);
+            self.start(
+                Route::Network { sends, rank, is_typed, protocol, from_bytes, then },
+                lane,
+                piece(data),
+            );
         }
     }
 
@@ -353,6 +393,25 @@ impl Lowering<'_> {
             takes_less,
         });
         if receives { self.round.receives.push(start) } else { self.instructions.push(start) }
+    }
+}
+
+/// Posts short receives before a round's `sends`, during which their messages could arrive; but a lone
+/// send is not kept waiting. Long receives go last. Posting one answers its sender's request, which
+/// starts that rank's data; its answer to a later request would queue behind all of that data.
+fn order_crossings(round: &mut [Instruction], sends: usize) {
+    let is_start = |it: &Instruction| matches!(it, Instruction::Start(_));
+    let received_bytes = |it: &Instruction| match it {
+        Instruction::Start(Transfer {
+            route: Route::Network { sends: false, .. }, data, ..
+        }) => Some(data.bytes),
+        _ => None,
+    };
+    // They move together, since those from one rank are matched in order.
+    let go_first =
+        sends > 1 && round.iter().filter_map(received_bytes).all(|bytes| bytes <= EAGER_BYTES);
+    for starts in round.chunk_by_mut(|a, b| is_start(a) && is_start(b)) {
+        starts.sort_by_key(|it| received_bytes(it).is_some() != go_first);
     }
 }
 

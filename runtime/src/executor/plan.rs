@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use collsel_algorithms::schedule::{Event, Lane, Side, Span, Strided};
-use collsel_algorithms::{CopyMode, Rank};
+use collsel_algorithms::{CopyMode, Protocol, Rank};
 use smallvec::SmallVec;
 
 use crate::transport::shm::{Cut, SpinPoll};
@@ -124,13 +124,15 @@ pub enum Route {
         peer: usize,
         mode: CopyMode,
     },
-    NetworkSend {
+    /// A message to or from another node. One of at least `from_bytes` goes by `protocol`.
+    Network {
+        sends: bool,
         rank: Rank,
         is_typed: bool,
-    },
-    NetworkReceive {
-        rank: Rank,
-        is_typed: bool,
+        protocol: Protocol,
+        from_bytes: usize,
+        /// What reduces or unpacks it, as soon as it has arrived.
+        then: Option<Box<Instruction>>,
     },
     /// A copy within this rank, a slice at a time, between the steps of the round's other transfers.
     Local {
@@ -186,9 +188,7 @@ impl Route {
             | Self::ReceiveReduce { peer, .. }
             | Self::Unpack { peer, .. }
             | Self::Fetch { peer, .. } => (std::slice::from_ref(peer), false),
-            Self::NetworkSend { .. } | Self::NetworkReceive { .. } | Self::Local { .. } => {
-                (&[], false)
-            }
+            Self::Network { .. } | Self::Local { .. } => (&[], false),
         }
     }
 }

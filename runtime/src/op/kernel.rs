@@ -17,6 +17,8 @@ pub struct Reduction {
     pub(crate) traits: Operation,
     /// MPI's names for the type and the operation, where the library can be trusted with them.
     pub(crate) native: Option<(Scalar, Builtin)>,
+    /// Whether the MPI library applies it.
+    pub(crate) calls_mpi: bool,
 }
 
 type Kernel = unsafe fn(*const (), *const u8, *const u8, *mut u8, usize);
@@ -62,6 +64,7 @@ impl Reduction {
         combine: std::ptr::null(),
         traits: Operation::EXACT,
         native: None,
+        calls_mpi: false,
     };
 
     /// Erases `combine`, which must outlive every use of the result.
@@ -72,12 +75,12 @@ impl Reduction {
         native: Option<(Scalar, Builtin)>,
     ) -> Self {
         let combine = std::ptr::from_ref(combine).cast();
-        Self { kernel: dispatch::<T, F>, combine, traits, native }
+        Self { kernel: dispatch::<T, F>, combine, traits, native, calls_mpi: false }
     }
 
-    /// A `kernel` that has the contract of [`Self::apply`], and is given `state` first.
+    /// A `kernel` that calls MPI, has the contract of [`Self::apply`], and is given `state` first.
     pub(crate) fn with_kernel(kernel: Kernel, state: *const (), traits: Operation) -> Self {
-        Self { kernel, combine: state, traits, native: None }
+        Self { kernel, combine: state, traits, native: None, calls_mpi: true }
     }
 
     /// Sets `into` to `left` ∘ `right`, element by element.

@@ -11,6 +11,7 @@ use super::sizing::{SIZED, Sizing};
 use super::steering::{NO_CALL, Steering};
 use super::stock::Stock;
 use super::{Membership, Runtime};
+use crate::progress::Turn;
 use crate::team::{Group, Members};
 use crate::transport::{Context, Tag};
 
@@ -47,7 +48,12 @@ impl Endpoint {
     /// That of all the ranks of `runtime`, which has context 0.
     pub fn first(runtime: Runtime) -> Self {
         let (setting, rules) = (runtime.world.clone(), runtime.world.rules.clone());
-        Blueprint { setting, rules, membership: Arc::new(Membership(Arc::new(runtime))) }.build(0)
+        let runtime = Arc::new(runtime);
+        if let Some(helper) = &runtime.driver.helper {
+            let runtime = Arc::downgrade(&runtime);
+            helper.employ(move || runtime.upgrade().map_or(Turn::Idle, |it| it.driver.help()));
+        }
+        Blueprint { setting, rules, membership: Arc::new(Membership(runtime)) }.build(0)
     }
 
     /// One with the same ranks and forced algorithms.

@@ -23,10 +23,11 @@ pub struct CallJob {
     tag: Tag,
     /// Whether a native call must not block.
     polled: bool,
+    form: Form,
     stage: Stage,
     execution: Execution,
     /// The trace that this job adds itself to, and when it was posted.
-    observer: Option<(Calls, Form, Instant)>,
+    observer: Option<(Calls, Instant)>,
 }
 
 // SAFETY: calls take only buffers that are `Send` and operations that are `Sync`.
@@ -52,7 +53,17 @@ impl CallJob {
         polled: bool,
     ) -> Self {
         let (stage, execution) = (Stage::Queued, Execution::default());
-        Self { prepared, operands, group, tag, polled, stage, execution, observer: None }
+        Self {
+            prepared,
+            operands,
+            group,
+            tag,
+            polled,
+            form: Form::Blocking,
+            stage,
+            execution,
+            observer: None,
+        }
     }
 
     /// The job that goes on from where a blocking call has got to.
@@ -60,9 +71,9 @@ impl CallJob {
         Self { execution, stage: Stage::Running(frame, None), ..self }
     }
 
-    /// Has a nonblocking call traced. A blocking one is timed by its caller.
-    pub fn observed_by(self, calls: Option<&Calls>, form: Form) -> Self {
-        Self { observer: calls.map(|calls| (calls.clone(), form, Instant::now())), ..self }
+    /// Makes it a call of another `form`, which adds itself to a trace. A blocking one is timed by its caller.
+    pub fn posted(self, form: Form, calls: Option<&Calls>) -> Self {
+        Self { form, observer: calls.map(|calls| (calls.clone(), Instant::now())), ..self }
     }
 
     /// Gives a native call to the library now, since all ranks have to do so in one order.
@@ -131,11 +142,19 @@ impl CallJob {
 }
 
 impl Job for CallJob {
+    fn stays_on_the_node(&self) -> bool {
+        self.group.layout.shape().nodes == 1
+            && !self.prepared.is_native()
+            && !self.operands.reduction.calls_mpi
+    }
+
     fn poll(&mut self, resources: &mut Resources) -> Progress {
         if matches!(self.stage, Stage::Queued) {
             self.stage = self.begin(resources);
         }
+        resources.transports.is_nonblocking = self.form != Form::Blocking;
         let progress = self.step(resources);
+        resources.transports.is_nonblocking = false;
         if progress != Progress::Done {
             return progress;
         }
@@ -163,9 +182,9 @@ impl Job for CallJob {
                 Stage::Running(self.execution.begin(&plan, &self.operands, self.tag), Some(plan));
             return Progress::Moved;
         }
-        if let Some((calls, form, started)) = &self.observer {
+        if let Some((calls, started)) = &self.observer {
             calls.record(
-                (&self.prepared.algorithm, *form),
+                (&self.prepared.algorithm, self.form),
                 self.group.layout.shape(),
                 self.prepared.size_bytes,
                 started.elapsed(),

@@ -32,7 +32,7 @@ impl Endpoint {
         let mut engine = self.runtime.driver.acquire()?;
         let calls =
             self.runtime.trace.as_ref().filter(|_| self.group.rank == 0).map(|it| it.calls());
-        let observe = |job: CallJob| job.observed_by(calls, form);
+        let observe = |job: CallJob| job.posted(form, calls);
         // SAFETY: the same contract.
         let job = unsafe { self.submit(&mut engine, prepared, operands, observe) };
         self.tag.set(self.tag.get().next());

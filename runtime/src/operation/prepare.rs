@@ -215,6 +215,7 @@ impl Endpoint {
         let mut terms = Terms {
             transport: algorithm.transport(),
             element_bytes: problem.element_bytes,
+            has_private_counts: problem.collective.has_private_counts(),
             ..Terms::default()
         };
         if let Origin::Abi { typed, takes_less, .. } = call.origin {

@@ -13,7 +13,7 @@ use super::cache::Cache;
 use super::sizing::{MOST_THRESHOLDS, SIZED};
 use super::steering::Experiment;
 use super::trace::Trace;
-use crate::progress::{Callers, Driver, Engine, WaitPolicy};
+use crate::progress::{Callers, Driver, Engine, Helper, WaitPolicy};
 use crate::team::{Group, Members};
 use crate::transport::Comms;
 use crate::transport::shm::Heap;
@@ -23,6 +23,7 @@ pub struct Settled {
     pub engine: Engine,
     pub callers: Callers,
     pub policy: WaitPolicy,
+    pub helper: Option<Helper>,
     pub world: Group,
     pub stack: Stack,
     pub trace: Option<Trace>,
@@ -77,13 +78,24 @@ pub struct Rules {
 
 impl Runtime {
     pub fn new(
-        Settled { engine, callers, policy, world, stack, trace, experiment, has_abi, nonblocking }: Settled,
+        Settled {
+            engine,
+            callers,
+            policy,
+            helper,
+            world,
+            stack,
+            trace,
+            experiment,
+            has_abi,
+            nonblocking,
+        }: Settled,
     ) -> Self {
         let (comms, contexts) =
             (engine.resources.transports.network.comms(), engine.resources.contexts.count());
         let (world, settings) = (Arc::new(Setting::new(world, &stack)), Mutex::default());
         let heap = engine.resources.transports.shm.as_ref().map(|shm| shm.heap.clone());
-        let driver = Driver::new(engine, Cache::new(), callers, policy);
+        let driver = Driver::new(engine, Cache::new(), callers, policy, helper);
         Self {
             driver,
             stack,
@@ -155,6 +167,7 @@ pub struct Membership(pub Arc<Runtime>);
 impl Drop for Membership {
     fn drop(&mut self) {
         let Runtime { driver, trace, experiment, world, .. } = &*self.0;
+        driver.helper.iter().for_each(Helper::stop);
         if !driver.engine().resources.transports.network.is_open() || std::thread::panicking() {
             return;
         }
@@ -162,6 +175,8 @@ impl Drop for Membership {
         // shared memory stays for as long as any rank maps it, so the barrier is not needed for
         // safety: it only keeps early ranks from competing with late ones' last calls.
         driver.wait(Engine::is_idle);
+        // Tasks may still await their requests.
+        driver.help();
         let transports = &mut driver.engine().resources.transports;
         transports.shm.take().iter().for_each(|shm| shm.leave());
         let network = &mut *transports.network;

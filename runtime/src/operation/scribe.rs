@@ -2,14 +2,14 @@
 //!
 //! A signal handler could do so only by displacing the program's own, and not for SIGKILL.
 
-use std::io;
-use std::mem::MaybeUninit;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use collsel_system::{locked, say};
+
+use crate::threads::spawn_without_signals;
 
 /// The naps double from the first to the longest.
 const FIRST_NAP: Duration = Duration::from_millis(50);
@@ -55,22 +55,4 @@ impl Drop for Scribe {
         // A panic of the thread has been printed, and is no reason to end the job.
         let _ = thread.join();
     }
-}
-
-/// The thread takes none of the program's signals, and the SIGPIPE or SIGXFSZ that its own writes
-/// may raise never arrives.
-fn spawn_without_signals(
-    name: &str,
-    work: impl FnOnce() + Send + 'static,
-) -> io::Result<JoinHandle<()>> {
-    let (mut all, mut own) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: the first call fills `all`, and the second reads it and fills `own`.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), own.as_mut_ptr());
-    }
-    let spawned = thread::Builder::new().name(name.into()).spawn(work);
-    // SAFETY: `own` was filled above.
-    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, own.as_ptr(), std::ptr::null_mut()) };
-    spawned
 }

@@ -49,12 +49,18 @@ pub fn is_offered() -> bool {
     OFFER.is_some()
 }
 
+/// Whether this thread may make a call that has the library make progress.
+#[inline]
+pub fn may_poll() -> bool {
+    cfg!(open_mpi) || !IS_INSIDE.get()
+}
+
 /// Whether this thread may test `request`, which is live or null.
 #[inline]
 pub(super) unsafe fn may_test(request: MPI_Request) -> bool {
     let ask = || OFFER.as_ref()?.is_complete.filter(|_| request != handles().request_null);
     // SAFETY: the same contract.
-    cfg!(open_mpi) || !IS_INSIDE.get() || ask().is_none_or(|ask| unsafe { ask(request) } != 0)
+    may_poll() || ask().is_none_or(|ask| unsafe { ask(request) } != 0)
 }
 
 /// Has `H` called until it wants no more.

@@ -5,7 +5,9 @@ use std::ffi::CStr;
 use collsel_system::is_switched_on;
 use collsel_system::loader::Object;
 
-use super::symbols::{COLLSEL_THREAD_SERIALIZED, bind_linked, bind_loaded};
+use super::symbols::{
+    COLLSEL_THREAD_MULTIPLE, COLLSEL_THREAD_SERIALIZED, bind_linked, bind_loaded,
+};
 use super::{handles, library, returned};
 use crate::{Error, Result};
 
@@ -99,8 +101,17 @@ pub fn is_running() -> bool {
 
 /// Whether any thread may call MPI, one at a time.
 pub fn allows_threads() -> bool {
+    thread_level() >= COLLSEL_THREAD_SERIALIZED
+}
+
+/// Whether several may at once.
+pub fn allows_concurrent_threads() -> bool {
+    thread_level() >= COLLSEL_THREAD_MULTIPLE
+}
+
+fn thread_level() -> std::ffi::c_int {
     // SAFETY: MPI is running, the call writes the level.
-    unsafe { returned(|level| checked!(PMPI_Query_thread(level))) >= COLLSEL_THREAD_SERIALIZED }
+    unsafe { returned(|level| checked!(PMPI_Query_thread(level))) }
 }
 
 /// Keeps the name and the version of a library's description of itself.

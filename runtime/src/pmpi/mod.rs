@@ -15,6 +15,7 @@ macro_rules! checked {
 
 pub(crate) use checked;
 
+mod batch;
 pub mod finalize;
 mod holds;
 pub mod hook;
@@ -25,7 +26,9 @@ mod reduce_local;
 pub mod requests;
 mod symbols;
 mod types;
+mod window;
 
+pub use batch::Batch;
 pub use holds::{Hold, postpones_free};
 pub use items::{Items, copy_by_library};
 pub use library::{bind, mpi_library};
@@ -35,6 +38,7 @@ pub use symbols::{
     COLLSEL_COMM_TYPE_SHARED, COLLSEL_THREAD_MULTIPLE, bind_linked, handles, library, typed_like,
 };
 pub use types::{located, operation_name};
+pub use window::Window;
 
 /// `MPI_IN_PLACE`.
 pub const IN_PLACE: *mut c_void =
@@ -49,11 +53,16 @@ pub fn check(function: &str, code: c_int) {
 
 #[cold]
 fn fail(function: &str, code: c_int) -> ! {
+    panic!("collsel: {}", failure(function, code));
+}
+
+/// What the library says of a call's `code`.
+fn failure(function: &str, code: c_int) -> String {
     let mut text = [0_u8; ffi::MPI_MAX_ERROR_STRING as usize + 1];
     // SAFETY: the buffer has the length that MPI asks for. If this fails too, it stays empty.
     unsafe { crate::mpi_call!(PMPI_Error_string(code, text.as_mut_ptr().cast(), &mut 0)) };
     let text = CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy();
-    panic!("collsel: {function} failed with code {code}: {text}");
+    format!("{function} failed with code {code}: {text}")
 }
 
 /// The value that `call` returns through a pointer.

@@ -70,6 +70,8 @@ unsafe extern "C" {
     /// `MPI_THREAD_MULTIPLE`.
     pub safe static COLLSEL_THREAD_MULTIPLE: c_int;
     pub(super) safe static COLLSEL_THREAD_SERIALIZED: c_int;
+    pub(super) safe static COLLSEL_WIN_MODEL: c_int;
+    pub(super) safe static COLLSEL_WIN_UNIFIED: c_int;
     /// `MPI_PROC_NULL`.
     pub safe static COLLSEL_PROC_NULL: c_int;
     /// `MPI_COMM_TYPE_SHARED`.
@@ -141,7 +143,10 @@ functions! {
         PMPI_Reduce_local PMPI_Test PMPI_Type_commit PMPI_Type_contiguous PMPI_Type_create_hvector
         PMPI_Type_create_keyval PMPI_Type_create_struct PMPI_Type_free PMPI_Type_get_attr
         PMPI_Type_get_contents PMPI_Type_get_envelope PMPI_Type_get_extent_x PMPI_Type_get_name
-        PMPI_Type_get_true_extent_x PMPI_Type_set_attr PMPI_Type_size_x;
+        PMPI_Type_get_true_extent_x PMPI_Type_set_attr PMPI_Type_size_x
+        PMPI_Get PMPI_Put PMPI_Rget PMPI_Rput PMPI_Sendrecv PMPI_Testsome PMPI_Win_attach
+        PMPI_Win_create_dynamic PMPI_Win_detach PMPI_Win_flush PMPI_Win_free PMPI_Win_get_attr
+        PMPI_Win_lock_all PMPI_Win_set_errhandler PMPI_Win_sync PMPI_Win_unlock_all;
 }
 
 /// Calls a function of [`Functions`], with the type that rsmpi's bindings give it.

@@ -1,5 +1,8 @@
 //! The progress engine: everything that a rank has in flight, and the means to move it.
 
+use std::task::Waker;
+use std::thread::Thread;
+
 use super::Contexts;
 use crate::executor::Execution;
 use crate::transport::{Progress, Tag, Transports};
@@ -11,6 +14,9 @@ const SPARE_EXECUTIONS: usize = 4;
 pub trait Job: Send {
     /// Takes a turn. It is not called again after it returns [`Progress::Done`].
     fn poll(&mut self, resources: &mut Resources) -> Progress;
+
+    /// Whether its turns make no call of MPI, given shared memory.
+    fn stays_on_the_node(&self) -> bool;
 }
 
 /// Names a job. Later jobs have greater ids.
@@ -23,6 +29,9 @@ pub struct Engine {
     pub execution: Execution,
     jobs: Vec<Entry>,
     next_id: JobId,
+    /// The progress thread, and the tasks that it is to wake when their jobs are done.
+    pub(super) helper: Option<Thread>,
+    pub(super) wakers: Vec<(JobId, Waker)>,
 }
 
 /// What jobs work with.
@@ -47,6 +56,8 @@ impl Engine {
             execution: Execution::default(),
             jobs: Vec::new(),
             next_id: 0,
+            helper: None,
+            wakers: Vec::new(),
         }
     }
 
@@ -60,19 +71,38 @@ impl Engine {
             .map(|entry| entry.id);
         self.jobs.push(Entry { id, tag, after, job });
         self.resources.transports.count_call();
-        self.turn(self.jobs.len() - 1);
+        if self.turn(self.jobs.len() - 1) != Progress::Done {
+            self.helper.iter().for_each(Thread::unpark);
+        }
         id
     }
 
     /// Gives every job a turn, and says whether anything moved.
     pub fn sweep(&mut self) -> bool {
+        self.sweep_some(true)
+    }
+
+    /// The same for the jobs that a thread can move, if it `may_call_mpi` or if not.
+    #[inline]
+    pub(super) fn sweep_some(&mut self, may_call_mpi: bool) -> bool {
         let (mut index, mut moved) = (0, false);
         while index < self.jobs.len() {
-            let progress = self.turn(index);
+            let can_move = may_call_mpi || self.is_local(&self.jobs[index]);
+            let progress = if can_move { self.turn(index) } else { Progress::Idle };
             moved |= progress != Progress::Idle;
             index += usize::from(progress != Progress::Done);
         }
         self.resources.transports.end_sweep() | moved
+    }
+
+    /// Whether such a thread can move some of the jobs, and whether it can move all.
+    pub(super) fn can_move(&self, may_call_mpi: bool) -> [bool; 2] {
+        let count = self.jobs.iter().filter(|entry| may_call_mpi || self.is_local(entry)).count();
+        [count > 0, count == self.jobs.len()]
+    }
+
+    fn is_local(&self, entry: &Entry) -> bool {
+        self.resources.transports.shm.is_some() && entry.job.stays_on_the_node()
     }
 
     pub fn is_done(&self, id: JobId) -> bool {

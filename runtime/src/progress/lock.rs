@@ -17,7 +17,7 @@ thread_local! {
     static INSIDE: Cell<bool> = const { Cell::new(false) };
 }
 
-/// An engine, behind a mutex only if threads were declared.
+/// An engine, behind a mutex only if threads were declared or there is a progress thread.
 pub struct Lock<C> {
     engine: UnsafeCell<Engine>,
     kept: UnsafeCell<C>,
@@ -50,7 +50,8 @@ pub enum Callers {
 enum Access {
     Unchecked,
     Thread(usize),
-    Shared(Mutex<()>),
+    /// By any thread, or else by this one and the progress thread.
+    Shared(Mutex<()>, Option<usize>),
 }
 
 // SAFETY: the cells are reached only through `acquire`, by one thread at a time.
@@ -68,10 +69,11 @@ pub struct Guard<'a, C> {
 
 impl<C> Lock<C> {
     pub fn new(engine: Engine, kept: C, callers: Callers) -> Self {
-        let access = match callers {
-            Callers::One => Access::Thread(this_thread()),
-            Callers::Serialized => Access::Unchecked,
-            Callers::Concurrent => Access::Shared(Mutex::new(())),
+        let access = match (callers, engine.helper.is_some()) {
+            (Callers::One, false) => Access::Thread(this_thread()),
+            (Callers::One, true) => Access::Shared(Mutex::new(()), Some(this_thread())),
+            (Callers::Serialized, false) => Access::Unchecked,
+            _ => Access::Shared(Mutex::new(()), None),
         };
         Self {
             engine: engine.into(),
@@ -88,13 +90,15 @@ impl<C> Lock<C> {
         match &self.access {
             Access::Unchecked => {}
             Access::Thread(owner) if *owner == this_thread() => {}
-            Access::Thread(_) => {
+            Access::Shared(mutex, owner) if owner.is_none_or(|it| it == this_thread()) => {
+                self.take_turn(mutex)
+            }
+            Access::Thread(_) | Access::Shared(..) => {
                 return Err(Error::Undeclared {
                     what: "a call from another thread",
                     option: "threads",
                 });
             }
-            Access::Shared(mutex) => self.take_turn(mutex),
         }
         match self.state.get() {
             State::Free => self.state.set(State::Held),
@@ -109,8 +113,8 @@ impl<C> Lock<C> {
         match &self.access {
             Access::Unchecked => {}
             Access::Thread(owner) => (*owner == this_thread()).then_some(())?,
-            Access::Shared(_) if INSIDE.get() => return None,
-            Access::Shared(mutex) => {
+            Access::Shared(..) if INSIDE.get() => return None,
+            Access::Shared(mutex, _) => {
                 // SAFETY: as in `take_turn`.
                 let turn = unsafe { &*std::ptr::from_ref(mutex) }.try_lock().ok()?;
                 INSIDE.set(true);
@@ -149,7 +153,7 @@ impl<C> Lock<C> {
         } else {
             self.state.set(State::Free);
         }
-        if let Access::Shared(_) = self.access {
+        if let Access::Shared(..) = self.access {
             self.end_turn();
         }
     }

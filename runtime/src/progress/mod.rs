@@ -2,15 +2,19 @@
 
 mod contexts;
 mod engine;
+mod helper;
 mod lock;
 mod policy;
 mod polls;
 
 pub use contexts::{Contexts, Seniority};
 pub use engine::{Engine, Job, JobId, Resources};
+pub use helper::{Helper, Turn};
 pub use lock::{Callers, Guard};
 pub use policy::WaitPolicy;
 pub use polls::Poller;
+
+use std::task::Waker;
 
 use crate::Result;
 use crate::transport::Progress;
@@ -23,13 +27,56 @@ pub struct Driver<C> {
     lock: Lock<C>,
     pub polls: Polls,
     pub policy: WaitPolicy,
+    pub helper: Option<Helper>,
     threads: bool,
 }
 
 impl<C> Driver<C> {
-    pub fn new(engine: Engine, kept: C, callers: Callers, policy: WaitPolicy) -> Self {
-        let threads = callers == Callers::Concurrent;
-        Self { lock: Lock::new(engine, kept, callers), polls: Polls::default(), policy, threads }
+    pub fn new(
+        mut engine: Engine,
+        kept: C,
+        callers: Callers,
+        policy: WaitPolicy,
+        helper: Option<Helper>,
+    ) -> Self {
+        engine.helper = helper.as_ref().map(Helper::thread);
+        let (lock, threads) = (Lock::new(engine, kept, callers), callers == Callers::Concurrent);
+        Self { lock, polls: Polls::default(), policy, helper, threads }
+    }
+
+    /// A turn of the progress thread.
+    pub fn help(&self) -> Turn {
+        let may_call_mpi = self.helper.as_ref().is_some_and(|it| it.may_call_mpi);
+        let Some(mut engine) = self.try_acquire() else { return Turn::Taken };
+        let moved = !engine.is_idle() && engine.sweep_some(may_call_mpi);
+        engine.resources.transports.activity += u64::from(moved);
+        // A job may need another to move, so a task polls while there is any that this thread cannot.
+        let [has_work, can_do_all] = engine.can_move(may_call_mpi);
+        let mut wakers = std::mem::take(&mut engine.wakers);
+        let woken = Vec::from_iter(wakers.extract_if(.., |it| !can_do_all || engine.is_done(it.0)));
+        engine.wakers = wakers;
+        drop(engine);
+        woken.into_iter().for_each(|(_, waker)| waker.wake());
+        match (has_work, moved) {
+            (false, _) => Turn::Idle,
+            (true, false) => Turn::Waiting,
+            (true, true) => Turn::Moved,
+        }
+    }
+
+    /// Has `waker` woken when `job` is done; or at once, if only polling can get it done.
+    pub fn wake_after(&self, job: JobId, waker: &Waker) {
+        let Some(helper) = self.helper.as_ref().filter(|_| self.polls.is_empty()) else {
+            return waker.wake_by_ref();
+        };
+        let mut engine = self.engine();
+        if engine.can_move(helper.may_call_mpi) != [true; 2] {
+            drop(engine);
+            return waker.wake_by_ref();
+        }
+        engine.wakers.retain(|it| it.0 != job);
+        engine.wakers.push((job, waker.clone()));
+        helper.thread().unpark();
     }
 
     /// The engine, unless this thread may not use it.

@@ -166,6 +166,10 @@ impl AgreementJob {
 }
 
 impl Job for AgreementJob {
+    fn stays_on_the_node(&self) -> bool {
+        self.group.layout.shape().nodes == 1
+    }
+
     fn poll(&mut self, Resources { transports, contexts, .. }: &mut Resources) -> Progress {
         match self.round.as_mut().map_or(Progress::Done, |round| round.step(transports)) {
             Progress::Done => {}

@@ -1,15 +1,17 @@
 //! The one boundary behind which messages move: [`shm`] inside a node, and a [`Network`] between.
 
 mod network;
+mod one_sided;
 mod point_to_point;
 pub mod shm;
 mod tag;
 pub mod threads;
+mod transfers;
 
-use collsel_algorithms::Rank;
+use collsel_algorithms::{Protocol, Rank};
 use collsel_profiles::Parameters;
 
-pub use network::{Comms, Network, Room, Stall, Ticket, decode, encode};
+pub use network::{Comms, Message, Network, Room, Stall, Ticket, decode, encode};
 pub use point_to_point::PointToPoint;
 pub use tag::{Context, Tag};
 
@@ -30,6 +32,10 @@ pub struct Transports {
     pub shm: Option<SharedMemory>,
     pub max_message_bytes: usize,
     pub staging_bytes: usize,
+    /// What goes between nodes unless an algorithm names another, and from which length.
+    pub protocol: (Protocol, usize),
+    /// Whether the call that has its turn is nonblocking.
+    pub is_nonblocking: bool,
     /// See [`Stall::activity`].
     pub activity: u64,
     /// How many of the library's own collectives are in flight. They move only while it is polled.
@@ -50,6 +56,8 @@ impl Transports {
             shm,
             max_message_bytes,
             staging_bytes,
+            protocol: (parameters.network_protocol, parameters.one_sided_bytes),
+            is_nonblocking: false,
             activity: 0,
             native_calls: 0,
             poll_calls,
@@ -79,17 +87,21 @@ impl Transports {
         self.shm.as_mut().expect("a plan routes through shared memory only if there is some")
     }
 
-    /// Calls `start` if there is no `ticket` yet, and tests the transfer otherwise.
-    pub fn follow(
+    /// Starts `message` if there is no `ticket` yet, and tests the transfer otherwise.
+    ///
+    /// # Safety
+    /// As for [`Network::start`].
+    pub unsafe fn follow(
         &mut self,
         ticket: &mut Option<Ticket>,
-        start: impl FnOnce(&mut dyn Network) -> Ticket,
+        message: impl FnOnce() -> Message,
     ) -> Progress {
         match *ticket {
             Some(ticket) if self.network.test(ticket) => Progress::Done,
             Some(_) => Progress::Idle,
             None => {
-                *ticket = Some(start(&mut *self.network));
+                // SAFETY: the same contract.
+                *ticket = Some(unsafe { self.network.start(message()) });
                 Progress::Moved
             }
         }

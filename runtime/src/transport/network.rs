@@ -1,12 +1,17 @@
 //! The transport between nodes, and what set-up needs before anything else works.
 
-use collsel_algorithms::Rank;
+use std::ffi::c_int;
+
+use collsel_algorithms::{Protocol, Rank};
+use collsel_profiles::Parameters;
 use mpi::ffi::MPI_Comm;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::Tag;
+use crate::Counters;
 use crate::datatype::TypeMap;
+use crate::pmpi::{Batch, Items, checked, int};
 
 /// Names a transfer until [`Network::test`] has found it done.
 pub type Ticket = usize;
@@ -35,23 +40,19 @@ pub trait Network: Send {
     /// Collective: the least of all ranks' values.
     fn least(&mut self, value: i64) -> i64;
 
-    /// Starts a send of at most `max_message_bytes`, which lie at these places from an address.
-    ///
-    /// # Safety
-    /// They stay valid until the transfer is done.
-    unsafe fn send(&mut self, to: Rank, tag: Tag, data: (*mut u8, TypeMap)) -> Ticket;
+    /// Collective: makes `get` and `put` possible, or says why they are not. Until then they mean `send`.
+    fn open_one_sided(&mut self, _parameters: &Parameters) -> Result<(), String> {
+        Ok(())
+    }
 
-    /// Starts a receive of as many bytes as there are places or, if it `takes_less`, of up to that.
+    /// Starts one end of a message of at most `max_message_bytes`.
     ///
     /// # Safety
-    /// As for [`Self::send`].
-    unsafe fn receive(
-        &mut self,
-        from: Rank,
-        tag: Tag,
-        into: (*mut u8, TypeMap),
-        takes_less: bool,
-    ) -> Ticket;
+    /// Its bytes stay valid until the transfer is done.
+    unsafe fn start(&mut self, message: Message) -> Ticket;
+
+    /// Adds what it has done.
+    fn count(&self, _counters: &mut Counters) {}
 
     /// Its MPI communicators, if it has any.
     fn comms(&self) -> Option<Comms>;
@@ -77,6 +78,47 @@ pub trait Network: Send {
 
     /// Gives back the library's resources. No other call follows.
     fn close(&mut self) {}
+}
+
+/// One end of a message.
+pub struct Message {
+    pub sends: bool,
+    pub peer: Rank,
+    pub tag: Tag,
+    /// An address, and the places of the bytes relative to it.
+    pub data: (*mut u8, TypeMap),
+    /// Whether a receive may get less than it has places for.
+    pub takes_less: bool,
+    /// The same at both ends.
+    pub protocol: Protocol,
+    /// Whether it is a blocking call's, which may wait inside the library for the peer.
+    pub may_block: bool,
+}
+
+impl Message {
+    /// Starts it as one of MPI's two-sided messages, whose request is `owner`'s.
+    ///
+    /// # Safety
+    /// `comm` is live, and the bytes stay valid until the request ends.
+    #[inline]
+    pub(super) unsafe fn post(
+        &self,
+        comm: MPI_Comm,
+        tag: c_int,
+        owner: Ticket,
+        requests: &mut Batch,
+    ) {
+        let Items { start, count, ref kind } = Items::of(&self.data.1);
+        let (data, kind, peer) =
+            (self.data.0.wrapping_offset(start).cast(), kind.committed(), int(self.peer));
+        // SAFETY: the same contract, and MPI keeps the type for as long as it needs.
+        unsafe {
+            requests.add(owner, |new| match self.sends {
+                true => checked!(PMPI_Isend(data, count, kind, peer, tag, comm, new)),
+                false => checked!(PMPI_Irecv(data, count, kind, peer, tag, comm, new)),
+            });
+        }
+    }
 }
 
 /// Private communicators of the MPI library, whose errors are returned.

@@ -3,19 +3,16 @@
 use std::ffi::c_int;
 
 use collsel_algorithms::Rank;
+use collsel_profiles::Parameters;
 use collsel_system::say_last;
-use mpi::ffi::{self, MPI_Comm, MPI_Datatype, MPI_Request};
+use mpi::ffi::{self, MPI_Comm, MPI_Datatype};
 
-use super::{Comms, Network, Tag, Ticket, mismatch};
-use crate::datatype::TypeMap;
+use super::one_sided::OneSided;
+use super::transfers::Transfers;
+use super::{Comms, Message, Network, Ticket};
 use crate::op::{Builtin, Scalar};
-use crate::pmpi::{
-    COLLSEL_COMM_TYPE_SHARED, Items, checked, finalize, handles, int, library, returned, test,
-};
-use crate::{Error, Result};
-
-/// Libraries move a longer message in pieces, a few for each poll.
-const BULK_BYTES: usize = 64 << 10;
+use crate::pmpi::{COLLSEL_COMM_TYPE_SHARED, checked, finalize, handles, int, library, returned};
+use crate::{Counters, Error, Result};
 
 /// The network of a real job.
 pub struct PointToPoint {
@@ -27,20 +24,11 @@ pub struct PointToPoint {
     /// The ranks of this node and their number, until set-up has used them.
     node_comm: (MPI_Comm, usize),
     byte: MPI_Datatype,
-    transfers: Vec<Transfer>,
-    free_tickets: Vec<Ticket>,
-    bulk_transfers: usize,
+    transfers: Transfers,
 }
 
 // SAFETY: the runtime uses it from another thread only if MPI's thread level allows that.
 unsafe impl Send for PointToPoint {}
-
-struct Transfer {
-    request: MPI_Request,
-    bytes: usize,
-    /// The sender, if this is a receive of exactly `bytes`.
-    from: Option<Rank>,
-}
 
 impl PointToPoint {
     /// Collective: duplicates `comm` and finds its nodes.
@@ -81,22 +69,9 @@ impl PointToPoint {
                 node: node as usize,
                 node_comm: (node_comm, node_size as usize),
                 byte: Scalar::U8.handle(),
-                transfers: Vec::new(),
-                free_tickets: Vec::new(),
-                bulk_transfers: 0,
+                transfers: Transfers::new(comm),
             })
         }
-    }
-
-    fn track(&mut self, request: MPI_Request, bytes: usize, from: Option<Rank>) -> Ticket {
-        self.bulk_transfers += usize::from(bytes > BULK_BYTES);
-        let transfer = Transfer { request, bytes, from };
-        let Some(ticket) = self.free_tickets.pop() else {
-            self.transfers.push(transfer);
-            return self.transfers.len() - 1;
-        };
-        self.transfers[ticket] = transfer;
-        ticket
     }
 }
 
@@ -181,36 +156,20 @@ impl Network for PointToPoint {
         }
     }
 
-    unsafe fn send(&mut self, to: Rank, tag: Tag, (data, map): (*mut u8, TypeMap)) -> Ticket {
-        let (to, tag) = (int(to), tag.0 as c_int);
-        let Items { start, count, ref kind } = Items::of(&map);
-        let data = data.wrapping_offset(start).cast();
-        // SAFETY: the caller keeps the data valid, and MPI keeps the type for as long as it needs.
-        let request = unsafe {
-            returned(|new| {
-                checked!(PMPI_Isend(data, count, kind.committed(), to, tag, self.comm, new))
-            })
-        };
-        self.track(request, map.bytes(), None)
+    fn open_one_sided(&mut self, parameters: &Parameters) -> Result<(), String> {
+        // SAFETY: the communicator is live, and set-up leaves nothing in flight.
+        self.transfers.one_sided =
+            Some(unsafe { OneSided::new(self.comm, (self.rank, self.size), parameters)? });
+        Ok(())
     }
 
-    unsafe fn receive(
-        &mut self,
-        from: Rank,
-        tag: Tag,
-        (into, map): (*mut u8, TypeMap),
-        takes_less: bool,
-    ) -> Ticket {
-        let (source, tag) = (int(from), tag.0 as c_int);
-        let Items { start, count, ref kind } = Items::of(&map);
-        let into = into.wrapping_offset(start).cast();
-        // SAFETY: as for a send.
-        let request = unsafe {
-            returned(|new| {
-                checked!(PMPI_Irecv(into, count, kind.committed(), source, tag, self.comm, new))
-            })
-        };
-        self.track(request, map.bytes(), (!takes_less).then_some(from))
+    unsafe fn start(&mut self, message: Message) -> Ticket {
+        // SAFETY: the same contract.
+        unsafe { self.transfers.start(message) }
+    }
+
+    fn count(&self, counters: &mut Counters) {
+        self.transfers.one_sided.iter().for_each(|it| it.count(counters));
     }
 
     fn comms(&self) -> Option<Comms> {
@@ -218,20 +177,7 @@ impl Network for PointToPoint {
     }
 
     fn test(&mut self, ticket: Ticket) -> bool {
-        let transfer = &mut self.transfers[ticket];
-        // SAFETY: the request is live until this finds it done.
-        unsafe {
-            let Some(status) = test(&mut transfer.request) else { return false };
-            if let Some(from) = transfer.from
-                && returned(|count| checked!(PMPI_Get_count(&status, self.byte, count)))
-                    != int(transfer.bytes)
-            {
-                mismatch(from, transfer.bytes);
-            }
-        }
-        self.bulk_transfers -= usize::from(transfer.bytes > BULK_BYTES);
-        self.free_tickets.push(ticket);
-        true
+        self.transfers.test(ticket)
     }
 
     fn progress(&mut self) {
@@ -243,7 +189,7 @@ impl Network for PointToPoint {
     }
 
     fn needs_polling(&self) -> bool {
-        self.bulk_transfers > 0
+        self.transfers.need_polling()
     }
 
     fn abort(&mut self) {
@@ -260,6 +206,7 @@ impl Network for PointToPoint {
     }
 
     fn close(&mut self) {
+        self.transfers.one_sided.take().into_iter().for_each(OneSided::close);
         // SAFETY: both are ours, and are not used again.
         [self.comm, self.alone]
             .iter_mut()

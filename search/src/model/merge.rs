@@ -107,7 +107,13 @@ impl Standings {
         let [pooled, fresh] = [Race::compare, Race::compare_afresh]
             .map(|by| Estimate::mean(self.ratios(pick, |_| baseline.clone(), by)));
         let Some(pooled) = pooled.filter(|_| pick.algorithm != baseline) else {
-            return is_harmless && pick.algorithm == baseline;
+            // That the baseline ran before is no evidence for it, if another seems faster.
+            let leader =
+                |cell| self.race(cell).map_or(&baseline, |it| it.candidate(it.leader)).clone();
+            let lag = Estimate::mean(self.ratios(pick, leader, Race::compare));
+            let trails =
+                change.is_none() && lag.is_some_and(|it| it.centre > self.criteria.rule_cost);
+            return is_harmless && pick.algorithm == baseline && (self.is_foreign || !trails);
         };
         // The samples that chose it flatter it, the more so the more it was chosen from.
         let field = self.race(pick.first()).map_or(1, |race| race.timed().count() - 1).max(1);

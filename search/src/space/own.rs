@@ -4,7 +4,8 @@
 use std::cell::RefCell;
 
 use collsel_algorithms::{
-    Algorithm, Case, Collective, CopyMode, Layout, Operation, Shape, Situation, Transport, catalog,
+    Algorithm, Case, Collective, CopyMode, Layout, Operation, Protocol, Shape, Situation,
+    Transport, catalog,
 };
 use collsel_profiles::{DeviceClass, Parameters, Rules, Table};
 use rustc_hash::FxHashMap;
@@ -41,6 +42,8 @@ pub struct OwnSpace {
     pub shared_memory: bool,
     /// Whether the kernel copies between them.
     pub single_copy: bool,
+    /// Whether MPI's one-sided calls work between their nodes.
+    pub one_sided: bool,
     /// Whether their calls can go to the MPI library.
     pub has_native: bool,
     /// The habits that visits take in turn.
@@ -109,12 +112,13 @@ impl SearchSpace for OwnSpace {
         let Some(algorithm) = candidate.own().filter(|own| !own.is_native()) else {
             return hash(candidate);
         };
-        let Transport { copy, fragment_bytes } = algorithm.transport();
+        let Transport { copy, fragment_bytes, protocol } = algorithm.transport();
+        let protocol = protocol.unwrap_or(self.parameters.network_protocol);
         let fragment_bytes = fragment_bytes.unwrap_or(self.parameters.fragment_bytes);
         let mut known = self.fingerprints.borrow_mut();
         let steps =
             known.entry(key(algorithm, cell)).or_insert_with_key(|it| self.hash_steps(&it.0, cell));
-        hash((steps, copy, fragment_bytes.min(cell.bytes)))
+        hash((steps, copy, fragment_bytes.min(cell.bytes), protocol))
     }
 
     fn modelled_loss(&self, candidate: &Candidate, cell: Cell) -> Option<f64> {
@@ -142,7 +146,7 @@ impl SearchSpace for OwnSpace {
 }
 
 impl OwnSpace {
-    /// Ranks that can use every transport, and make calls with every habit that their layout has.
+    /// Ranks that can use every transport inside a node, and make calls with every habit that their layout has.
     pub fn new(layout: Layout, parameters: Parameters, class: DeviceClass) -> Self {
         let Shape { nodes, ranks_per_node } = layout.shape();
         let applies = |&habit: &Habit| {
@@ -153,6 +157,7 @@ impl OwnSpace {
             parameters,
             shared_memory: ranks_per_node > 1,
             single_copy: true,
+            one_sided: false,
             has_native: true,
             habits: Habit::ALL.into_iter().filter(applies).collect(),
             incumbents: None,
@@ -222,6 +227,15 @@ impl OwnSpace {
     /// The transport settings that can make a difference at this size, the default first.
     fn transports(&self, bytes: usize) -> Vec<Transport> {
         let mut transports = vec![Transport::default()];
+        if self.one_sided
+            && self.layout.shape().nodes > 1
+            && bytes >= self.parameters.one_sided_bytes
+        {
+            let others =
+                Protocol::ALL.into_iter().filter(|&it| it != self.parameters.network_protocol);
+            transports
+                .extend(others.map(|it| Transport { protocol: Some(it), ..Transport::default() }));
+        }
         if !self.shared_memory {
             return transports;
         }
@@ -230,7 +244,8 @@ impl OwnSpace {
             transports.extend(copies.map(|copy| Transport { copy: Some(copy), ..transports[0] }));
         }
         if bytes > SMALL_FRAGMENT_BYTES && self.parameters.fragment_bytes > SMALL_FRAGMENT_BYTES {
-            transports.push(Transport { copy: None, fragment_bytes: Some(SMALL_FRAGMENT_BYTES) });
+            transports
+                .push(Transport { fragment_bytes: Some(SMALL_FRAGMENT_BYTES), ..transports[0] });
         }
         transports
     }

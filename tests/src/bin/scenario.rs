@@ -1,6 +1,10 @@
 //! Small programs for the tests to launch: `scenario NAME`. Each panics if it sees a fault.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, mpsc};
+use std::task::{Context, Wake, Waker};
+use std::thread::sleep;
+use std::time::Duration;
 
 use collsel::algorithms::{Algorithm, Collective};
 use collsel::op::Sum;
@@ -13,7 +17,11 @@ type Outcome = Result<(), Box<dyn std::error::Error>>;
 
 fn main() -> Outcome {
     let name = std::env::args().nth(1).ok_or("usage: scenario NAME")?;
-    let level = if name == "threads" { mpi::Threading::Serialized } else { mpi::Threading::Single };
+    let level = match &*name {
+        "threads" => mpi::Threading::Serialized,
+        "unattended" => mpi::Threading::Multiple,
+        _ => mpi::Threading::Single,
+    };
     let (universe, _) = mpi::initialize_with_threading(level).ok_or("MPI starts once")?;
     let world = universe.world();
     let last = world.rank() == world.size() - 1;
@@ -24,7 +32,9 @@ fn main() -> Outcome {
     }
     let options = match &*name {
         "threads" | "undeclared-threads" => Options::new().threads(),
-        "pending" => Options::new().nonblocking(),
+        "pending" | "protocols" | "unattended" | "unattended-single" => {
+            Options::new().nonblocking()
+        }
         "native-blocks" => Options::new().parameter("max_message_bytes", 3000),
         _ => Options::new(),
     };
@@ -43,6 +53,14 @@ fn main() -> Outcome {
         }
         "progress" => progress(&world, &comm),
         "pending" => pending(&comm),
+        "protocols" => protocols(&comm),
+        "unattended" | "unattended-single" => unattended(&comm),
+        "kill-in-transfer" => {
+            last.then(|| {
+                std::thread::spawn(|| (sleep(Duration::from_millis(300)), drop(kill_self())))
+            });
+            (0..).try_for_each(|_: u64| sum(&comm, 1 << 20))
+        }
         "threads" => threads(&comm),
         "crowd" => (0..1000)
             .try_for_each(|_| comm.barrier().map_err(Into::into).and_then(|()| sum(&comm, 1))),
@@ -235,4 +253,57 @@ fn kill_self() -> Outcome {
     // SAFETY: the signal goes to this process alone.
     unsafe { libc::raise(libc::SIGKILL) };
     unreachable!()
+}
+
+/// Exchanges long blocks, blocking and then not, and prints whether any rank has used each mechanism.
+fn protocols(comm: &Communicator) -> Outcome {
+    const BLOCK: usize = 20_000;
+    let blocks = |value: &dyn Fn(usize) -> usize| {
+        Vec::from_iter((0..comm.size() * BLOCK).map(|at| value(at / BLOCK) + at % BLOCK))
+    };
+    let expected = blocks(&|peer| 10 * peer + comm.rank());
+    for round in 0..20 {
+        let (input, mut output) =
+            (blocks(&|peer| 10 * comm.rank() + peer), vec![0; expected.len()]);
+        match round % 2 {
+            0 => comm.alltoall(&input, &mut output)?,
+            _ => comm
+                .scope(|scope| scope.start(comm, call::alltoall(&input, &mut output)).map(drop))?,
+        }
+        assert!(output == expected, "round {round} is wrong");
+    }
+    let own = comm.counters();
+    let mut all = [own.network_gets, own.network_puts, own.queued_transfers];
+    comm.allreduce_in_place(&mut all, Sum)?;
+    let [gets, puts, queued] = all.map(|count| count > 0);
+    println!("gets={gets} puts={puts} queued={queued}");
+    Ok(())
+}
+
+/// Awaits a long sum as an executor would, and prints whether that took more than two polls.
+fn unattended(comm: &Communicator) -> Outcome {
+    struct Bell(mpsc::Sender<()>);
+    impl Wake for Bell {
+        fn wake(self: Arc<Self>) {
+            let _ = self.0.send(());
+        }
+    }
+
+    let (sender, rung) = mpsc::channel();
+    let (waker, mut polls) = (Waker::from(Arc::new(Bell(sender))), 1);
+    let mut data = vec![1_u64; 1 << 19];
+    comm.scope(|scope| -> Outcome {
+        let mut request =
+            std::pin::pin!(scope.start(comm, call::allreduce(InPlace, &mut data, Sum))?);
+        while request.as_mut().poll(&mut Context::from_waker(&waker)).is_pending() {
+            rung.recv()?;
+            polls += 1;
+        }
+        Ok(())
+    })?;
+    assert!(data.iter().all(|&sum| sum == comm.size() as u64));
+    let mut most = [polls];
+    comm.allreduce_in_place(&mut most, collsel::op::Max)?;
+    println!("polled={}", most[0] > 2);
+    Ok(())
 }

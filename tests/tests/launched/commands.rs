@@ -150,8 +150,7 @@ fn a_cluster_is_detected_and_verified() {
     let Some(job) = Job::on_cluster(2, 2) else { return };
     let info = job.ranks(3, &[&collsel(), "info"]).succeed().stdout;
     assert!(info.contains("2+1") && info.contains("tcp"), "{info}");
-    Job::on_cluster(2, 2)
-        .unwrap()
-        .ranks(3, &[&collsel(), "verify", "-c", "allreduce,gatherv"])
-        .succeed();
+    assert!(info.contains("send, get, put"), "{info}");
+    let job = Job::on_cluster(2, 2).unwrap().env("COLLSEL_ONE_SIDED_BYTES", "1KiB");
+    job.ranks(3, &[&collsel(), "verify"]).succeed();
 }

@@ -1,6 +1,7 @@
 //! collsel under a real launcher, on this machine and on a virtual cluster.
 
 mod benchmark;
+mod between_nodes;
 mod commands;
 mod examples;
 mod export;

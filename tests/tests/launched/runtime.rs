@@ -15,7 +15,7 @@ fn copying(job: Job) -> Job {
         .env("UCX_TLS", "self,sysv")
 }
 
-fn reports(job: Job, ranks: usize, report: &str, warning: Option<&str>) {
+pub fn reports(job: Job, ranks: usize, report: &str, warning: Option<&str>) {
     let finished = job.succeed();
     assert_eq!(finished.stdout, format!("{report}\n").repeat(ranks));
     let warnings: Vec<_> =

@@ -22,9 +22,9 @@ fn on_one_node() {
 
 #[test]
 fn on_a_cluster() {
-    let Some(job) = Job::on_cluster(2, 2) else { return };
-    assert_eq!(
-        job.ranks(4, &[SOAK, "200", "2", "150"]).succeed().stdout,
-        "300 calls checked on each of 4 ranks\n"
-    );
+    for first_seed in ["200", "203"] {
+        let Some(job) = Job::on_cluster(2, 2) else { return };
+        let said = job.ranks(4, &[SOAK, first_seed, "3", "100"]).succeed().stdout;
+        assert_eq!(said, "300 calls checked on each of 4 ranks\n");
+    }
 }

@@ -145,12 +145,10 @@ fn comparison(rows: &[ComparedRow]) -> Markup {
         Speedup::mean(weighed).map(|it| Speedup { factor: native_us / tuned_us, ..it });
     let shares = || rows.iter().filter_map(|row| Some((row.share?, row.speedup?)));
     let left = 1.0 - shares().map(|(share, it)| share * (1.0 - 1.0 / it.factor)).sum::<f64>();
-    let margin = shares()
-        .map(|(share, it)| (share * it.margin / it.factor.min(1.0)).powi(2))
-        .sum::<f64>()
-        .sqrt();
-    let job = (shares().count() > 0 && left > 0.0)
-        .then(|| Speedup { factor: 1.0 / left, margin: margin / left });
+    // A row's noise may lie on either side, and weighs by its share of that side's run.
+    let part = |(share, it): (f64, Speedup)| it.margin * share.max(share / it.factor / left);
+    let margin = shares().map(|row| part(row).powi(2)).sum::<f64>().sqrt();
+    let job = (shares().count() > 0 && left > 0.0).then(|| Speedup { factor: 1.0 / left, margin });
     let mut rows = Vec::from_iter(rows);
     rows.sort_by(|a, b| time_us(b, 1).total_cmp(&time_us(a, 1)));
     html! {

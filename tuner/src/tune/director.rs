@@ -190,7 +190,7 @@ impl Director {
 
     /// The options for the current step's runtime.
     pub fn options(&self) -> Options {
-        let options = Options::new().ignore_environment().nonblocking();
+        let options = Options::new().ignore_environment().nonblocking().one_sided();
         let options = if self.has_warned { options.quiet() } else { options };
         self.settings()
             .iter()

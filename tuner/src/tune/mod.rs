@@ -174,6 +174,7 @@ impl<'a> Tuning<'a> {
             machine.device.class,
         );
         (space.shared_memory, space.single_copy) = (machine.shared_memory, machine.single_copy);
+        space.one_sided = machine.one_sided;
         let order = || Ok(director.expect("rank 0 directs").survey(self.launch.started.elapsed()));
         let ((cells, time), start) = (ranks::share(control, order)?, Instant::now());
         let mut words =

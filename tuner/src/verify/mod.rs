@@ -8,7 +8,9 @@ use std::collections::HashSet;
 use std::fmt;
 
 use collsel::{Communicator, InPlace, op};
-use collsel_algorithms::{Algorithm, Collective, CopyMode, Operation, Rank, Transport, catalog};
+use collsel_algorithms::{
+    Algorithm, Collective, CopyMode, Operation, Protocol, Rank, Transport, catalog,
+};
 
 use crate::{Result, collectives};
 use case::Symptom;
@@ -76,11 +78,16 @@ fn algorithms(comm: &Communicator, collective: Collective) -> Vec<(Algorithm, De
         .retain(|variant| fits(comm, variant, Operation::EXACT) && seen.insert(variant.clone()));
 
     let machine = comm.machine();
-    let mut settings = Vec::new();
+    let (mut settings, plain) = (Vec::new(), Transport::default());
     if machine.shared_memory && collective != Collective::Barrier {
         let copies = CopyMode::ALL.into_iter().filter(|_| machine.single_copy);
-        settings.extend(copies.map(|copy| Transport { copy: Some(copy), fragment_bytes: None }));
-        settings.push(Transport { copy: None, fragment_bytes: Some(SMALL_FRAGMENT_BYTES) });
+        settings.extend(copies.map(|copy| Transport { copy: Some(copy), ..plain }));
+        settings.push(Transport { fragment_bytes: Some(SMALL_FRAGMENT_BYTES), ..plain });
+    }
+    if machine.one_sided && collective != Collective::Barrier {
+        let others =
+            Protocol::ALL.into_iter().filter(|&it| it != comm.parameters().network_protocol);
+        settings.extend(others.map(|it| Transport { protocol: Some(it), ..plain }));
     }
     let mut entries = HashSet::new();
     let (mut all, mut carried) = (Vec::new(), Vec::new());

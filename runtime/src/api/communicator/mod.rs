@@ -132,7 +132,9 @@ impl Communicator {
         let (engine, cache) = guard.split();
         let transport = engine.resources.transports.shm.as_ref().map(|shm| shm.counters());
         let (plans, rules_passed_over) = (cache.plans, cache.rules_passed_over);
-        Counters { plans, rules_passed_over, ..transport.unwrap_or_default() }
+        let mut counters = Counters { plans, rules_passed_over, ..transport.unwrap_or_default() };
+        engine.resources.transports.network.count(&mut counters);
+        counters
     }
 
     /// On the job's two lowest ranks of each node that has shared memory: a way to time the

@@ -18,8 +18,9 @@ use crate::progress::JobId;
 /// A call in flight, which yields an `R` when it is done.
 ///
 /// It holds the call's buffers, so nothing else can touch them meanwhile. Dropping it waits;
-/// forgetting it leaks the buffers, and the call still completes. As a [`Future`] it asks to be
-/// polled again at once, because polling is what moves it.
+/// forgetting it leaks the buffers, and the call still completes. As a [`Future`] it is woken when
+/// the call ends if there is a `progress_thread`. Otherwise it asks to be polled again at once, because
+/// polling is what moves it.
 #[must_use = "dropping a request waits for it"]
 pub struct Request<'a, R> {
     runtime: Arc<Runtime>,
@@ -84,7 +85,7 @@ impl<R> Future for Request<'_, R> {
         if self.test() {
             return Poll::Ready(self.finish());
         }
-        context.waker().wake_by_ref();
+        self.runtime.driver.wake_after(self.job, context.waker());
         Poll::Pending
     }
 }

@@ -89,10 +89,16 @@ impl Alternation {
         let (spans, tally) = (self.stopwatch.read(endpoint)?, &mut *locked(&self.tally));
         tally.inside += duration(own_ns);
         tally.pairs += 1;
+        let thread = rustix::thread::gettid();
+        tally.has_threads |= *endpoint.experiment().first_thread.get_or_init(|| thread) != thread;
+        // To wait for a rank that is still in the call before is part of that call's time.
+        let mut busy_until_ns = i64::MIN;
         for ((collective, bytes, side), [own, all]) in self.calls.drain(..).zip(spans) {
             if has_clock {
                 tally.timed += duration(own.ns());
-                tally.waited += duration((all.entry_ns - own.entry_ns).min(own.ns()));
+                let idle_from_ns =
+                    own.entry_ns.max(std::mem::replace(&mut busy_until_ns, all.exit_ns));
+                tally.waited += duration(all.entry_ns.min(own.exit_ns) - idle_from_ns);
             }
             let Some(shape) = self.shape else { continue };
             let timed = side.filter(|_| has_clock).map(|side| (side, duration(all.ns())));

@@ -40,6 +40,7 @@ pub struct Facts {
     pub one_host: bool,
     pub shared_memory: bool,
     pub single_copy: bool,
+    pub one_sided: bool,
 }
 
 /// This process's searches, for the communicators whose rank 0 it is.
@@ -80,8 +81,7 @@ impl Learner {
             oversubscribed: *oversubscribed,
             ..Measured::default()
         };
-        let reproducible = stack.parameters(Shape { nodes: 1, ranks_per_node: 1 }).reproducible;
-        let logbook = Arc::new(Mutex::new(Logbook::new(folder, device, measured, reproducible)));
+        let logbook = Arc::new(Mutex::new(Logbook::new(folder, device, measured, stack)));
         let learner = Self { facts, state: Arc::default(), logbook, scribe: Mutex::default() };
         is_first.then(|| super::without_traps(|| learner.keep_writing()));
         learner
@@ -177,6 +177,7 @@ impl Learner {
             self.facts.device.class,
         );
         space.shared_memory = self.facts.shared_memory && shape.ranks_per_node > 1;
+        space.one_sided = self.facts.one_sided;
         (space.single_copy, space.has_native, space.habits) =
             (self.facts.single_copy, has_native, vec![Habit::Program]);
         space.incumbents = Some((Default::default(), endpoint.runtime.stack.table(shape)));

@@ -9,7 +9,7 @@ mod learner;
 mod stopwatch;
 
 use std::cell::{Cell, RefCell};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use collsel_algorithms::{Algorithm, Collective, Situation};
@@ -38,6 +38,8 @@ pub struct Experiment {
     /// Whether all ranks read one clock.
     one_host: bool,
     started: Instant,
+    /// The first thread whose calls were compared.
+    first_thread: OnceLock<rustix::thread::Pid>,
 }
 
 enum Kind {
@@ -81,7 +83,7 @@ impl Experiment {
             }
             Request::Compare(file) => Kind::Compare(file.clone(), Arc::default()),
         };
-        Some(Self { kind, one_host, started: Instant::now() })
+        Some(Self { kind, one_host, started: Instant::now(), first_thread: OnceLock::new() })
     }
 
     /// Finds out now, rather than when the job ends, whether its results can be written.

@@ -11,8 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use world::{Bystander, World};
 
-use super::{Network, Stall, Tag, Ticket, mismatch};
-use crate::datatype::TypeMap;
+use super::{Message, Network, Stall, Tag, Ticket, mismatch};
 
 /// One rank's end.
 pub struct Mailbox {
@@ -44,8 +43,8 @@ struct End {
 
 impl Mailbox {
     /// # Safety
-    /// As for [`Network::send`] or [`Network::receive`].
-    unsafe fn start(
+    /// As for [`Network::start`].
+    unsafe fn meet(
         &self,
         sends: bool,
         peer: Rank,
@@ -137,20 +136,9 @@ impl Network for Mailbox {
     }
 
     // Only calls in MPI's terms have typed buffers, so the bytes here are one run.
-    unsafe fn send(&mut self, to: Rank, tag: Tag, (data, run): (*mut u8, TypeMap)) -> Ticket {
+    unsafe fn start(&mut self, Message { sends, peer, tag, data, .. }: Message) -> Ticket {
         // SAFETY: the same contract.
-        unsafe { self.start(true, to, tag, data, run.bytes()) }
-    }
-
-    unsafe fn receive(
-        &mut self,
-        from: Rank,
-        tag: Tag,
-        (into, run): (*mut u8, TypeMap),
-        _: bool,
-    ) -> Ticket {
-        // SAFETY: the same contract.
-        unsafe { self.start(false, from, tag, into, run.bytes()) }
+        unsafe { self.meet(sends, peer, tag, data.0, data.1.bytes()) }
     }
 
     fn comms(&self) -> Option<super::Comms> {

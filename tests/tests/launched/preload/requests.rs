@@ -63,12 +63,7 @@ fn requests_keep_mpis_promises() {
         (Job::on_cluster(2, 1), 2, &["threads"]),
     ] {
         let Some(job) = job else { continue };
-        // Debian switches off the one component that has windows over TCP.
-        let mut ran = bench.passes(
-            job.env("OMPI_MCA_osc", "^ucx"),
-            ranks,
-            &[&[&*program, &file, maker], level].concat(),
-        );
+        let mut ran = bench.passes(job, ranks, &[&[&*program, &file, maker], level].concat());
         ran.retain(|name| name.parse::<Collective>().is_err());
         assert_eq!(ran, wanted);
     }
@@ -88,4 +83,38 @@ fn a_profile_that_says_native_leaves_every_form_to_the_library() {
     ));
     assert!(bench.passes(Job::local(), 2, &[&program, &file, "passed-on"]).is_empty());
     assert!(bench.traced(&["collective", "bytes"]).contains("iallreduce 1048576"));
+}
+
+#[test]
+fn the_progress_thread_moves_a_call_while_the_program_makes_none() {
+    if !has_progress_hook() {
+        return;
+    }
+    let bench = Bench::with(Collective::Allreduce, "ring");
+    let [unattended, requests] =
+        ["unattended.c", "requests.c"].map(|it| bench.compile(it, &["-pthread"]));
+    let (cpu, file) = (collsel_system::cpus::Place::here().cpus[0].to_string(), bench.path("file"));
+    for (program, cpus) in
+        [(&[&*unattended][..], "none"), (&[&requests, &file, "served", "threads"], &cpu)]
+    {
+        for job in [Some(Job::local()), Job::on_cluster(2, 1)].into_iter().flatten() {
+            let job = job.env("COLLSEL_PROGRESS_THREAD", "1").env("COLLSEL_PROGRESS_CPUS", cpus);
+            assert!(bench.passes(job, 2, program).contains("iallreduce"), "{program:?}");
+        }
+    }
+}
+
+#[test]
+fn datatypes_and_spare_room_pass_under_get_and_put() {
+    let bench = Bench::plain();
+    let programs = ["datatypes.c", "tolerated.c"].map(|it| bench.compile(it, &[]));
+    for protocol in ["get", "put"] {
+        for (program, arguments) in programs.iter().zip([&["8", "40"][..], &[]]) {
+            let Some(job) = Job::on_cluster(3, 1) else { return };
+            let job =
+                job.env("COLLSEL_NETWORK_PROTOCOL", protocol).env("COLLSEL_ONE_SIDED_BYTES", "1");
+            let job = job.env("COLLSEL_STAGING_BYTES", "100");
+            assert!(!bench.passes(job, 3, &[&[&**program], arguments].concat()).is_empty());
+        }
+    }
 }
