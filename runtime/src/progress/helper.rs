@@ -96,13 +96,16 @@ impl Shared {
         let mut waiting_since = None;
         while !self.is_ending.load(Relaxed) {
             let turn = self.turn.get().map_or(Turn::Idle, |turn| turn());
-            waiting_since = (turn == Turn::Waiting).then(|| waiting_since.unwrap_or_else(Instant::now));
+            waiting_since =
+                (turn == Turn::Waiting).then(|| waiting_since.unwrap_or_else(Instant::now));
             let waited = waiting_since.map_or(Duration::ZERO, |it| it.elapsed());
             match turn {
                 Turn::Idle => thread::park(),
                 Turn::Taken => thread::sleep(TAKEN_PAUSES * pause),
                 Turn::Moved if shares_cpu => {}
-                _ if shares_cpu => thread::sleep(pause.max(LONGEST_PAUSE.min(waited / PAUSE_DIVISOR))),
+                _ if shares_cpu => {
+                    thread::sleep(pause.max(LONGEST_PAUSE.min(waited / PAUSE_DIVISOR)))
+                }
                 // The lock is not fair, so this lets the program have it.
                 _ => thread::yield_now(),
             }
