@@ -22,7 +22,8 @@ impl From<CriteriaArgs> for Criteria {
     }
 }
 
-fn percent(text: &str, least: f64, most: f64) -> Result<f64, String> {
+/// A share, from a percentage between `least` and `most`.
+pub fn percent(text: &str, least: f64, most: f64) -> Result<f64, String> {
     let number = text
         .trim()
         .trim_end_matches('%')

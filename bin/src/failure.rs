@@ -58,6 +58,12 @@ impl From<collsel_tuner::Error> for Failure {
     }
 }
 
+impl From<collsel_records::Error> for Failure {
+    fn from(error: collsel_records::Error) -> Self {
+        collsel_tuner::Error::from(error).into()
+    }
+}
+
 impl From<collsel::Error> for Failure {
     fn from(error: collsel::Error) -> Self {
         collsel_tuner::Error::from(error).into()

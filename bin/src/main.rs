@@ -6,6 +6,7 @@ mod failure;
 mod grid;
 mod job;
 mod output;
+mod problems;
 mod progress;
 mod rules;
 mod simgrid;
@@ -17,8 +18,8 @@ use std::sync::LazyLock;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use commands::{
-    algorithms, bench, completions, explain, export, fit, info, lint, params, report, run,
-    schedule, tune, verify,
+    algorithms, bench, completions, diff, explain, export, fit, import, info, lint, merge, params,
+    report, run, schedule, tune, verify,
 };
 
 /// Makes MPI collectives fast on the machine at hand.
@@ -55,11 +56,17 @@ enum Command {
     Fit(fit::Args),
     /// Write an HTML report on measurements and a profile
     Report(report::Args),
-    /// Show the algorithm that a call gets, and the layer and rule behind it
+    /// Show what changed between two profiles, or two tuning folders
+    Diff(diff::Args),
+    /// Make one profile from several
+    Merge(merge::Args),
+    /// Show the rules in force on a layout, or the one that a call gets, with their layers
     Explain(explain::Args),
     /// Write a profile as an MPI library's own selection file
     Export(export::Args),
-    /// Check a profile, a folder of them, or an Open MPI rule file
+    /// Read an MPI library's selection file, or the output of OSU's or Intel's benchmarks
+    Import(import::Args),
+    /// Check a profile, a folder of them, or an MPI library's selection file
     Lint(lint::Args),
     /// List the catalog of algorithms
     Algorithms(algorithms::Args),
@@ -86,6 +93,9 @@ fn dispatch(command: Command) -> failure::Outcome {
         Command::Run(args) => run::run(args),
         Command::Fit(args) => fit::run(args),
         Command::Report(args) => report::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Merge(args) => merge::run(args),
+        Command::Import(args) => import::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Export(args) => export::run(args),
         Command::Lint(args) => lint::run(args),

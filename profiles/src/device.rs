@@ -113,6 +113,25 @@ impl Match {
             && self.fields().into_iter().zip(other.fields()).all(overlap)
     }
 
+    /// The narrower pattern of each field. Where two exclude each other it is `later`'s, and the
+    /// second value says how they differ.
+    pub(crate) fn join(&self, later: &Self) -> (Self, Vec<String>) {
+        let mut conflicts = Vec::new();
+        let [cpu, network, mpi] = [0, 1, 2].map(|field| {
+            let ((key, ours), (_, theirs)) = (self.fields()[field], later.fields()[field]);
+            if let (Some(ours), Some(theirs)) = (ours, theirs) {
+                if field_matches(key, theirs, ours) {
+                    return Some(ours.into());
+                }
+                if !field_matches(key, ours, theirs) {
+                    conflicts.push(format!("{key} {}, not {}", quote(theirs), quote(ours)));
+                }
+            }
+            theirs.or(ours).map(String::from)
+        });
+        (Self { cpu, network, mpi }, conflicts)
+    }
+
     pub(crate) fn fields(&self) -> [(&'static str, Option<&str>); 3] {
         [("cpu", &self.cpu), ("network", &self.network), ("mpi", &self.mpi)]
             .map(|(key, pattern)| (key, pattern.as_deref()))

@@ -28,16 +28,19 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod changes;
 mod device;
 mod document;
 mod error;
 mod file;
 mod groups;
 mod lint;
+mod merge;
 mod node;
 mod output;
 mod overrides;
 mod parameters;
+mod places;
 mod profile;
 mod read;
 mod search;
@@ -50,13 +53,16 @@ pub mod vendor;
 mod write;
 mod yaml;
 
+pub use changes::{Change, Subject, changes};
 pub use device::{Device, DeviceClass, Match};
 pub use error::{Error, Finding, Severity};
 pub use groups::NodeGroups;
 pub use lint::{Lint, lint};
+pub use merge::{Devices, merge};
 pub use output::{Occupant, OutputError, OutputKind};
 pub use overrides::{Experiment, Overrides};
 pub use parameters::{Parameter, Parameters};
+pub use places::Places;
 pub use profile::{LayoutRules, Measured, Profile, Rule, Rules};
 pub use settings::Settings;
 pub use source::{Layer, Source};

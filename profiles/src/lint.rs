@@ -1,4 +1,4 @@
-//! Everything that is wrong with a profile, a folder of them, or an Open MPI rule file.
+//! Everything that is wrong with a profile, a folder of them, or an MPI library's selection file.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ const MAX_MODELLED_RANKS: usize = 1 << 20;
 pub struct Lint {
     /// How many files were checked.
     pub files: usize,
-    /// Whether the file was read as an Open MPI rule file, and not as a profile.
+    /// Whether the file was read as an MPI library's selection file, and not as a profile.
     pub is_rule_file: bool,
     /// By file, then by line.
     pub findings: Vec<Finding>,
@@ -28,17 +28,22 @@ impl Lint {
     }
 }
 
-/// Checks a profile, every profile in a folder, or an Open MPI rule file. `Err` if there is nothing
-/// to check.
+/// Checks a profile, every profile in a folder, or a selection file of Open MPI's or MPICH's. `Err`
+/// if there is nothing to check.
 pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
     let path = path.as_ref();
     if let Some(findings) = vendor::lint_rule_file(path) {
         return Ok(Lint { files: 1, is_rule_file: true, findings });
     }
-    let files = search::files(path)?;
+    let mut files = search::files(path)?;
+    let is_nested = files.is_empty();
+    if is_nested {
+        files = search::nested_files(path)?;
+    }
     if files.is_empty() || !path.exists() {
         let fault = if files.is_empty() { "no .yaml file in the folder" } else { "no such file" };
-        let remedy = "name a profile, a folder of them, or an Open MPI rule file";
+        let remedy =
+            "name a profile, a folder of them, or a selection file of Open MPI's or MPICH's";
         return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
     }
     let (mut findings, mut sound) = (Vec::new(), Vec::<Document>::new());
@@ -48,7 +53,7 @@ pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
             Ok((document, found)) => {
                 let readable = found.iter().all(|finding| finding.severity != Severity::Error);
                 findings.extend(found.into_iter().chain(check_rules(&document)));
-                if readable {
+                if readable && !(is_nested && document.is_for_export()) {
                     let ties = |other: &&Document| {
                         other.profile.matches.ties_with(&document.profile.matches)
                     };

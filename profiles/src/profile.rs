@@ -123,6 +123,13 @@ impl Profile {
         Self::OUTPUT.replace(path, text).map_err(Error::new)
     }
 
+    /// The rule for a call: that of the nearest layout, or else one for every layout.
+    pub fn rule(&self, shape: Shape, collective: Collective, bytes: Bytes) -> Option<&Rule> {
+        let lists =
+            self.nearest(shape).map(|layout| &layout.rules).into_iter().chain([&self.rules]);
+        lists.filter_map(|rules| rules.get(&collective)).find_map(|list| Rule::at(list, bytes))
+    }
+
     /// The measured layout that stands in for `shape`, if one is near enough.
     ///
     /// The distance is the sum of the absolute log2 ratios of nodes and of ranks per node, at most
@@ -146,6 +153,11 @@ impl Rule {
     /// One that leaves the sizes `from` here to the next layer.
     pub fn inheriting(from: Bytes) -> Self {
         Self::new(from, Self::INHERIT.parse().expect("a plain name"))
+    }
+
+    /// The rule of a list that covers a size, unless it inherits.
+    pub fn at(list: &[Self], bytes: Bytes) -> Option<&Self> {
+        list[..list.partition_point(|rule| rule.from <= bytes)].last().filter(|it| !it.inherits())
     }
 
     /// Whether it leaves its sizes to the next layer.

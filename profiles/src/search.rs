@@ -2,15 +2,14 @@
 
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{fs, io};
 
 use crate::document::Document;
 use crate::error::quote;
 use crate::file::is_yaml;
-use crate::{Device, Error};
+use crate::{Device, Error, Profile};
 
 /// The outcome of a search.
-#[derive(Default)]
 pub(crate) struct Found {
     pub document: Option<Document>,
     /// Which profile loaded and why, or why none did.
@@ -18,15 +17,15 @@ pub(crate) struct Found {
     pub warning: Option<String>,
 }
 
-/// Searches `place` for the profile that matches `device`, or that is called `name`.
-pub(crate) fn find(place: &Path, device: &Device, name: Option<&str>) -> Result<Found, Error> {
-    let mut entries: Vec<_> =
-        env::split_paths(place).filter(|path| path != Path::new("")).collect();
-    // A colon may be part of a name, such as a time of day.
-    if place.exists() || entries.is_empty() {
-        entries = vec![place.to_owned()];
-    }
-    if let [file] = entries.as_slice()
+/// Searches `entries` for the profile that matches `device`, or that is called `name`.
+pub(crate) fn find(
+    entries: &[PathBuf],
+    device: &Device,
+    name: Option<&str>,
+) -> Result<Found, Error> {
+    let place = Vec::from_iter(entries.iter().map(|it| it.to_string_lossy())).join(":");
+    let place = Path::new(&place);
+    if let [file] = entries
         && !file.is_dir()
     {
         let document = Document::load(file)?;
@@ -36,16 +35,22 @@ pub(crate) fn find(place: &Path, device: &Device, name: Option<&str>) -> Result<
         };
     }
     let mut refused = Vec::new();
-    for entry in &entries {
-        let mut matching = Vec::new();
-        for file in files(entry)? {
-            let document = Document::load(&file)?;
-            let accepted = name.is_none() && document.profile.matches.mismatch(device).is_none();
-            if accepted { &mut matching } else { &mut refused }.push(document);
-        }
-        if let Some(document) = most_specific(matching)? {
-            let how = format!("the most specific match in {}", entry.display());
-            return Ok(loaded(document, &how, device));
+    for is_nested in [false, true] {
+        for entry in entries {
+            let mut matching = Vec::new();
+            for file in if is_nested { nested_files(entry)? } else { files(entry)? } {
+                let document = Document::load(&file)?;
+                if is_nested && document.is_for_export() {
+                    continue;
+                }
+                let accepted =
+                    name.is_none() && document.profile.matches.mismatch(device).is_none();
+                if accepted { &mut matching } else { &mut refused }.push(document);
+            }
+            if let Some(document) = most_specific(matching)? {
+                let how = format!("the most specific match in {}", entry.display());
+                return Ok(loaded(document, &how, device));
+            }
         }
     }
     match name {
@@ -59,21 +64,34 @@ pub(crate) fn files(place: &Path) -> Result<Vec<PathBuf>, Error> {
     if !place.is_dir() {
         return Ok(vec![place.to_owned()]);
     }
-    let list = || fs::read_dir(place)?.map(|entry| Ok(entry?.path())).collect();
+    Ok(listing(place)?.into_iter().filter(|path| is_yaml(path) && !path.is_dir()).collect())
+}
+
+/// The profiles of the tuning folders in a folder, by name.
+pub(crate) fn nested_files(place: &Path) -> Result<Vec<PathBuf>, Error> {
+    let folders = if place.is_dir() { listing(place)? } else { Vec::new() };
+    let files = folders.into_iter().map(|folder| folder.join(Profile::FILE_NAME));
+    Ok(files.filter(|file| file.metadata().is_ok_and(|it| it.len() > 0)).collect())
+}
+
+/// What a folder holds and does not hide.
+fn listing(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let list = || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect();
     let listed: io::Result<Vec<PathBuf>> = list();
-    let mut files = listed.map_err(|error| {
-        Error::new(format!("cannot list the folder: {error}")).within(place.display())
+    let mut paths = listed.map_err(|error| {
+        Error::new(format!("cannot list the folder: {error}")).within(folder.display())
     })?;
-    let is_hidden =
-        |path: &Path| path.file_name().is_some_and(|it| it.as_bytes().starts_with(b"."));
-    files.retain(|path| is_yaml(path) && !is_hidden(path) && !path.is_dir());
-    files.sort();
-    Ok(files)
+    paths.retain(|path| path.file_name().is_some_and(|it| !it.as_bytes().starts_with(b".")));
+    paths.sort();
+    Ok(paths)
 }
 
 pub(crate) fn tie(first: &Document, second: &Document) -> Error {
     let fault = format!("matches a device just as specifically as {}", first.origin);
-    Error::new(fault + "; narrow one `match`, or move one file away").within(&second.origin)
+    Error::new(
+        fault + "; narrow one `match`, move one file away, or join them with `collsel merge`",
+    )
+    .within(&second.origin)
 }
 
 /// A profile that loads, with a warning if it is for another device or was measured on one.

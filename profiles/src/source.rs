@@ -14,6 +14,8 @@ pub enum Layer {
     Code,
     /// `COLLSEL_*` variables.
     Environment,
+    /// A profile that lies over another, as an application's does over the site's.
+    Overlay,
     /// The profile that matches the device.
     Profile,
     /// The shipped default for the class of device.
@@ -52,6 +54,7 @@ impl fmt::Display for Layer {
         f.pad(match self {
             Self::Code => "code",
             Self::Environment => "environment",
+            Self::Overlay => "overlay",
             Self::Profile => "profile",
             Self::Class => "class default",
             Self::Generic => "generic default",

@@ -12,17 +12,18 @@ use crate::overrides::{Demands, Environment, PROFILE_VARIABLE};
 use crate::search::{self, Found};
 use crate::values::UNLIMITED;
 use crate::{Device, DeviceClass, Error, Layer, Overrides, Parameter, Parameters, Profile};
-use crate::{Experiment, Settings, Severity, Table};
+use crate::{Experiment, Places, Settings, Severity, Table};
 
-/// Every layer that has a say, strongest first: code, environment, the device's profile, the
-/// shipped default for its class, and the generic default.
+/// Every layer that has a say, strongest first: code, environment, any overlays, the device's
+/// profile, the shipped default for its class, and the generic default.
 ///
 /// One rank [assembles](Self::assemble) it and sends it to the others, so that all choose alike.
 #[derive(Clone, Debug)]
 pub struct Stack {
     code: Demands,
     environment: Demands,
-    profile: Option<Document>,
+    /// Strongest first.
+    profiles: Vec<Document>,
     facts: Facts,
 }
 
@@ -43,8 +44,8 @@ struct Facts {
 struct Message {
     code: Vec<(String, String)>,
     environment: Vec<(String, String)>,
-    /// The origin and the text.
-    profile: Option<(String, String)>,
+    /// The origin and the text of each.
+    profiles: Vec<(String, String)>,
     facts: Facts,
 }
 
@@ -91,35 +92,44 @@ impl Stack {
             learnt = Some(Path::new(folder).join(Profile::FILE_NAME))
                 .filter(|file| file.metadata().is_ok_and(|it| it.len() > 0));
         }
-        let place = overrides
-            .profile
-            .as_deref()
-            .or(profile.as_deref().map(Path::new))
-            .or(learnt.as_deref());
-        let found = match (place, overrides.device.as_deref()) {
-            (Some(place), name) => search::find(place, device, name)?,
-            (None, Some(name)) => {
+        let place = overrides.profile.as_deref().or(profile.as_deref().map(Path::new));
+        let mut layers = place.map(Places::parse).unwrap_or_default().layers;
+        layers.splice(..0, learnt.map(|file| vec![file]));
+        let (mut profiles, mut reasons) = (Vec::<Document>::new(), Vec::new());
+        for (index, entries) in layers.iter().enumerate() {
+            // An overlay need not bear the device's name.
+            let found = match search::find(entries, device, overrides.device.as_deref()) {
+                Err(_) if index + 1 < layers.len() => search::find(entries, device, None),
+                found => found,
+            };
+            let Found { document, reason, warning } = found?;
+            if document
+                .as_ref()
+                .is_some_and(|it| profiles.iter().any(|above| above.text == it.text))
+            {
+                continue;
+            }
+            warnings.extend(warning);
+            warnings.extend(document.as_ref().map(resolve_all).transpose()?.flatten());
+            profiles.extend(document);
+            reasons.push(reason);
+        }
+        if layers.is_empty() {
+            if let Some(name) = &overrides.device {
                 let remedy = format!("name its folder, for instance in {PROFILE_VARIABLE}");
                 return Err(Error::new(format!("no profile of device {}; {remedy}", quote(name))));
             }
-            (None, None) => Found {
-                reason: format!("the shipped defaults: {PROFILE_VARIABLE} names no profile"),
-                ..Found::default()
-            },
-        };
-        warnings.extend(found.warning);
-        if let Some(document) = &found.document {
-            warnings.extend(resolve_all(document)?);
+            reasons.push(format!("the shipped defaults: {PROFILE_VARIABLE} names no profile"));
         }
         Ok(Self {
             code: overrides.demands.clone(),
             environment: demands,
-            profile: found.document,
+            profiles,
             facts: Facts {
                 class: device.class,
                 shared_memory: true,
                 is_xeon: XEON.profile.matches.mismatch(device).is_none(),
-                description: found.reason,
+                description: reasons.join("; under it, "),
                 warnings,
                 trace,
                 experiment,
@@ -143,9 +153,14 @@ impl Stack {
         self.facts.description.clone()
     }
 
-    /// The profile that loaded.
+    /// The strongest profile that loaded.
     pub fn profile(&self) -> Option<&Profile> {
-        self.profile.as_ref().map(|document| &document.profile)
+        self.profiles().next()
+    }
+
+    /// Every profile that loaded, strongest first.
+    pub fn profiles(&self) -> impl Iterator<Item = &Profile> {
+        self.profiles.iter().map(|document| &document.profile)
     }
 
     /// The value of `COLLSEL_TRACE`, with its placeholders.
@@ -163,7 +178,7 @@ impl Stack {
         let message = Message {
             code: self.code.pairs(),
             environment: self.environment.pairs(),
-            profile: self.profile.as_ref().map(|d| (d.origin.clone(), d.text.clone())),
+            profiles: self.profiles.iter().map(|d| (d.origin.clone(), d.text.clone())).collect(),
             facts: self.facts.clone(),
         };
         serde_yaml::to_string(&message).expect("any text can be written").into_bytes()
@@ -171,8 +186,8 @@ impl Stack {
 
     /// The stack that was [encoded](Self::encode). Reads no file and no variable.
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
-        let Message { code, environment, profile, facts } =
-            serde_yaml::from_slice(bytes).map_err(|error| {
+        let Message { code, environment, profiles, facts } = serde_yaml::from_slice(bytes)
+            .map_err(|error| {
                 Error::new(format!(
                     "unreadable settings from another rank ({error}); run one build everywhere"
                 ))
@@ -181,8 +196,9 @@ impl Stack {
             let mut demands = Demands::default();
             pairs.iter().try_for_each(|(name, value)| demands.set(name, value)).map(|()| demands)
         };
-        let profile = profile.map(|(origin, text)| Document::parse(&text, &origin)).transpose()?;
-        Ok(Self { code: demands(code)?, environment: demands(environment)?, profile, facts })
+        let profiles = profiles.iter().map(|(origin, text)| Document::parse(text, origin));
+        let profiles = profiles.collect::<Result<_, _>>()?;
+        Ok(Self { code: demands(code)?, environment: demands(environment)?, profiles, facts })
     }
 
     /// The parameters for a communicator of this shape.
@@ -262,8 +278,10 @@ impl Stack {
             DeviceClass::Tcp | DeviceClass::SharedMemory => Some(&*TCP),
         };
         let shipped = self.facts.is_xeon.then_some(&*XEON).into_iter().chain(class);
-        let profile = self.profile.iter().map(|document| (Layer::Profile, document));
-        profile.chain(shipped.map(|it| (Layer::Class, it))).chain([(Layer::Generic, &*GENERIC)])
+        let layer =
+            |index| if index < self.profiles.len() { Layer::Overlay } else { Layer::Profile };
+        let profiles = (1..).map(layer).zip(&self.profiles);
+        profiles.chain(shipped.map(|it| (Layer::Class, it))).chain([(Layer::Generic, &*GENERIC)])
     }
 
     /// What each layer sets, strongest first.

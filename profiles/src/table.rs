@@ -10,6 +10,9 @@ use crate::overrides::variable;
 use crate::source::RulePlace;
 use crate::{Error, Layer, Source};
 
+/// Above this size, [`Table::choices`] does not look for the cap on scratch.
+const MAX_LISTED_BYTES: usize = 1 << 40;
+
 /// Every layer's rules for one shape of communicator.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -87,6 +90,26 @@ impl Table {
         }
         let algorithm = Algorithm::fallback(collective);
         Ok(Choice { algorithm, source: source(Layer::Fallback), passed_over })
+    }
+
+    /// Every choice that some size gets, with the first such size, in order.
+    pub fn choices(
+        &self,
+        collective: Collective,
+        situation: &Situation,
+    ) -> Result<Vec<(usize, Choice)>, Error> {
+        let column = &self.columns[collective as usize];
+        let starts = column.lists.iter().flatten().map(|entry| entry.from_bytes);
+        let caps = (0..MAX_LISTED_BYTES.ilog2()).map(|power| 1 << power);
+        let caps = caps.chain(column.smp_cap.map(|(cap_bytes, _)| cap_bytes));
+        let mut sizes =
+            BTreeSet::from_iter(starts.chain(caps.filter_map(|it: usize| it.checked_add(1))));
+        sizes.retain(|_| collective != Collective::Barrier);
+        sizes.insert(0);
+        let choice = |bytes| Ok((bytes, self.choose(collective, bytes, situation)?));
+        let mut choices = sizes.into_iter().map(choice).collect::<Result<Vec<_>, Error>>()?;
+        choices.dedup_by(|later, earlier| later.1.source == earlier.1.source);
+        Ok(choices)
     }
 
     /// A number that two sizes have in common only if [`Self::choose`] treats them alike.

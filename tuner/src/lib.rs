@@ -29,7 +29,7 @@ pub use collsel_search::{
 };
 pub use error::{Error, Result};
 pub use plan::{Planned, Prediction};
-pub use report::{Breach, report};
+pub use report::{Breach, DRIFT_OUTPUT, drift_page, report};
 pub use timer::Disturbance;
 pub use tune::{Budget, Launch, Omission, Progress, Purpose, Tune, Tuned, Tuning};
 pub use verify::{Fault, Verdict, verify};

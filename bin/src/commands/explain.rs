@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use collsel_algorithms::{Bytes, Collective, Layout, Operation, Shape, Situation};
-use collsel_profiles::{DeviceClass, Overrides, Stack};
+use collsel_profiles::{Choice, DeviceClass, Overrides, Stack};
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -16,26 +16,27 @@ const MAX_RANKS: u64 = 1 << 22;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
+  collsel explain --nodes 4 --ranks-per-node 2 --profile tuned
   collsel explain -c bcast --bytes 64KiB --nodes 4 --ranks-per-node 2 --profile tuned
 
 COLLSEL_* variables count, as they do in a job. Rules that were passed over are listed on stderr.
 The choice is that of `collsel run`: a Rust program also passes over `native` for very long buffers
 and for collectives with displacements.")]
 pub struct Args {
-    /// The collective, such as allreduce
+    /// The collective, such as allreduce [default: all]
     #[arg(short, long)]
-    collective: Collective,
-    /// One rank's block, such as 4096 or 64KiB
-    #[arg(long, value_name = "SIZE", default_value = "0", allow_negative_numbers = true)]
-    bytes: Bytes,
+    collective: Option<Collective>,
+    /// One rank's block, such as 4096 or 64KiB [default: list the rules for every size]
+    #[arg(long, value_name = "SIZE", requires = "collective", allow_negative_numbers = true)]
+    bytes: Option<Bytes>,
     /// Nodes in the communicator
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_RANKS))]
     nodes: u64,
     /// The most ranks on one node
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_RANKS))]
     ranks_per_node: u64,
-    /// A profile, or a search path of folders [default: $COLLSEL_PROFILE]
+    /// A profile or a search path of folders, or layers of them, as in app+site [default: $COLLSEL_PROFILE]
     #[arg(long, value_name = "PATH")]
     profile: Option<PathBuf>,
     /// Instead of this machine: a class (shared-memory, tcp, rdma), or the `device` of a profile
@@ -71,29 +72,51 @@ pub fn run(args: Args) -> Outcome {
     let stack = stack(&args)?;
     stack.warnings().iter().for_each(output::warn);
 
-    let (parameters, Bytes(bytes)) = (stack.parameters(shape), args.bytes);
+    let (parameters, layout) = (stack.parameters(shape), Layout::uniform(shape));
     let stack = if parameters.shared_memory { stack } else { stack.without_shared_memory() };
-    let reduction = if args.collective.reduces() { args.operation } else { Reduction::Integer };
-    let situation = Situation {
-        layout: &Layout::uniform(shape),
-        operation: Operation {
-            commutative: reduction != Reduction::Ordered,
-            exact: reduction == Reduction::Integer,
-        },
-        reproducible: parameters.reproducible,
-        native: matches!(reduction, Reduction::Float | Reduction::Integer),
+    let situation = |collective: Collective| {
+        let reduction = if collective.reduces() { args.operation } else { Reduction::Integer };
+        Situation {
+            layout: &layout,
+            operation: Operation {
+                commutative: reduction != Reduction::Ordered,
+                exact: reduction == Reduction::Integer,
+            },
+            reproducible: parameters.reproducible,
+            native: matches!(reduction, Reduction::Float | Reduction::Integer),
+        }
     };
-    let choice = stack.table(shape).choose(args.collective, bytes, &situation)?;
-
-    for (source, reason) in &choice.passed_over {
-        output::note("passed over", format!("{source}: {reason}"));
+    let (rules, format, mut passed_over) = (stack.table(shape), args.output.format, Vec::new());
+    let mut cells = |choice: Choice| {
+        passed_over.extend(
+            choice.passed_over.iter().map(|(source, reason)| format!("{source}: {reason}")),
+        );
+        [choice.algorithm.to_string(), choice.source.to_string()]
+    };
+    // A barrier has only one size.
+    let bytes = args.bytes.or((args.collective == Some(Collective::Barrier)).then_some(Bytes(0)));
+    let mut table;
+    if let (Some(collective), Some(Bytes(bytes))) = (args.collective, bytes) {
+        table = Table::new(&["algorithm", "source"]);
+        table.row(cells(rules.choose(collective, bytes, &situation(collective))?));
+    } else {
+        table = Table::new(&["collective", "from_bytes", "algorithm", "source"]);
+        for collective in args.collective.map_or(Collective::ALL.into(), |it| vec![it]) {
+            for (from_bytes, choice) in rules.choices(collective, &situation(collective))? {
+                table.row(
+                    [[collective.to_string(), format.size(from_bytes)], cells(choice)].concat(),
+                );
+            }
+        }
     }
-    if stack.profile().is_some_and(|p| !p.layouts.is_empty() && p.nearest(shape).is_none()) {
+    passed_over.dedup();
+    passed_over.iter().for_each(|rule| output::note("passed over", rule));
+    if stack.profiles().any(|it| !it.layouts.is_empty())
+        && stack.profiles().all(|it| it.nearest(shape).is_none())
+    {
         output::note("note", format!("the profile has no layout near {shape}; tune one"));
     }
-    let mut table = Table::new(&["algorithm", "source"]);
-    table.row([choice.algorithm.to_string(), choice.source.to_string()]);
-    table.print(args.output.format)
+    table.print(format)
 }
 
 fn stack(args: &Args) -> Outcome<Stack> {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use collsel_profiles::vendor::{self, Assumption, Export, Library, Target, Version};
+use collsel_system::loader::Object;
 
 use crate::failure::{Failure, Outcome};
 use crate::output;
@@ -17,7 +18,7 @@ It prints the shell lines that switch the file on.")]
 pub struct Args {
     /// A profile, or the folder that `collsel tune` wrote
     profile: PathBuf,
-    /// The MPI library: openmpi, mpich or intelmpi
+    /// The MPI library: openmpi, mpich, ucc or intelmpi
     #[arg(long, value_name = "LIBRARY")]
     to: Library,
     /// Take what is safe only under these: same-datatypes, commutative-ops, valid-arguments,
@@ -27,7 +28,7 @@ pub struct Args {
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// The library's release, such as 5.0 [default: the profile's]
+    /// The library's release, such as 5.0; Open MPI 6.0 gets JSON [default: the profile's]
     #[arg(long, value_name = "VERSION")]
     mpi_version: Option<Version>,
     /// MPICH's shared library, whose tree is the start [default: the one that collsel runs on]
@@ -48,16 +49,29 @@ pub fn run(args: Args) -> Outcome {
         output::note("left out", rule);
     }
     if export.collectives == 0 {
-        output::warn(format!("no rule is exported, so the file leaves {} as it is", args.to));
+        let (library, name) = (args.to, args.to.name());
+        let remedy = match library {
+            Library::IntelMpi => format!("write rules that name its algorithms, such as {name}.3"),
+            Library::Ucc => "run `collsel tune --for-export` with UCC switched on".into(),
+            _ => format!("run `collsel tune --for-export` under {library}"),
+        };
+        let assume = if export.left_out.iter().any(|it| it.message().contains("--assume")) {
+            ", or add --assume as above"
+        } else {
+            ""
+        };
+        let profile = args.profile.display();
+        return Err(Failure::bad_input(format!(
+            "{profile}: nothing to export to {library}; {remedy}{assume}"
+        )));
     }
     output::print(export.save(&args.output).map_err(Failure::work)?)
 }
 
+/// Whatever its file is called, as on a Cray.
 fn loaded_mpich() -> Option<PathBuf> {
-    Library::identify(&collsel::mpi_library()).filter(|(library, _)| *library == Library::Mpich)?;
-    let maps = std::fs::read_to_string("/proc/self/maps").ok()?;
-    let mut paths = maps.lines().filter_map(|line| Some(&line[line.find('/')?..]));
-    paths
-        .find(|path| path.contains("/libmpi.so") || path.contains("/libmpich.so"))
-        .map(PathBuf::from)
+    Object::all()
+        .into_iter()
+        .find(|it| it.definition(c"MPIR_Dup_fn").is_some())
+        .map(|it| it.path().into())
 }

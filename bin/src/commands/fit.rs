@@ -31,8 +31,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let Fitted { profile, warnings } =
-        Fitted::save(&args.files, &args.output, args.criteria.into(), job::command_line())
-            .map_err(collsel_tuner::Error::from)?;
+        Fitted::save(&args.files, &args.output, args.criteria.into(), job::command_line())?;
     warnings.iter().for_each(output::warn);
     let lists = profile.layouts.into_iter().flat_map(|layout| {
         layout.rules.into_iter().map(move |(collective, rules)| (layout.shape, collective, rules))

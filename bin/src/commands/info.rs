@@ -39,7 +39,7 @@ fn facts(comm: &Communicator) -> Table {
         (_, false, _) => "MPI",
     };
     let levels: Vec<_> = layout.levels().iter().map(ToString::to_string).collect();
-    let rules = match stack.profile().and_then(|profile| profile.nearest(shape)) {
+    let rules = match stack.profiles().find_map(|profile| profile.nearest(shape)) {
         Some(nearest) => nearest.shape.to_string(),
         None => format!("none near {shape}"),
     };

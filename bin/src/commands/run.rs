@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use collsel_profiles::Places;
 use collsel_system::launcher::{is_first_on_node, is_first_rank};
 use elf::ElfStream;
 use elf::abi::{PT_DYNAMIC, PT_INTERP};
@@ -24,7 +25,7 @@ Examples:
   mpirun -n 8 collsel run --profile tuned --compare gain.csv -- ./app input.dat
   mpirun -n 8 collsel run --profile tuned --summary -- ./app input.dat")]
 pub struct Args {
-    /// A profile, or a folder of them [default: COLLSEL_PROFILE, else the shipped defaults]
+    /// A profile or a folder of them, or layers of them, as in app+site [default: COLLSEL_PROFILE, else the shipped defaults]
     #[arg(long, value_name = "PATH")]
     profile: Option<PathBuf>,
     /// The preload library [default: beside this program, else in ../lib]
@@ -81,15 +82,13 @@ fn prepare(args: &Args) -> Outcome<Command> {
     let mut sanitizer = OsString::from("verify_asan_link_order=0:");
     sanitizer.extend(std::env::var_os("ASAN_OPTIONS"));
     command.env("ASAN_OPTIONS", sanitizer);
+    // The program may change its folder before it starts MPI.
     for (name, path) in [
-        ("COLLSEL_PROFILE", &args.profile),
-        ("COLLSEL_LEARN", &args.learn),
-        ("COLLSEL_COMPARE", &args.compare),
+        ("COLLSEL_PROFILE", args.profile.as_deref().map(|it| Places::parse(it).absolute())),
+        ("COLLSEL_LEARN", args.learn.as_deref().map(std::path::absolute)),
+        ("COLLSEL_COMPARE", args.compare.as_deref().map(std::path::absolute)),
     ] {
-        // The program may change its folder before it starts MPI.
-        let path =
-            path.as_ref().map(std::path::absolute).transpose().map_err(Failure::bad_input)?;
-        command.envs(path.map(|path| (name, path)));
+        command.envs(path.transpose().map_err(Failure::bad_input)?.map(|path| (name, path)));
     }
     command.envs(args.summary.then_some(("COLLSEL_SUMMARY", "1")));
     command.envs(args.native.then_some(("COLLSEL_DISABLE", "1")));

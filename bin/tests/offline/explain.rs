@@ -38,7 +38,9 @@ fn explain_reads_the_environment_as_a_job_does() {
 fn explain_follows_the_operation() {
     let folder = Folder::new();
     let run = |operation| {
-        folder.run(&format!("{EXPLAIN} -c allreduce --profile site.yaml --operation {operation}"))
+        folder.run(&format!(
+            "{EXPLAIN} -c allreduce --bytes 0 --profile site.yaml --operation {operation}"
+        ))
     };
     assert!(run("float").stdout.contains("\nring,"));
     assert!(run("ordered").stderr.contains("ring does not fit"));
@@ -56,7 +58,7 @@ fn explain_speaks_for_this_machine() {
     let mut profile = Profile::parse(SITE, "").unwrap();
     profile.matches = Match::exactly(&collsel::detect_device());
     folder.write("here.yaml", &profile.to_yaml());
-    let run = folder.run(&format!("{EXPLAIN} -c bcast --profile ."));
+    let run = folder.run(&format!("{EXPLAIN} -c bcast --bytes 0 --profile ."));
     assert!(run.stdout.contains("\nsmp,profile: ./here.yaml"), "{run:?}");
 }
 
@@ -64,9 +66,26 @@ fn explain_speaks_for_this_machine() {
 fn explain_can_speak_for_another_device() {
     let folder = Folder::new();
     folder.write("site.yaml", &format!("{SITE}match: {{cpu: no such processor}}"));
-    let line = format!("{EXPLAIN} -c bcast --profile .");
+    let line = format!("{EXPLAIN} -c bcast --bytes 0 --profile .");
     assert!(folder.run(&line).stderr.starts_with("warning: no profile in . matches this device"));
     assert!(folder.run(&format!("{line} --device site")).stdout.contains("\nsmp,profile"));
     let run = folder.run(&format!("{EXPLAIN} -c bcast --device RDMA"));
     assert_eq!((run.status, &*run.stderr), (0, ""));
+}
+
+#[test]
+fn without_a_size_explain_lists_every_rule_with_its_layer() {
+    let folder = Folder::new();
+    folder.write("app.yaml", "version: 1\nrules: {bcast: [{from: 2MiB, algorithm: linear}]}");
+    let run = folder.run(&format!("{EXPLAIN} --profile app.yaml+site.yaml"));
+    let rows = "\
+bcast,0,smp,profile: site.yaml:9 (layout 4x2 from 0)
+bcast,4097,binomial,profile: site.yaml:4 (any layout from 0)
+bcast,1048576,chain,profile: site.yaml:10 (layout 4x2 from 1MiB)
+bcast,2097152,linear,overlay: app.yaml:2 (any layout from 2MiB)
+";
+    assert!(
+        run.stdout.contains(rows) && run.stdout.contains("\nscan,0,native,generic default"),
+        "{run:?}"
+    );
 }

@@ -3,6 +3,7 @@
 mod explain;
 mod outputs;
 mod schedule;
+mod site;
 
 use std::process::{Command, Stdio};
 use std::{env, fs, io};

@@ -1,9 +1,11 @@
 //! Profiles, through the public API.
 
 mod format;
+mod import;
 mod layers;
 mod lint;
 mod matching;
+mod merge;
 mod output;
 mod reference;
 mod schema;

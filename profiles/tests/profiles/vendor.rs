@@ -3,6 +3,7 @@
 use collsel_algorithms::{Collective, Shape};
 use collsel_profiles::vendor::{self, Assumption, Export, Library, Target, Version};
 use collsel_profiles::{Error, Severity};
+use serde_json::json;
 
 use crate::Folder;
 
@@ -152,13 +153,84 @@ fn intel_mpi_counts_all_blocks_of_a_reduce_scatter_unless_they_are_equal() {
 }
 
 #[test]
+fn open_mpi_6_gets_json_with_both_ends_of_each_range() {
+    let body = "measured: {mpi: Open MPI 6.0.0}\nlayouts: [{nodes: 2, ranks_per_node: 2, \
+        allgather: openmpi.bruck, reduce: [native, {from: 1k, algorithm: 'openmpi.knomial(radix=8,segment=8k)'}]}]";
+    let export = export(Library::OpenMpi, &Assumption::ALL, body).unwrap();
+    let block = |rule| json!([{"comm_size_min": 4, "comm_size_max": 16, "rules": [rule]}]);
+    let expected = json!({"rule_file_version": 3, "module": "tuned", "collectives": {
+        "allgather": block(json!({"msg_size_min": 0, "alg": 2, "faninout": 2, "seg_size": 0})),
+        "reduce": block(json!({"msg_size_min": 1024, "alg": 8, "faninout": 8, "seg_size": 8192})),
+    }});
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&export.text).unwrap(), expected);
+}
+
+#[test]
+fn ucc_gets_a_token_for_each_rule() {
+    let body = "rules: {bcast: [ucc.knomial, {from: 4k, algorithm: native}]}\n\
+        layouts: [{nodes: 2, ranks_per_node: 2, alltoall: [ucc.bruck, {from: 64, algorithm: ucc.pairwise}]}]";
+    let tokens = "bcast:0-4096:host:[2-inf]:inf:@knomial#alltoall:0-256:host:[4-4]:inf:@bruck#\
+        alltoall:256-inf:host:[4-4]:inf:@pairwise";
+    let text = export(Library::Ucc, &[], body).unwrap().text;
+    assert_eq!(text.lines().last().unwrap(), format!("export UCC_TL_UCP_TUNE='{tokens}'"));
+}
+
+#[test]
+fn mpichs_leaves_have_every_parameter() {
+    let tree = r#"{"collective=bcast":{"MPIR_Bcast_inter":{}}}"#;
+    for (release, shape) in [("4.2.0", "2"), ("5.0.2", "knomial_2")] {
+        let body = format!(
+            "measured: {{mpi: MPICH {release}}}\nrules: {{bcast: 'mpich.pipelined_tree(radix=4,segment=8k,tree=knomial_2)'}}"
+        );
+        let text = export_from(tree, Library::Mpich, &[], &body).unwrap().text;
+        let leaf = format!(
+            "pipelined_tree:{{tree_type={shape}:{{}},k=4:{{}},chunk_size=8192:{{}},is_non_blocking=1:{{}},recv_pre_posted=0:{{}}}}"
+        );
+        assert!(text.replace([' ', '\n', '"'], "").contains(&leaf), "{text}");
+    }
+}
+
+#[test]
+fn lint_names_the_line_of_each_trap_in_json() {
+    use Severity::{Error, Warning};
+    let open_mpi =
+        |rule: &str| format!("{{\"collectives\": {{\"bcast\": [{{\"rules\": [\n{rule}]}}]}}}}");
+    let mpich = |branch: &str| {
+        let leaf = r#"{"composition=MPIDI_Scan_intra_composition_alpha": {}}"#;
+        format!("{{\"collective=scan\": {{\n{}}}}}", branch.replace("LEAF", leaf))
+    };
+    for (text, severity, fault) in [
+        (open_mpi(r#"{"alg": 6, "segsize": 8192}"#), Warning, "did you mean \"seg_size\""),
+        (open_mpi(r#"{"alg": "binomal"}"#), Error, "did you mean \"binomial\""),
+        (open_mpi(r#"{"alg": 6, "msg_size_min": "8k"}"#), Error, "with no unit"),
+        (open_mpi(r#"{"alg": 6}, {"msg_size_min": 8, "alg": 1}"#), Warning, "earlier rule"),
+        (open_mpi(r#"{"alg": 6} {"alg": 1}"#), Error, "not valid JSON"),
+        (mpich(r#""comm_size<=8": LEAF"#), Error, "a bound comes last"),
+        (mpich(r#""any": LEAF, "comm_size=any": LEAF"#), Error, "`any` comes last"),
+        (mpich(r#""avg_msg_size <= 8": LEAF, "any": LEAF"#), Error, "no such size"),
+        (mpich(r#""comm_size<=8k": LEAF, "any": LEAF"#), Error, "with no unit"),
+        (mpich(r#""ranks=2": LEAF"#), Error, "no condition"),
+    ] {
+        let found = lint(&text);
+        assert!(
+            matches!(&found[..], [it] if (it.0, it.1) == (2, severity) && it.2.contains(fault)),
+            "{text}: {found:?}"
+        );
+    }
+    let partial = lint(r#"{"collective=reduce": {"algorithm=MPIR_Reduce_intra_smp": {}}}"#);
+    for fault in ["put it under `is_commutative=yes`", "so barrier, bcast,"] {
+        assert!(partial.iter().any(|it| it.2.contains(fault)), "{partial:?}");
+    }
+}
+
+#[test]
 fn bad_names_and_releases_are_refused() {
     for (body, fault) in [
         ("rules: {allreduce: openmpi.rng}", "did you mean \"openmpi.ring\""),
         ("rules: {allreduce: openmpi.ring(segment=1k)}", "takes no `segment`"),
         ("rules: {bcast: openmpi.chain(fanout=0)}", "use 1 to 32"),
         ("rules: {allgather: openmpi.sparbit}", "unknown Open MPI 4.1 allgather"),
-        ("measured: {mpi: Open MPI 6.0.0}", "reads rule files differently"),
+        ("measured: {mpi: Open MPI 4.0.7}", "reads rule files differently"),
     ] {
         let error = export(Library::OpenMpi, &[], body).unwrap_err();
         assert!(error.message().contains(fault), "{error}");

@@ -31,7 +31,7 @@ use crate::{Error, Finding, Result, Samples, Stage, Visit};
 use measurements::{Measurements, Origin};
 use watch::RUNNING;
 
-const MEASUREMENTS: &str = "measurements.csv";
+pub(crate) const MEASUREMENTS: &str = "measurements.csv";
 
 /// A folder that a run can write to.
 pub struct Folder {

@@ -10,7 +10,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 /// The longest row, with any line breaks inside its quotes.
 pub(super) const MAX_ROW_BYTES: usize = 64 << 10;
 
-pub(super) struct Lines {
+pub(crate) struct Lines {
     /// The current line in UTF-8, ending in one `\n`. One that is too long is cut, past the limit.
     pub text: Vec<u8>,
     /// Its number, from 1.

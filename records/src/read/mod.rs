@@ -13,11 +13,13 @@ mod values;
 use std::path::PathBuf;
 
 use collsel_algorithms::{Name, Shape};
+use indexmap::IndexSet;
 
 use crate::{Candidate, Cell, Error, Habit, Observation, Proximity, Result, Stage};
 pub(crate) use damage::{Journal, begins_a_row, is_cut_short};
 use intake::{Intake, Limits};
 pub use kind::FileKind;
+pub(crate) use lines::Lines;
 pub(crate) use table::{Format, Table};
 pub use trace::{TraceRow, read_trace};
 
@@ -44,6 +46,9 @@ pub(crate) const FIRST_COLUMNS: usize = 11;
 /// was set aside.
 pub(crate) const CONTROL: &str = "control";
 pub(crate) const DISTURBED: &str = "disturbed";
+
+/// The most devices that are told apart.
+const MAX_DEVICES: usize = 20;
 
 /// The samples of some measurement files, grouped into visits.
 #[derive(Debug, PartialEq)]
@@ -136,6 +141,39 @@ impl Records {
             )));
         }
         Ok(records)
+    }
+
+    /// The records of each device, in order of first appearance. Their times are not comparable.
+    pub fn by_device(&self) -> Result<Vec<(Option<&str>, Self)>> {
+        let devices = IndexSet::<_>::from_iter(self.launches.iter().map(|it| it.device.as_deref()));
+        if devices.len() > MAX_DEVICES {
+            let limit = format!("the samples are of more than {MAX_DEVICES} devices");
+            return Err(Error::BadInput(limit + "; give fewer measurements"));
+        }
+        let part = |_| Self {
+            names: self.names.clone(),
+            launches: Vec::new(),
+            warnings: Vec::new(),
+            visits: Vec::new(),
+            samples: Vec::new(),
+            ends: Vec::new(),
+        };
+        let (mut parts, mut start) = (Vec::from_iter(devices.iter().map(part)), 0);
+        // Each launch's part, and its index there.
+        let places = Vec::from_iter(self.launches.iter().map(|launch| {
+            let part = devices.get_index_of(&launch.device.as_deref()).expect("a launch's device");
+            parts[part].launches.push(launch.clone());
+            (part, parts[part].launches.len() - 1)
+        }));
+        for (&(key, conditions), &end) in self.visits.iter().zip(&self.ends) {
+            let (part, launch) = places[key.launch];
+            let part = &mut parts[part];
+            part.visits.push((VisitKey { launch, ..key }, conditions));
+            part.samples.extend(&self.samples[start..end as usize]);
+            part.ends.push(part.samples.len() as u32);
+            start = end as usize;
+        }
+        Ok(devices.into_iter().zip(parts).collect())
     }
 
     /// Every visit that was not set aside, in order of first appearance. So are its series, but that

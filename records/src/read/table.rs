@@ -1,5 +1,6 @@
 //! CSV as people really save it, one row at a time, with columns found by name.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
@@ -13,6 +14,9 @@ use crate::{Error, Result};
 
 /// The most damaged lines that are left out of one file.
 const MAX_DAMAGED_LINES: usize = 1000;
+
+/// What spreadsheets put between fields.
+const SEPARATORS: [(u8, &str); 3] = [(b',', "commas"), (b';', "semicolons"), (b'\t', "tabs")];
 
 /// One kind of CSV file. A column is known by its index in `columns`.
 pub(crate) struct Format {
@@ -32,6 +36,10 @@ pub(crate) struct Table<'a> {
     format: &'static Format,
     lines: Lines,
     parser: csv_core::Reader,
+    /// What stands between fields: the first of [`SEPARATORS`] in the first header.
+    separator: u8,
+    /// The decimal mark that the file's times have had so far.
+    decimal_mark: Cell<Option<char>>,
     /// The line on which the row begins.
     line: usize,
     /// The row's fields, unquoted and back to back, and where each one ends.
@@ -55,6 +63,8 @@ impl<'a> Table<'a> {
             format,
             lines: Lines::open(path, format.max_bytes).map_err(|e| unreadable(path, format, e))?,
             parser: csv_core::Reader::new(),
+            separator: b',',
+            decimal_mark: Cell::new(None),
             line: 0,
             bytes: vec![0; MAX_ROW_BYTES + 2],
             ends: Vec::new(),
@@ -134,10 +144,30 @@ impl<'a> Table<'a> {
     ) -> Result<T> {
         let text = self.text(column)?;
         parse(text).ok_or_else(|| {
-            let hint = if text.contains(',') { ", with no decimal or grouping comma" } else { "" };
+            let hint = match (text.contains(','), self.separator) {
+                (true, b',') => ", with no decimal or grouping comma",
+                (true, _) => ", with no grouping, and one decimal mark throughout the file",
+                _ if self.decimal_mark.get() == Some(',') => {
+                    ", with one decimal mark throughout the file"
+                }
+                _ => "",
+            };
             let (name, text) = (self.format.columns[column], quote(text));
             self.fault(format!("{name} cannot be {text}; expected {expected}{hint}"))
         })
+    }
+
+    /// A decimal number. Where commas do not separate fields, they may be the decimal mark.
+    pub fn decimal(&self, text: &str) -> Option<f64> {
+        let mark = text.chars().find(|c| matches!(c, '.' | ','));
+        let usual =
+            if self.separator == b',' { Some('.') } else { self.decimal_mark.get().or(mark) };
+        self.decimal_mark.set(usual);
+        match mark {
+            Some(_) if mark != usual => None,
+            Some(',') => text.replace(',', ".").parse().ok(),
+            _ => text.parse().ok(),
+        }
     }
 
     /// An error at the row.
@@ -170,10 +200,22 @@ impl<'a> Table<'a> {
                 if matches!(rest.trim_ascii_start(), [] | [b'#', ..]) {
                     continue;
                 }
+                if self.positions.is_empty() {
+                    // Excel's line that names the separator.
+                    if rest.trim_ascii_start().starts_with(b"sep=") {
+                        continue;
+                    }
+                    let is_separator = |byte: &&u8| SEPARATORS.iter().any(|it| it.0 == **byte);
+                    self.separator =
+                        *rest.trim_ascii_start().iter().find(is_separator).unwrap_or(&b',');
+                    self.parser = csv_core::ReaderBuilder::new().delimiter(self.separator).build();
+                }
             }
             loop {
                 // The parser would take a quote after a space for part of the value.
-                while let ([b' ' | b'\t', after @ ..], false) = (rest, self.is_quote_open) {
+                while let ([blank @ (b' ' | b'\t'), after @ ..], false) = (rest, self.is_quote_open)
+                    && *blank != self.separator
+                {
                     rest = after;
                 }
                 let (result, taken, given) =
@@ -260,8 +302,8 @@ impl<'a> Table<'a> {
             }
             positions.push(position);
         }
-        let is_as_written =
-            self.format.columns.get(..width).is_some_and(|it| names[..width] == *it);
+        let is_as_written = self.separator == b','
+            && self.format.columns.get(..width).is_some_and(|it| names[..width] == *it);
         let journal = self.format.journal.filter(|it| is_as_written && width >= it.least_width);
         self.inspector = journal.map(|journal| Inspector::new(journal, width));
         (self.positions, self.width) = (positions, width);
@@ -284,17 +326,17 @@ impl<'a> Table<'a> {
         }))
     }
 
-    /// Why the row does not look comma-separated at all, if it does not.
+    /// Why the row does not look like the header at all, if it does not.
     fn separator_fault(&self) -> Option<Error> {
-        let row = self.row();
-        if row.contains(['\0', '\u{fffd}']) {
+        let text = &self.bytes[..self.ends.last().copied().unwrap_or(0)];
+        if String::from_utf8_lossy(text).contains(['\0', '\u{fffd}']) {
             return Some(self.fault("this is not UTF-8 text; save the file as CSV in UTF-8"));
         }
-        let (_, name) = [(';', "semicolons"), ('\t', "tabs"), ('|', "bars")]
-            .into_iter()
-            .find(|&(mark, _)| row.matches(mark).count() >= self.ends.len())?;
+        let is_common =
+            |it: &(u8, _)| text.iter().filter(|&&byte| byte == it.0).count() > self.ends.len();
+        let (_, name) = SEPARATORS.into_iter().chain([(b'|', "bars")]).find(is_common)?;
         Some(self.fault(format!(
-            "the fields are separated by {name}; save the file with commas and decimal points"
+            "the fields of this row are separated by {name}; use commas, semicolons or tabs, and one of them throughout"
         )))
     }
 

@@ -103,6 +103,31 @@ fn a_file_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn semicolons_and_tabs_separate_as_commas_do() {
+    let clean = Ok(read(CLEAN).unwrap());
+    for separator in [b';', b'\t'] {
+        let save = |mark| {
+            let mut sheet = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
+            for row in
+                csv::ReaderBuilder::new().has_headers(false).from_reader(CLEAN.as_bytes()).records()
+            {
+                // The first column is empty, as a data frame leaves it.
+                let row = row.unwrap();
+                let cells = [""].into_iter().chain(&row);
+                sheet.write_record(cells.map(|it| it.replace('.', mark))).unwrap();
+            }
+            String::from_utf8(sheet.into_inner().unwrap()).unwrap()
+        };
+        let named = format!("sep={}\n# a, b, c\n{}", char::from(separator), save(","));
+        for text in [save("."), save(","), named] {
+            assert_eq!(read(&text), clean, "{text}");
+        }
+        let mixed = read(save(".").replace("4.25", "4,250")).unwrap_err();
+        assert!(mixed.contains("one decimal mark throughout"), "{mixed}");
+    }
+}
+
+#[test]
 fn each_fault_is_named_with_its_line() {
     let long = "x".repeat(lines::MAX_ROW_BYTES);
     let faults = [
@@ -113,8 +138,7 @@ fn each_fault_is_named_with_its_line() {
         ("4.25", "\"4,25\"", "such as 12.5, with no decimal or grouping comma"),
         ("8.5", "8,5", "0.csv:3: the header has 11 fields and this row 12; write numbers with no"),
         ("confirming,", "confirming", "0.csv:5: the header has 11 fields and this row 10"),
-        (",", ";", "0.csv:1: the fields are separated by semicolons"),
-        (",", "\t", "0.csv:1: the fields are separated by tabs"),
+        (",", "|", "0.csv:1: the fields of this row are separated by bars"),
         ("time_us", "time", "has no column time_us; it needs collective,"),
         ("stage", "Bytes", "0.csv:1: two columns are named bytes"),
         ("bcast", "bcst", "0.csv:3: unknown collective \"bcst\"; did you mean \"bcast\"?"),

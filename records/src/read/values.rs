@@ -55,7 +55,7 @@ impl Table<'_> {
     /// A time that is not negative, and is finite even as an `f32`.
     pub fn time(&self, column: usize) -> Result<f64> {
         self.value(column, "a finite number from 0, such as 12.5", |text| {
-            text.parse().ok().filter(|time| (0.0..=f32::MAX.into()).contains(time)).map(f64::abs)
+            self.decimal(text).filter(|time| (0.0..=f32::MAX.into()).contains(time)).map(f64::abs)
         })
     }
 
@@ -71,5 +71,6 @@ impl Table<'_> {
 
 /// Data frames write 4 as `4.0`. `4.000` is refused, for it may mean four thousand.
 fn whole(text: &str) -> Option<usize> {
-    text.strip_suffix(".0").or_else(|| text.strip_suffix(".00")).unwrap_or(text).parse().ok()
+    let digits = [".0", ".00", ",0", ",00"].into_iter().find_map(|zeros| text.strip_suffix(zeros));
+    digits.unwrap_or(text).parse().ok()
 }

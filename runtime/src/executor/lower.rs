@@ -281,7 +281,8 @@ impl Lowering<'_> {
         let most_bytes = self.max_message_bytes;
         match self.path(from, into.bytes) {
             Path::Network(rank)
-                if into.bytes <= most_bytes || most_bytes % self.terms.element_bytes == 0 =>
+                if into.bytes <= most_bytes
+                    || most_bytes.is_multiple_of(self.terms.element_bytes) =>
             {
                 self.cross((false, rank), lane, landing, |this, piece| {
                     Some(this.reduce(spans.map(piece)))

@@ -77,8 +77,10 @@ impl Site {
 
     /// Exports `rules` for `ranks`, and gives the shell lines and the remarks.
     fn export(&self, ranks: usize, rules: &str, flags: &[&str]) -> [String; 2] {
-        let profile =
-            format!("version: 1\nlayouts: [{{nodes: 1, ranks_per_node: {ranks}, {rules}}}]");
+        // The barrier's rule gives every export something to write.
+        let barrier = self.pick(["linear", "smp"]);
+        let layout = format!("nodes: 1, ranks_per_node: {ranks}, barrier: {barrier}, {rules}");
+        let profile = format!("version: 1\nlayouts: [{{{layout}}}]");
         std::fs::write(self.path("profile.yaml"), profile).unwrap();
         let mut export = Command::new(collsel());
         export.args(["export", &self.path(""), "--to", self.library.name()]).args(flags);

@@ -79,12 +79,23 @@ fn selections(
         it.algorithm.name == "pairwise_sendrecv_replace" && collective != Collective::Alltoall
     };
     let allowed = |algorithm| {
-        [format!("{algorithm}(segment={SEGMENT})"), format!("{algorithm}")]
-            .into_iter()
-            .filter_map(|name| {
-                vendor::resolve(library, version, collective, &name.parse().unwrap()).ok()
-            })
-            .find(|it| is_allowed(it) && (it.runs_as_named(shape, LENGTHS[1]) || is_in_place(it)))
+        [
+            format!("(radix=3,segment={SEGMENT})"),
+            format!("(segment={SEGMENT})"),
+            "(radix=3)".into(),
+            String::new(),
+        ]
+        .into_iter()
+        .filter_map(|name| {
+            vendor::resolve(
+                library,
+                version,
+                collective,
+                &format!("{algorithm}{name}").parse().unwrap(),
+            )
+            .ok()
+        })
+        .find(|it| is_allowed(it) && (it.runs_as_named(shape, LENGTHS[1]) || is_in_place(it)))
     };
     vendor::algorithms(library, version, collective).into_iter().filter_map(allowed).collect()
 }

@@ -17,7 +17,7 @@ pub(super) fn by_collective<'a>(panels: &'a [Panel<'a>]) -> impl Iterator<Item =
 }
 
 /// The mean over all sizes `leads` the page unless a program's own figure does.
-pub(super) fn gains(panels: &[Panel], leads: bool) -> Markup {
+pub(super) fn gains(panels: &[Panel], leads: bool, id: &str) -> Markup {
     let known: Vec<_> = panels.iter().filter_map(|it| Some((it.shape, it.gain()?))).collect();
     let mean = |only: Option<Shape>| {
         let gains = known.iter().filter(|(shape, _)| only.is_none_or(|only| only == *shape));
@@ -40,7 +40,7 @@ pub(super) fn gains(panels: &[Panel], leads: bool) -> Markup {
     };
     html! {
         p .headline[leads] {
-            strong #overall { (overall) } " the speed of the MPI library’s own collectives"
+            strong id=(id) { (overall) } " the speed of the MPI library’s own collectives"
         }
         @for shapes in shapes.chunks(LAYOUTS_PER_TABLE) {
             table .gains {

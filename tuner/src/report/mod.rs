@@ -2,6 +2,8 @@
 
 mod axis;
 mod curves;
+mod drift;
+mod frame;
 mod guidelines;
 mod levels;
 mod map;
@@ -18,7 +20,9 @@ use collsel_profiles::{OutputKind, Profile};
 
 use collsel_records::{FileKind, Fitted, Folder, Records, read_comparison, read_trace};
 
+pub use drift::{DRIFT_OUTPUT, drift_page};
 pub use guidelines::Breach;
+use page::Section;
 pub(crate) use program::Program;
 
 use crate::{Criteria, Error, Result};
@@ -51,15 +55,22 @@ pub fn report(files: &[PathBuf], profile: Option<&Path>, output: &Path) -> Resul
     } else {
         Records::read_some(&measurements)?
     };
-    let Fitted { profile, warnings } = match profile {
-        None if !records.launches.is_empty() => {
-            Fitted::of(&records, &measurements, Criteria::default())?
-        }
-        profile => {
-            Fitted { profile: profile.unwrap_or_default(), warnings: records.warnings.clone() }
-        }
-    };
-    OUTPUT.replace(output, html(&records, &profile, &program))?;
+    let (mut warnings, mut sections) = (records.warnings.clone(), Vec::new());
+    for (device, records) in records.by_device()? {
+        let has_rivals = || records.visits().any(|visit| visit.series.len() > 1);
+        let profile = match &profile {
+            None if has_rivals() => {
+                let fitted = Fitted::of(&records, &measurements, Criteria::default())?;
+                warnings.extend(fitted.warnings);
+                fitted.profile
+            }
+            profile => profile.clone().unwrap_or_default(),
+        };
+        sections.push(Section { device, records, profile });
+    }
+    let fitted = || sections.last().map(|it| it.profile.clone()).unwrap_or_default();
+    let profile = profile.unwrap_or_else(fitted);
+    OUTPUT.replace(output, page::page(sections, &records, &profile, &program).into_string())?;
     Ok(warnings)
 }
 
@@ -79,12 +90,14 @@ pub(crate) fn write_beside(
     let no_report =
         |error| Error::Failed(format!("wrote {}, but no report: {error}", path.display()));
     let Some(records) = folder.records().map_err(no_report)? else { return Ok(Default::default()) };
-    OUTPUT.replace(&path.with_file_name(FILE_NAME), html(&records, profile, program))?;
+    OUTPUT.replace(&path.with_file_name(FILE_NAME), html(&records, profile, program)?)?;
     let breaches = guidelines::breaches(&records, |launch| launch.name == folder.launch);
     Ok((records.warnings, breaches))
 }
 
-/// The whole page. It refers to nothing outside itself, and has no script.
-fn html(records: &Records, profile: &Profile, program: &Program) -> String {
-    page::page(&panel::panels(records, profile), records, profile, program).into_string()
+/// The page on one profile.
+fn html(records: &Records, profile: &Profile, program: &Program) -> Result<String> {
+    let section = |(device, records)| Section { device, records, profile: profile.clone() };
+    let sections = records.by_device()?.into_iter().map(section).collect();
+    Ok(page::page(sections, records, profile, program).into_string())
 }

@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use collsel_algorithms::Shape;
-use collsel_profiles::Profile;
+use collsel_profiles::{Profile, Rule};
 use indexmap::{IndexMap, IndexSet};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::frame::count;
 use super::guidelines::breaches;
 use super::map::{gains, winners};
-use super::panel::{MAX_PANELS, Panel};
-use super::plot::{count, plot};
+use super::panel::{MAX_PANELS, Panel, id, panels};
+use super::plot::plot;
 use super::program::Program;
 use collsel_records::Records;
 
@@ -24,20 +25,24 @@ const TITLE: &str = "collsel report";
 
 /// Whether text is a page with a report's title.
 pub(super) fn is_report(text: &str) -> bool {
-    let title = text.split_once("<title>").map_or("", |(_, title)| title);
-    text.trim_start().starts_with('<') && title.trim_start().starts_with(TITLE)
+    has_title(text, TITLE)
 }
 
-pub(super) fn page(
-    panels: &[Panel],
-    records: &Records,
-    profile: &Profile,
-    program: &Program,
-) -> Markup {
-    let (panels, surplus) = panels.split_at(panels.len().min(MAX_PANELS));
-    let devices: IndexSet<_> =
-        records.launches.iter().filter_map(|it| it.device.as_deref()).collect();
-    let title = html! { (TITLE) @if !profile.device.is_empty() { ": " (profile.device) } };
+/// Whether text is a page whose title begins so.
+pub(super) fn has_title(text: &str, start: &str) -> bool {
+    let title = text.split_once("<title>").map_or("", |(_, title)| title);
+    text.trim_start().starts_with('<') && title.trim_start().starts_with(start)
+}
+
+/// One device's samples, and the rules that are shown on them.
+pub(super) struct Section<'a> {
+    pub device: Option<&'a str>,
+    pub records: Records,
+    pub profile: Profile,
+}
+
+/// A whole page. It refers to nothing outside itself, and has no script.
+pub(super) fn document(title: &str, body: Markup) -> Markup {
     html! {
         (DOCTYPE)
         html lang="en" {
@@ -49,63 +54,97 @@ pub(super) fn page(
                 title { (title) }
                 style { (PreEscaped(STYLE)) }
             }
-            body {
-                h1 { (title) }
-                @if profile.measured.oversubscribed {
-                    p .warning {
-                        "Oversubscribed: ranks outnumbered cores, so these times say little about \
-                         a real job."
-                    }
-                }
-                @if devices.len() > 1 {
-                    p .warning { "These samples mix " (count(devices.len(), "device")) "." }
-                }
-                @if !surplus.is_empty() {
-                    p .warning {
-                        "Only the first " (MAX_PANELS) " pairs of collective and layout are shown."
-                    }
-                }
-                (program.section(records, profile))
-                @if !(panels.is_empty() && program.is_known()) {
-                    h2 { "Gains over native" }
-                    (gains(panels, !program.is_known()))
-                    h2 { "Winners by layout and size" }
-                    (winners(panels))
-                    h2 { "Time against size" }
-                    p .note {
-                        "Both axes are logarithmic, and size is one rank’s block. Yellow bands are \
-                         the intervals in which crossovers lie. Point at a grey line for its name, or \
-                         at a dot for its time. Algorithms are placed by their ratios within a visit, \
-                         at the level of a typical visit. Where the cores were at times near each \
-                         other and at times far apart, a plot shows the commoner state."
-                    }
-                    // A plot has a line to itself, so that `grep` can cut it out.
-                    div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }
-                    h2 { "The library against itself" }
-                    (guidelines(records))
-                    h2 { "Sizes without samples" }
-                    (gaps(panels, surplus.first(), profile))
-                }
-                h2 { "Machine and command" }
-                (facts(records, profile, &devices))
-            }
+            body { h1 { (title) } (body) }
         }
     }
 }
 
-fn guidelines(records: &Records) -> Markup {
+pub(super) fn page(
+    mut sections: Vec<Section>,
+    records: &Records,
+    profile: &Profile,
+    program: &Program,
+) -> Markup {
+    let devices: IndexSet<_> = sections.iter().filter_map(|it| it.device).collect();
+    let is_split = sections.len() > 1;
+    // The gains that a profile records are of its own device.
+    for section in
+        sections.iter_mut().filter(|it| is_split && it.device != Some(&it.profile.device))
+    {
+        let layouts = section.profile.layouts.iter_mut();
+        for rule in layouts.flat_map(|layout| layout.rules.values_mut().flatten()) {
+            *rule = Rule::new(rule.from, rule.algorithm.clone());
+        }
+    }
+    let title = match profile.device.as_str() {
+        device if device.is_empty() || is_split => TITLE.into(),
+        device => format!("{TITLE}: {device}"),
+    };
+    document(
+        &title,
+        html! {
+            @if profile.measured.oversubscribed {
+                p .warning {
+                    "Oversubscribed: ranks outnumbered cores, so these times say little about a real job."
+                }
+            }
+            @if is_split {
+                p .warning { "These samples are of " (count(sections.len(), "device")) ", which are shown apart." }
+            }
+            (program.section(records, profile))
+            @for (index, section) in sections.iter().enumerate() {
+                @if is_split { h1 { (section.device.unwrap_or("No device named")) } }
+                (evidence(section, index, !program.is_known()))
+            }
+            h2 { "Machine and command" }
+            (facts(records, profile, &devices))
+        },
+    )
+}
+
+/// The overall gain `leads` the page unless a program's own figure does.
+fn evidence(Section { records, profile, .. }: &Section, index: usize, leads: bool) -> Markup {
+    let mut panels = panels(records, profile);
+    panels.iter_mut().for_each(|panel| panel.section = index);
+    let (panels, surplus) = panels.split_at(panels.len().min(MAX_PANELS));
+    html! {
+        @if !surplus.is_empty() {
+            p .warning { "Only the first " (MAX_PANELS) " pairs of collective and layout are shown." }
+        }
+        h2 { "Gains over native" }
+        (gains(panels, leads, &id("overall", index)))
+        h2 { "Winners by layout and size" }
+        (winners(panels))
+        h2 { "Time against size" }
+        p .note {
+            "Both axes are logarithmic, and size is one rank’s block. Yellow bands are the intervals \
+             in which crossovers lie. Point at a grey line for its name, or at a dot for its time. \
+             Algorithms are placed by their ratios within a visit, at the level of a typical visit. \
+             Where the cores were at times near each other and at times far apart, a plot shows the \
+             commoner state."
+        }
+        // A plot has a line to itself, so that `grep` can cut it out.
+        div .plots { @for panel in panels { "\n" (plot(panel)) "\n" } }
+        h2 { "The library against itself" }
+        (guidelines(records, &id("guidelines", index)))
+        h2 { "Sizes without samples" }
+        (gaps(panels, surplus.first(), profile, &id("gaps", index)))
+    }
+}
+
+fn guidelines(records: &Records, id: &str) -> Markup {
     let all = breaches(records, |_| true);
     html! {
         p .note {
             "A call should not be slower than others that do at least its work, nor than itself with \
              more data. " @if all.is_empty() { "None surely is." } @else { "These surely are, which its vendor may want to know." }
         }
-        ul #guidelines { @for breach in all.iter().take(MAX_PANELS) { li { (breach) } } }
+        ul id=(id) { @for breach in all.iter().take(MAX_PANELS) { li { (breach) } } }
     }
 }
 
 /// Collectives and layouts with the same gaps share a row.
-fn gaps(panels: &[Panel], first_hidden: Option<&Panel>, profile: &Profile) -> Markup {
+fn gaps(panels: &[Panel], first_hidden: Option<&Panel>, profile: &Profile, id: &str) -> Markup {
     let mut all = BTreeMap::new();
     for layout in &profile.layouts {
         all.extend(layout.rules.keys().map(|&it| ((it, layout.shape), "all sizes".to_owned())));
@@ -124,7 +163,7 @@ fn gaps(panels: &[Panel], first_hidden: Option<&Panel>, profile: &Profile) -> Ma
     }
     html! {
         @if rows.is_empty() { p { "None." } }
-        ul #gaps {
+        ul id=(id) {
             @for ((sizes, shapes), collectives) in rows {
                 @let shapes: Vec<_> = shapes.iter().map(Shape::to_string).collect();
                 li { strong { (sizes) } ": " (collectives.join(", ")) " on " (shapes.join(", ")) }

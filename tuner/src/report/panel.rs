@@ -22,6 +22,8 @@ pub(super) const MAX_PANELS: usize = 1000;
 const MAX_STEP: usize = 8;
 
 pub(super) struct Panel<'a> {
+    /// The index of its device's section of the page.
+    pub section: usize,
     pub collective: Collective,
     pub shape: Shape,
     /// The sizes that have samples, ascending; there is at least one.
@@ -73,9 +75,14 @@ pub(super) fn panels<'a>(records: &'a Records, profile: &'a Profile) -> Vec<Pane
             span.gain = span.gain.or_else(|| measured_gain(&visits, &span.bytes, pair?));
         }
         let curves = Curves::new(&visits, &records.names, native);
-        Panel { collective, shape, sizes, curves, spans }
+        Panel { section: 0, collective, shape, sizes, curves, spans }
     };
     all.into_iter().map(panel).collect()
+}
+
+/// The `id` of an element in a section.
+pub(super) fn id(name: &str, section: usize) -> String {
+    if section == 0 { name.into() } else { format!("{name}-{}", section + 1) }
 }
 
 pub(super) fn is_native(name: &Name) -> bool {
@@ -85,7 +92,7 @@ pub(super) fn is_native(name: &Name) -> bool {
 impl Panel<'_> {
     /// The `id` of its plot.
     pub fn id(&self) -> String {
-        format!("plot-{}-{}", self.collective, self.shape)
+        id(&format!("plot-{}-{}", self.collective, self.shape), self.section)
     }
 
     /// The measured range, in octaves.
@@ -140,14 +147,6 @@ impl std::fmt::Display for Gain {
             Ok(())
         }
     }
-}
-
-/// What the profile runs for a call, if it has a rule.
-pub(super) fn rule_at(profile: &Profile, shape: Shape, cell: crate::Cell) -> Option<&Name> {
-    spans(profile, cell.collective, shape)
-        .into_iter()
-        .find(|it| it.bytes.contains(&cell.bytes))
-        .map(|it| it.algorithm)
 }
 
 /// The rules that a communicator of this shape gets: its nearest layout's, over the general ones.

@@ -2,21 +2,14 @@
 
 use std::ops::Range;
 
-use collsel_algorithms::{Bytes, Collective, Name};
-use maud::{Markup, PreEscaped, html};
+use collsel_algorithms::{Bytes, Name};
+use maud::{Markup, html};
 
-use super::axis::{Axis, colour, duration, label, octave};
+use super::axis::{colour, duration, label, octave};
 use super::curves::Curves;
+use super::frame::{BOTTOM, Frame, LEFT, RIGHT, TOP, count};
 use super::panel::{Panel, Span, is_native};
 
-const STYLE: &str = include_str!("plot.css");
-
-const WIDTH: f64 = 540.0;
-/// The frame round the curves.
-const LEFT: f64 = 54.0;
-const RIGHT: f64 = 530.0;
-const TOP: f64 = 46.0;
-const BOTTOM: f64 = 276.0;
 const LEGEND_TOP: f64 = BOTTOM + 38.0;
 const LINE_HEIGHT: f64 = 15.0;
 const COLUMN_ENDS: [f64; 3] = [364.0, 474.0, RIGHT];
@@ -28,51 +21,29 @@ const MAX_LOSERS: usize = 100;
 
 struct Plot<'a> {
     panel: &'a Panel<'a>,
-    x: Axis,
-    y: Axis,
+    frame: Frame,
 }
 
 /// The plot, on one line of text.
 pub(super) fn plot(panel: &Panel) -> Markup {
-    let decades = || panel.curves.times_us.values().flatten().map(|(_, time_us)| time_us.log10());
-    let (low, high) = (decades().fold(f64::MAX, f64::min), decades().fold(f64::MIN, f64::max));
-    let margin = (0.04 * (high - low)).max(0.5 - (high - low) / 2.0);
-    let plot = Plot {
-        panel,
-        x: Axis { logs: panel.octaves(), lengths: LEFT..RIGHT },
-        y: Axis { logs: low - margin..high + margin, lengths: BOTTOM..TOP },
-    };
+    let times_us = panel.curves.times_us.values().flatten().map(|point| point.1);
+    let plot =
+        Plot { panel, frame: Frame::new(panel.collective, panel.shape, panel.octaves(), times_us) };
     let losers = plot.losers();
     let (legend, height) = plot.legend(losers.len());
-    html! {
-        svg .collsel-plot id=(panel.id()) xmlns="http://www.w3.org/2000/svg"
-            width=(WIDTH) height=(height) viewBox={ "0 0 " (WIDTH) " " (height) } {
-            style { (PreEscaped(STYLE.replace('\n', ""))) }
-            rect width=(WIDTH) height=(height) fill="#fff" {}
-            text .title x="10" y="20" {
-                (panel.collective) " on " (count(panel.shape.nodes, "node")) " × "
-                (count(panel.shape.ranks_per_node, "rank"))
-            }
-            @if let Some(gain) = panel.gain() { text .title .end x=(RIGHT) y="20" { (gain) } }
-            (plot.grid())
-            @for span in &panel.spans { (plot.band(span)) }
-            @for name in losers.iter().take(MAX_LOSERS) {
-                g .loser { (plot.line(name, "halo")) (plot.line(name, "thin")) }
-            }
-            @for span in &panel.spans { @if span.key.is_some() { (plot.winner(span)) } }
-            @for name in panel.curves.times_us.keys().filter(|name| is_native(name)) {
-                g color=(colour(None)) {
-                    (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX)))
-                }
-            }
-            (legend)
+    let content = html! {
+        @if let Some(gain) = panel.gain() { text .title .end x=(RIGHT) y="20" { (gain) } }
+        @for span in &panel.spans { (plot.band(span)) }
+        @for name in losers.iter().take(MAX_LOSERS) {
+            g .loser { (plot.line(name, "halo")) (plot.line(name, "thin")) }
         }
-    }
-}
-
-/// `1 node`, `2 nodes`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+        @for span in &panel.spans { @if span.key.is_some() { (plot.winner(span)) } }
+        @for name in panel.curves.times_us.keys().filter(|name| is_native(name)) {
+            g color=(colour(None)) { (plot.line(name, "native")) (plot.dots(name, &(0..usize::MAX))) }
+        }
+        (legend)
+    };
+    plot.frame.svg(&panel.id(), height, content)
 }
 
 impl Plot<'_> {
@@ -97,25 +68,9 @@ impl Plot<'_> {
         losers.into_iter().map(|(_, name)| name).collect()
     }
 
-    fn grid(&self) -> Markup {
-        html! {
-            @for (y, time_us) in self.y.time_ticks() {
-                line .grid x1=(LEFT) x2=(RIGHT) y1=(y) y2=(y) {}
-                text .end x=(LEFT - 5.0) y=(y) dy="4" { (duration(time_us)) }
-            }
-            @if self.panel.collective != Collective::Barrier {
-                @for (x, size) in self.x.size_ticks(11) {
-                    line .grid x1=(x) x2=(x) y1=(TOP) y2=(BOTTOM) {}
-                    text .middle x=(x) y=(BOTTOM + 14.0) { (size) }
-                }
-            }
-            rect .frame x=(LEFT) y=(TOP) width=(RIGHT - LEFT) height=(BOTTOM - TOP) {}
-        }
-    }
-
     /// A rule's strip above the frame, and the crossover at which it begins.
     fn band(&self, span: &Span) -> Markup {
-        let (x, width) = self.x.extent(self.panel.octaves_of(span));
+        let (x, width) = self.frame.x.extent(self.panel.octaves_of(span));
         html! {
             rect x=(x) y=(TOP - 15.0) width=(width) height="14" fill=(colour(span.key)) {
                 title { (span.algorithm) }
@@ -124,7 +79,7 @@ impl Plot<'_> {
                 text .key .middle x=(x + width / 2.0) y=(TOP - 4.0) { (label(span.key)) }
             }
             @if let Some(sizes) = span.crossover {
-                @let (x, width) = self.x.extent(octave(sizes.start().0)..octave(sizes.end().0));
+                @let (x, width) = self.frame.x.extent(octave(sizes.start().0)..octave(sizes.end().0));
                 rect .crossover x=(x) y=(TOP) width=(width) height=(BOTTOM - TOP) {
                     title { "crossover between " (sizes.start()) " and " (sizes.end()) }
                 }
@@ -135,7 +90,7 @@ impl Plot<'_> {
 
     /// The chosen algorithm's curve, clipped to its rule by a viewport of its own.
     fn winner(&self, span: &Span) -> Markup {
-        let (x, width) = self.x.extent(self.panel.octaves_of(span));
+        let (x, width) = self.frame.x.extent(self.panel.octaves_of(span));
         html! {
             g color=(colour(span.key)) {
                 svg x=(x) width=(width) height=(BOTTOM) viewBox={ (x) " 0 " (width) " " (BOTTOM) } {
@@ -176,7 +131,8 @@ impl Plot<'_> {
     /// The places of a curve's points, at most one to a pixel.
     fn points(&self, name: &Name) -> Vec<(f64, f64, (usize, f64))> {
         let place = |&(bytes, time_us): &(usize, f64)| {
-            (self.x.at(octave(bytes)), self.y.at(time_us.log10()), (bytes, time_us))
+            let (x, y) = self.frame.place(bytes, time_us);
+            (x, y, (bytes, time_us))
         };
         let curve = self.panel.curves.times_us.get(name).into_iter().flatten();
         let mut points: Vec<_> = curve.map(place).collect();

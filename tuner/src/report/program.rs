@@ -8,7 +8,7 @@ use collsel_records::{ComparedRow, RecordedVisit, Records, TraceRow};
 use collsel_search::{Estimate, median};
 use maud::{Markup, html};
 
-use super::panel::{Gain, rule_at};
+use super::panel::Gain;
 use crate::plan::Workload;
 use crate::{Cell, Criteria, Prediction, Speedup};
 
@@ -187,4 +187,9 @@ fn bar(percent: f64) -> Markup {
 fn speedup(speedup: Option<Speedup>) -> Markup {
     let loses = speedup.is_some_and(|it| it.factor.ln() + it.margin < 0.0);
     html! { td .loss[loses] { @if let Some(speedup) = speedup { (Gain { speedup, is_confirmed: true }) } @else { "–" } } }
+}
+
+/// What the profile runs for a call, if it has a rule.
+fn rule_at(profile: &Profile, shape: Shape, cell: Cell) -> Option<&collsel_algorithms::Name> {
+    Some(&profile.rule(shape, cell.collective, Bytes(cell.bytes))?.algorithm)
 }

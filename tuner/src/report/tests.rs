@@ -18,7 +18,7 @@ fn samples(visits: &[(usize, &str, &str)]) -> Records {
 }
 
 fn html(records: &Records, profile: &Profile) -> String {
-    super::html(records, profile, &Program::default())
+    super::html(records, profile, &Program::default()).unwrap()
 }
 
 fn read(text: &str) -> Records {
@@ -215,4 +215,14 @@ fn a_programs_own_figure_leads() {
     let compared = page(&[gain, trace]);
     assert!(compared.contains("class=\"job\">1.429x<") && compared.contains("are 4.00x as fast"));
     assert!(compared.contains("0.020 s") && !compared.contains("Gains over native"));
+}
+
+#[test]
+fn devices_never_share_a_curve() {
+    let rows = "collective,nodes,ranks_per_node,bytes,algorithm,time_us,device\n\
+        bcast,4,2,8,native,1,old\nbcast,4,2,8,native,100,new\n";
+    let page = html(&read(rows), &Profile::default());
+    let plots = Vec::from_iter(page.lines().filter(|line| line.starts_with("<svg")));
+    assert!(plots[0].contains("native at 8: 1 µs") && plots[0].contains("\"plot-bcast-4x2\""));
+    assert!(plots[1].contains("native at 8: 100 µs") && plots[1].contains("\"plot-bcast-4x2-2\""));
 }

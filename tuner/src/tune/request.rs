@@ -45,7 +45,7 @@ pub enum Purpose {
         reproducible: bool,
     },
     /// `collsel export`: the MPI library's algorithms are raced. The process must have started
-    /// MPI under [`Purpose::EXPORT_ENVIRONMENT`].
+    /// MPI under [`Purpose::export_environment`].
     Export {
         /// An algorithm that is safe only under some other assumption is left out.
         assumed: Vec<Assumption>,
@@ -57,8 +57,13 @@ pub enum Purpose {
 pub struct Budget(pub Duration);
 
 impl Purpose {
-    /// The variable without which Open MPI ignores a forced algorithm. It is read at MPI's start.
-    pub const EXPORT_ENVIRONMENT: (&str, &str) = ("OMPI_MCA_coll_tuned_use_dynamic_rules", "1");
+    /// The variables to set before MPI starts, without which it could not be made to switch algorithms.
+    pub fn export_environment() -> impl Iterator<Item = (&'static str, &'static str)> {
+        let name = collsel_profiles::vendor::UCC_VARIABLE;
+        let is_free = std::env::var_os(name).is_none_or(|value| value.is_empty());
+        let ucc = is_free.then_some((name, crate::vendor::UCC_MARKER));
+        [("OMPI_MCA_coll_tuned_use_dynamic_rules", "1")].into_iter().chain(ucc)
+    }
 }
 
 impl FromStr for Budget {

@@ -97,8 +97,7 @@ pub fn run(args: Args) -> Outcome {
     let (None, Some(folder)) = (args.dry_run, args.output) else {
         return plan::print(&tune, args.dry_run.flatten(), format);
     };
-    if args.for_export {
-        let (name, value) = Purpose::EXPORT_ENVIRONMENT;
+    for (name, value) in Purpose::export_environment().filter(|_| args.for_export) {
         // SAFETY: the process has one thread until MPI starts.
         unsafe { env::set_var(name, value) };
     }
