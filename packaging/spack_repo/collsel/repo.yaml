@@ -1,0 +1,3 @@
+repo:
+  namespace: collsel
+  api: v2.0
