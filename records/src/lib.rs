@@ -7,7 +7,7 @@
 //!   [`Snapshot`]s differ.
 //! - A [`Tally`] is what a rank counts while collsel is compared with the library.
 //!
-//! docs/report.md gives the formats and their limits.
+//! docs/measurements.md gives the formats and their limits.
 
 mod benchmarks;
 mod comparison;

@@ -15,7 +15,7 @@ layouts:
   ranks_per_node: 2
   parameters: {max_smp_bcast_bytes: 4k}
   bcast: [smp, {from: 4k, algorithm: chain, speedup: 2}]
-  scan: linear
+  scan: chain
 ";
 const APP: &str = "version: 1
 match: {cpu: AMD EPYC 7763 64-Core Processor}
@@ -69,7 +69,7 @@ fn a_merge_chooses_as_the_layers_do() {
             choices(&stack, "4x2", Collective::Bcast),
             ["0 smp", "4096 chain", "65536 smp", "1048576 chain"]
         );
-        assert_eq!(choices(&stack, "4x4", Collective::Scan), ["0 linear"]);
+        assert_eq!(choices(&stack, "4x4", Collective::Scan), ["0 chain"]);
         let parameters = stack.parameters("4x2".parse().unwrap());
         assert_eq!((parameters.spin_us, parameters.reproducible), (9, true));
     }
@@ -81,7 +81,7 @@ fn a_layouts_own_rule_never_yields_to_a_neighbours() {
     let profile = merged(&Folder::new(), [SITE, near], Devices::Same).unwrap();
     let scans =
         profile.layouts.iter().map(|it| it.rules[&Collective::Scan][0].algorithm.to_string());
-    assert_eq!(Vec::from_iter(scans), ["linear", "recursive_doubling"]);
+    assert_eq!(Vec::from_iter(scans), ["chain", "recursive_doubling"]);
 }
 
 #[test]

@@ -142,7 +142,8 @@ fn a_gain_that_fresh_samples_do_not_show_makes_no_rule() {
     while let Some((step, _)) = machine.step(&mut search) {
         confirming.set(confirming.get() || matches!(step, Step::Time(Stage::Confirming, _)));
     }
-    assert_eq!(rules(&search.outcome()), ["0 native"]);
+    // Nor do the samples, taken together, speak for the library.
+    assert_eq!(rules(&search.outcome()), [""; 0]);
 }
 
 #[test]

@@ -173,7 +173,10 @@ fn the_trace_counts_each_call_once() {
         .ranks(2, &[SCENARIO, "crowd"])
         .succeed();
     let trace = std::fs::read_to_string(&path).unwrap();
-    assert!(trace.starts_with("collective,nodes,ranks_per_node,bytes,algorithm,calls,time_us\n"));
+    assert!(
+        trace
+            .starts_with("collective,nodes,ranks_per_node,bytes,algorithm,calls,time_us,mean_us\n")
+    );
     assert_eq!(
         rows(&trace, &["collective", "nodes", "ranks_per_node", "bytes", "algorithm", "calls"]),
         ["allreduce 1 2 8 ring(segment=8KiB,copy=get) 1000", "barrier 1 2 0 native 1000"]
