@@ -9,11 +9,14 @@ const MAX_LINES: usize = 5;
 
 /// The first problem with each message in each file, and words on its repeats.
 pub fn grouped<'a>(problems: impl IntoIterator<Item = &'a Error>) -> Vec<(&'a Error, String)> {
-    let (mut groups, mut places) = (Vec::<(_, Vec<_>)>::new(), HashMap::new());
+    let (mut groups, mut places) = (Vec::<(&Error, Vec<_>)>::new(), HashMap::new());
     for problem in problems {
         let place = *places.entry((problem.origin(), problem.message())).or_insert(groups.len());
         match groups.get_mut(place) {
-            Some((_, lines)) => lines.extend(problem.line()),
+            Some((first, lines)) => {
+                let last = lines.last().copied().or(first.line());
+                lines.extend(problem.line().filter(|&line| Some(line) != last));
+            }
             None => groups.push((problem, Vec::new())),
         }
     }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use collsel_algorithms::{Bytes, Collective, Shape};
 
+use crate::vendor::{Library, merge_by_ranks};
 use crate::{Error, LayoutRules, Measured, Parameter, Profile, Rule, Rules, Settings};
 
 /// What [`merge`] does with profiles whose `match` patterns exclude each other.
@@ -29,9 +30,10 @@ enum Standing {
 type Part<'a> = (Standing, &'a Rules, &'a Settings);
 
 /// Merges profiles, or those of tuning folders. The later wins where both have a rule or set a
-/// parameter, but a layout's own rule never yields to that of a layout near it.
+/// parameter, but a layout's own rule never yields to that of a layout near it. Profiles for
+/// export are merged for each size of communicator, as an export reads them.
 pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
-    let (mut merged, mut profiles) = (Profile::default(), Vec::new());
+    let (mut merged, mut profiles, mut owner) = (Profile::default(), Vec::new(), None);
     for path in paths.iter().map(|path| Profile::file(path)) {
         let profile = Profile::load(&path)?;
         let (matches, conflicts) = merged.matches.join(&profile.matches);
@@ -40,6 +42,12 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
             let remedy =
                 "keep both in one folder, or add --across-devices to merge them for this one";
             return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
+        }
+        if let Some(own) = sole_owner(&profile)
+            && owner.replace(own).is_some_and(|earlier| earlier.is_some() != own.is_some())
+        {
+            let fault = "a profile for export and one for collsel's runtime cannot be merged";
+            return Err(Error::new(fault).within(path.display()));
         }
         merged.matches = matches;
         if !profile.device.is_empty() {
@@ -63,7 +71,21 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
             rules: rules(&parts),
         });
     }
+    if let Some(library) = owner.flatten() {
+        merge_by_ranks(library, &profiles, &mut merged, |lists| {
+            overlay(&Vec::from_iter(lists.iter().map(|&rules| vec![(Standing::Own, rules)])))
+        });
+    }
     Ok(merged)
+}
+
+/// Whose algorithms a profile names, if they are all one library's, or all collsel's.
+fn sole_owner(profile: &Profile) -> Option<Option<Library>> {
+    let all = profile.layouts.iter().map(|it| &it.rules).chain([&profile.rules]);
+    let heads = all.flat_map(Rules::values).flatten().map(|rule| rule.algorithm.head());
+    let named = heads.filter(|head| !["native", Rule::INHERIT].contains(head));
+    let mut owners = named.map(|head| head.split_once('.')?.0.parse().ok());
+    owners.next().filter(|first| owners.all(|it| it == *first))
 }
 
 /// Strongest first.
@@ -82,16 +104,21 @@ fn winner<T>(said: impl Iterator<Item = (Standing, T)>) -> Option<(Standing, T)>
 }
 
 fn rules(profiles: &[Vec<Part>]) -> Rules {
-    let lists =
-        Collective::ALL.into_iter().map(|collective| (collective, list(profiles, collective)));
-    lists.filter(|(_, list)| !list.is_empty()).collect()
+    let list = |collective| {
+        let lists = profiles.iter().map(|parts| {
+            Vec::from_iter(parts.iter().filter_map(|it| Some((it.0, &it.1.get(&collective)?[..]))))
+        });
+        (collective, overlay(&Vec::from_iter(lists)))
+    };
+    Collective::ALL.into_iter().map(list).filter(|(_, list)| !list.is_empty()).collect()
 }
 
-fn list(profiles: &[Vec<Part>], collective: Collective) -> Vec<Rule> {
-    let all = profiles.iter().flatten().filter_map(|part| part.1.get(&collective)).flatten();
+/// One list from each profile's lists for a collective.
+fn overlay(profiles: &[Vec<(Standing, &[Rule])>]) -> Vec<Rule> {
+    let all = profiles.iter().flatten().flat_map(|it| it.1);
     let pick = |from: Bytes| {
-        winner(profiles.iter().filter_map(|parts| {
-            parts.iter().find_map(|part| Some((part.0, Rule::at(part.1.get(&collective)?, from)?)))
+        winner(profiles.iter().filter_map(|lists| {
+            lists.iter().find_map(|&(standing, list)| Some((standing, Rule::at(list, from)?)))
         }))
     };
     let starts = BTreeSet::from_iter(all.map(|rule| rule.from));

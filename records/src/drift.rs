@@ -11,6 +11,7 @@ use collsel_algorithms::{Bytes, Collective, Name, Shape};
 use collsel_profiles::Profile;
 use collsel_search::{Estimate, Speedup, median};
 
+use crate::benchmarks::mixed_statistics;
 use crate::folder::MEASUREMENTS;
 use crate::{Error, Habit, Proximity, Records, Result, Stage};
 
@@ -71,6 +72,8 @@ pub struct Drift {
     pub lines: BTreeMap<(Collective, Shape, Line), Vec<Point>>,
     /// How many points both sides have, but never in visits that were alike.
     pub unlike: usize,
+    /// What the first side timed, and nothing of which could be compared.
+    pub uncompared: BTreeSet<(Collective, Shape)>,
 }
 
 /// One line's log times by size, and by what the visits had in common.
@@ -88,7 +91,14 @@ impl Snapshot {
             }
             false => ((!is_table).then(|| path.into()), is_table.then(|| path.into())),
         };
-        let records = table.map(|table| Records::read(&[table])).transpose()?;
+        let mut records = table.map(|table| Records::read(&[table])).transpose()?;
+        if let Some(Records { launches, warnings, .. }) = &mut records
+            && let Some(last) = launches.last()
+            && launches.iter().any(|it| it.device != last.device)
+        {
+            let (path, device) = (path.display(), last.device.as_deref().unwrap_or_default());
+            warnings.push(format!("{path}: of its devices only the last is compared, {device:?}"));
+        }
         Ok(Self { profile: profile.map(Profile::load).transpose()?, records })
     }
 
@@ -142,6 +152,10 @@ impl Drift {
                 "a profile cannot be compared with measurements; name two of one kind, or tuning folders".into(),
             ));
         }
+        let is_mean = |side: &Snapshot| side.records.as_ref().map(Records::has_means_over_ranks);
+        if is_mean(before).zip(is_mean(after)).is_some_and(|(before, after)| before != after) {
+            return Err(mixed_statistics());
+        }
         let minds_cores = sides.iter().all(|side| side.records.as_ref().is_some_and(has_hops));
         let [before, after] = sides.map(|side| side.logs(is_tuned, minds_cores));
         let (mut drift, mut estimates) = (Self::default(), Vec::new());
@@ -171,6 +185,8 @@ impl Drift {
                 }),
             });
         }
+        drift.uncompared =
+            &BTreeSet::from_iter(before.keys().map(|key| (key.0, key.1))) - &drift.places();
         Ok(drift)
     }
 

@@ -22,7 +22,9 @@ pub use comparison::{ComparedRow, Counts, Side, Tally, Verdict, read_comparison}
 pub use drift::{Drift, Line, Point, Snapshot, Trend};
 pub use error::{Error, Result};
 pub use fit::Fitted;
-pub use folder::{Cause, Earlier, Folder, Incident, Logbook, Timeout, Watch, Watched};
+pub use folder::{
+    Cause, Earlier, Folder, Incident, Logbook, MEASUREMENTS, Timeout, Watch, Watched,
+};
 pub use read::{FileKind, Launch, RecordedVisit, Records, TraceRow, read_trace};
 
 use collsel_search::{

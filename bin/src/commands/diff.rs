@@ -33,7 +33,7 @@ Examples:
   collsel diff tuned-openmpi4 tuned-openmpi5 --check -o upgrade.html
 
 Times are in microseconds, and their ratio is the later over the earlier.
-Exit status: 0 whatever differs, but 1 under --check if a time rose or none could be compared.")]
+Exit status: 0 whatever differs, but 1 under --check if a time rose or a collective could not be compared.")]
 pub struct Args {
     /// A profile, a folder that `collsel tune` wrote, or measurements (*.csv)
     before: PathBuf,
@@ -123,13 +123,18 @@ fn judge(drift: &Drift, args: &Args) -> Outcome {
             "the two sides timed them under different conditions; tune both with a larger --budget";
         output::warn(format!("{} times are not compared: {why}", drift.unlike));
     }
+    for (collective, shape) in &drift.uncompared {
+        output::warn(format!(
+            "no time of {collective} on {shape} is compared: the later side has none like it"
+        ));
+    }
     let [slower, faster, same] =
         [Some(Trend::Slower), Some(Trend::Faster), None].map(|it| drift.count(it));
     let summary = match slower + faster + same {
         0 => "none can be compared; time the same layouts and sizes on both sides".into(),
         _ => format!("{slower} slower, {faster} faster, {same} alike"),
     };
-    if args.check && (slower > 0 || drift.lines.is_empty()) {
+    if args.check && (slower > 0 || drift.lines.is_empty() || !drift.uncompared.is_empty()) {
         return Err(Failure::work(format!("times: {summary}")));
     }
     output::note("times", summary);

@@ -67,16 +67,7 @@ pub fn run(Args { files, output, benchmark }: Args) -> Outcome {
         Benchmarked::read(&files, Provenance { algorithm, shape, device, statistic })?;
     benchmarked.warnings.iter().for_each(output::warn);
     benchmarked.save(&output)?;
-    let statistics = benchmarked.statistics();
-    for (statistic, rows) in &statistics {
-        output::note(
-            "took",
-            format!("{statistic}, in {rows} row{}", if *rows == 1 { "" } else { "s" }),
-        );
-    }
-    if statistics.len() > 1 {
-        output::warn("the two are not comparable; add --avg to take the second throughout");
-    }
+    output::note("took", benchmarked.statistic());
     Ok(())
 }
 
@@ -108,6 +99,10 @@ fn rules(files: &[PathBuf], output: PathBuf) -> Outcome {
     let names = Vec::from_iter(assumptions.iter().map(|it| it.name())).join(",");
     let assume = if names.is_empty() { "" } else { " --assume " };
     let export = format!("collsel export --to {}{assume}{names}", library.name());
-    output::note("wrote", format!("{}; `{export}` gives back these choices", output.display()));
+    let but = if left_out.is_empty() { "" } else { ", but not what is left out above" };
+    output::note(
+        "wrote",
+        format!("{}; `{export}` gives back these choices{but}", output.display()),
+    );
     Ok(())
 }

@@ -27,11 +27,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    Profile::OUTPUT.check(&args.output)?;
+    let file = Profile::file(&args.output);
+    Profile::OUTPUT.check(&file)?;
     let devices = if args.across_devices { Devices::Any } else { Devices::Same };
     let mut merged = collsel_profiles::merge(&args.profiles, devices)?;
     merged.measured.command = Some(job::command_line());
-    merged.save(&args.output).map_err(Failure::work)?;
-    output::note("wrote", args.output.display());
+    merged.save(&file).map_err(Failure::work)?;
+    output::note("wrote", file.display());
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::output;
 Example:
   collsel report tuned/measurements.csv --profile tuned -o report.html")]
 pub struct Args {
-    /// Measurements from `collsel tune` or another benchmark, traces, and comparisons
+    /// Tuning folders or their measurements, those of another benchmark, traces, and comparisons
     #[arg(required = true, value_name = "CSV")]
     measurements: Vec<PathBuf>,
     /// The profile whose rules are shown, or the folder that `collsel tune` wrote [default: those

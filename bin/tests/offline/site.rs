@@ -54,6 +54,20 @@ fn diff_finds_a_slowdown_and_takes_noise_for_none() {
 }
 
 #[test]
+fn diff_says_what_it_does_not_compare() {
+    let folder = Folder::new();
+    let header = "collective,nodes,ranks_per_node,bytes,algorithm,time_us,device\n";
+    let bcast = format!("{header}bcast,4,2,8,native,1,a\n");
+    folder.write("bcast.csv", &bcast);
+    folder.write("both.csv", &format!("{bcast}scan,4,2,8,native,1,a\n"));
+    folder.write("devices.csv", &format!("{bcast}bcast,4,2,8,native,1,b\n"));
+    let run = folder.run("diff both.csv bcast.csv --check");
+    assert!(run.status == 1 && run.stderr.contains("no time of scan on 4x2"), "{run:?}");
+    let run = folder.run("diff bcast.csv devices.csv --check");
+    assert!(run.status == 0 && run.stderr.contains("only the last is compared, \"b\""), "{run:?}");
+}
+
+#[test]
 fn diff_shows_what_a_merge_changed() {
     let folder = Folder::new();
     folder.write("app.yaml", "version: 1\nrules: {allreduce: [{from: 1k, algorithm: native}]}");

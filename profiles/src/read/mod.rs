@@ -172,7 +172,9 @@ impl Reader {
 /// Comes first, because a newer format explains every other fault.
 fn check_version(root: &Node) -> Result<(), Error> {
     const CURRENT: usize = Profile::VERSION;
-    let remedy = format!("a profile begins with `version: {CURRENT}`; `collsel tune` writes one");
+    let remedy = format!(
+        "a profile begins with `version: {CURRENT}`; `collsel tune` and `collsel import` write one"
+    );
     let version = match &root.value {
         Value::Empty => return Err(Error::new(format!("the file is empty; {remedy}"))),
         _ => root.get("version").ok_or_else(|| root.fault(format!("no version; {remedy}")))?,

@@ -1,6 +1,7 @@
 //! Import of the libraries' selection files.
 
 use collsel_profiles::vendor::{self, Import, Target};
+use collsel_profiles::{Devices, merge};
 use proptest::prelude::*;
 
 use crate::Folder;
@@ -77,7 +78,7 @@ proptest! {
         let sizes = Vec::from_iter(blocks.iter().flat_map(|it| &it.1).flat_map(|it| [it.0, it.0.saturating_sub(1)]));
         let named = blocks.iter().map(|it| it.0.max(2));
         // Allreduce is steered by one block, and alltoall by all of them.
-        let ranks = [(2, Vec::from_iter((2..320).chain([5000]))), (3, named.chain([2, 4, 64, 4096]).collect())];
+        let ranks = [(2, Vec::from_iter((2..320).chain([5000]))), (3, named.chain([2, 4, 48, 64, 4096]).collect())];
         for (id, ranks) in ranks {
             let text = classic(id, &blocks);
             let imported = import(&text);
@@ -89,6 +90,25 @@ proptest! {
                         prop_assert_eq!(choice(&again, ranks, size), choice(&text, ranks, size), "{} ranks, {}", ranks, size);
                     }
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn a_merge_of_imports_has_the_later_files_choice_or_else_the_earliers(files in [blocks(), blocks()]) {
+        let folder = Folder::new();
+        let sizes = Vec::from_iter(files.iter().flatten().flat_map(|it| &it.1).map(|it| it.0));
+        for (id, ranks) in [(2, Vec::from_iter((2..320).chain([5000]))), (3, vec![2, 3, 48, 64, 4096])] {
+            let texts = files.each_ref().map(|blocks| classic(id, blocks));
+            let [earlier, later] = texts.each_ref().map(|text| import(text));
+            let paths = [("a", &earlier), ("b", &later)].map(|(name, it)| folder.write(name, it.profile.to_yaml()));
+            let profile = merge(&paths, Devices::Same).unwrap();
+            let assumptions = &earlier.assumptions | &later.assumptions;
+            let merged = export(&Import { profile, assumptions, ..later }, Some("4.1"));
+            for (&ranks, &size) in ranks.iter().flat_map(|it| sizes.iter().map(move |size| (it, size))) {
+                let size = if id == 2 { size } else { size.next_multiple_of(ranks) };
+                let [earlier, later] = texts.each_ref().map(|text| choice(text, ranks, size));
+                prop_assert_eq!(choice(&merged, ranks, size), if later == 0 { earlier } else { later }, "{} ranks, {}", ranks, size);
             }
         }
     }
@@ -118,13 +138,23 @@ fn a_file_that_open_mpi_would_drop_is_refused() {
 }
 
 #[test]
+fn a_tree_on_which_mpich_would_fail_an_assertion_is_refused() {
+    let leaf = r#"{"algorithm=MPIR_Bcast_intra_binomial": {}}"#;
+    let text = format!(
+        r#"{{"collective=bcast": {{"avg_msg_size=any": {leaf}, "avg_msg_size<8": {leaf}}}}}"#
+    );
+    let error = vendor::import(&Folder::new().write("r", text)).unwrap_err();
+    assert!(error.message().contains("`any` comes last"), "{error}");
+}
+
+#[test]
 fn in_open_mpis_json_the_first_match_wins() {
     let text = "\u{feff}{\r\n\t\"collectives\":{\"bcast\":[\n\
         {\"comm_rank_distribution\":\"single-node\",\"rules\":[{\"alg\":1}]},\n\
         {\"rules\":[{\"msg_size_min\":64,\"msg_size_max\":127,\"alg\":\"chain\",\"faninout\":2},\n\
         \t{\"msg_size_min\":8,\"msg_size_max\":\"inf\",\"alg\":6}]}]}}";
     let imported = import(text);
-    let expected = "rules: bcast: - {from: 0, algorithm: native} - {from: 8, algorithm: openmpi.binomial} \
+    let expected = "rules: bcast: - {from: 0, algorithm: inherit} - {from: 8, algorithm: openmpi.binomial} \
         - {from: 64, algorithm: \"openmpi.chain(fanout=2)\"} - {from: 128, algorithm: openmpi.binomial}";
     assert_eq!((rules(&imported), imported.left_out[0].line()), (expected.into(), Some(3)));
 }

@@ -93,6 +93,13 @@ fn other_devices_are_merged_only_on_request() {
 }
 
 #[test]
+fn rules_for_export_never_displace_the_runtimes() {
+    let exported = "version: 1\nrules: {bcast: [native, {from: 4k, algorithm: openmpi.chain}]}";
+    let error = merged(&Folder::new(), [SITE, exported], Devices::Any).unwrap_err();
+    assert!(error.message().contains("cannot be merged"), "{error}");
+}
+
+#[test]
 fn a_folder_of_tuning_folders_is_searched_last() {
     let folder = Folder::new();
     let named = |name: &str, text: &str| format!("{text}device: {name}\n");

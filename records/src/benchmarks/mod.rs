@@ -17,12 +17,8 @@ use page::Page;
 
 const MAX_BYTES: usize = 256 << 20;
 
-/// All imports share a launch, so that `fit` compares the algorithms of several.
-const LAUNCH: &str = "imported";
-
-/// The columns up to `launch`, and one that only people read.
+/// The columns up to `launch`.
 const KNOWN_COLUMNS: usize = 8;
-const STATISTIC: &str = "statistic";
 
 /// Which of a row's times is taken. Each is a mean over a benchmark's repetitions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,9 +54,10 @@ pub struct Benchmarked {
 impl Benchmarked {
     /// The files that an import may replace: earlier imports, and never what `tune` measured.
     pub const OUTPUT: OutputKind = OutputKind::new("an earlier import", |text| {
-        text.lines()
-            .next()
-            .is_some_and(|header| header.starts_with(COLUMNS[0]) && header.ends_with(STATISTIC))
+        let is_imported = |row: &str| {
+            [Statistic::Max, Statistic::Avg].iter().any(|it| row.ends_with(it.launch()))
+        };
+        text.starts_with(COLUMNS[0]) && text.lines().nth(1).is_some_and(is_imported)
     });
 
     /// Whether a file has the title of a benchmark. A pipe is not read.
@@ -91,6 +88,8 @@ impl Benchmarked {
                 Ok(row) => rows.extend(row),
                 Err(what) => omissions.entry(what).or_insert((lines.number, 0)).1 += 1,
             })?;
+            let mut omissions = Vec::from_iter(omissions);
+            omissions.sort_by_key(|&(_, (line, count))| (std::cmp::Reverse(count), line));
             let omissions = Vec::from_iter(omissions.into_iter().map(|(what, (line, count))| {
                 let rows = if count == 1 { "1 row".into() } else { format!("{count} rows") };
                 format!("{}:{line}: {rows} left out: {what}", path.display())
@@ -106,14 +105,15 @@ impl Benchmarked {
             }
             warnings.extend(omissions);
         }
+        if rows.windows(2).any(|pair| pair[0].2 != pair[1].2) {
+            return Err(mixed_statistics());
+        }
         Ok(Self { warnings, provenance, rows })
     }
 
-    /// How many rows have each statistic.
-    pub fn statistics(&self) -> BTreeMap<Statistic, usize> {
-        let mut counts = BTreeMap::new();
-        self.rows.iter().for_each(|row| *counts.entry(row.2).or_default() += 1);
-        counts
+    /// Which time its rows have.
+    pub fn statistic(&self) -> Statistic {
+        self.rows.first().map_or(self.provenance.statistic, |row| row.2)
     }
 
     /// [Replaces](OutputKind::replace) a measurement file.
@@ -121,16 +121,36 @@ impl Benchmarked {
         let Provenance { algorithm, shape, device, .. } = &self.provenance;
         let write = || -> csv::Result<Vec<u8>> {
             let mut rows = csv::Writer::from_writer(Vec::new());
-            rows.write_record(COLUMNS[..KNOWN_COLUMNS].iter().chain(&[STATISTIC]))?;
+            rows.write_record(&COLUMNS[..KNOWN_COLUMNS])?;
             for (Cell { collective, bytes }, time_us, statistic) in &self.rows {
                 let place = (collective.name(), shape.nodes, shape.ranks_per_node, bytes);
-                let statistic = if *statistic == Statistic::Max { "max" } else { "avg" };
-                rows.serialize((place, algorithm.to_string(), time_us, device, LAUNCH, statistic))?;
+                rows.serialize((
+                    place,
+                    algorithm.to_string(),
+                    time_us,
+                    device,
+                    statistic.launch(),
+                ))?;
             }
             Ok(rows.into_inner().map_err(|error| error.into_error())?)
         };
         Ok(Self::OUTPUT.replace(path, write().expect("memory takes any row"))?)
     }
+}
+
+impl Statistic {
+    /// All imports of one statistic share a launch, so that `fit` compares the algorithms of several.
+    pub(crate) fn launch(self) -> &'static str {
+        match self {
+            Self::Max => "imported-max",
+            Self::Avg => "imported-avg",
+        }
+    }
+}
+
+pub(crate) fn mixed_statistics() -> Error {
+    let fault = "some times are the slowest rank's and some the mean over the ranks, which cannot be compared";
+    Error::BadInput(format!("{fault}; import all with --avg, or run OSU with -f"))
 }
 
 impl fmt::Display for Statistic {

@@ -5,8 +5,12 @@ use collsel_algorithms::Collective::{self, *};
 use super::{Provenance, Statistic};
 use crate::Cell;
 
-const OSU_TITLE: &str = "# osu mpi";
+const OSU_TITLE: &str = "# osu ";
 const IMB_TITLE: &str = "# benchmarking ";
+const IMB_BANNER: &str = "(r) mpi benchmark";
+
+/// From this release IMB gives the size of one block of a reduce-scatter, and not that of all.
+const IMB_BLOCKS_SINCE: u32 = 2019;
 
 /// Both suites print a time with two decimals, unless told to print more.
 const DECIMALS: usize = 2;
@@ -18,6 +22,7 @@ pub(super) struct Page {
     /// How many processes ran, if the output says.
     ranks: Option<usize>,
     header: Option<Header>,
+    is_old_imb: bool,
 }
 
 struct Title {
@@ -49,12 +54,15 @@ impl Page {
     ) -> Result<Option<(Cell, f64, Statistic)>, String> {
         let line = plain(line);
         if let Some(title) = Title::of(&line) {
-            *self = Self { title: Some(title), ..Self::default() };
+            *self = Self { title: Some(title), is_old_imb: self.is_old_imb, ..Self::default() };
+        } else if let Some((_, rest)) = line.split_once(IMB_BANNER) {
+            let release = rest.split(|c: char| !c.is_ascii_digit()).find_map(|it| it.parse().ok());
+            self.is_old_imb = release.map_or(self.is_old_imb, |it: u32| it < IMB_BLOCKS_SINCE);
         } else if let Some(ranks) = line.strip_prefix("# #processes = ") {
             self.ranks = ranks.parse().ok();
         } else if line.starts_with('#') {
             self.header = Header::of(&line).or(self.header.take());
-        } else if line.split(' ').take(2).all(|word| word.parse::<f64>().is_ok()) {
+        } else if begins_like_a_row(&line) {
             return self.row(&Vec::from_iter(line.split(' ')), is_ended, provenance);
         }
         Ok(None)
@@ -70,7 +78,7 @@ impl Page {
         let collective = title
             .collective
             .clone()
-            .map_err(|name| format!("{name:?} is no blocking collective"))?;
+            .map_err(|name| format!("{name:?} is no blocking collective of MPI's"))?;
         let Some(header) = &self.header else { return Ok(None) };
         let ranks = provenance.shape.nodes * provenance.shape.ranks_per_node;
         if let Some(ran) = self.ranks.filter(|&ran| ran != ranks) {
@@ -96,7 +104,8 @@ impl Page {
             return Err("the benchmark's own check of the result failed".into());
         }
         let size = if header.has_size { numbers[0].parse().map_err(|_| torn())? } else { 0 };
-        let is_total = title.is_osu && matches!(collective, ReduceScatter | ReduceScatterBlock);
+        let is_total = (title.is_osu || self.is_old_imb)
+            && matches!(collective, ReduceScatter | ReduceScatterBlock);
         let bytes = if is_total { size / ranks } else { size };
         // A library returns from an empty call without running its algorithm.
         let is_empty = bytes == 0 && collective != Barrier;
@@ -109,7 +118,10 @@ impl Title {
     fn of(line: &str) -> Option<Self> {
         let (is_osu, name) = match line.split_once(OSU_TITLE) {
             // The first word may go on, as in MPI-CUDA.
-            Some((_, rest)) => (true, rest.split_once(' ')?.1.split(" latency test").next()?),
+            Some((_, rest)) if rest.starts_with("mpi") => {
+                (true, rest.split_once(' ')?.1.split(" latency test").next()?)
+            }
+            Some((_, rest)) => (true, rest),
             None => (false, line.split_once(IMB_TITLE)?.1),
         };
         let word =
@@ -129,6 +141,13 @@ impl Header {
         let has_size = matches!(names[0], "size" | "bytes");
         Some(Self { has_size, avg, max, width: 1 + max.unwrap_or(0).max(avg) })
     }
+}
+
+/// Other output may be glued to the second number.
+fn begins_like_a_row(line: &str) -> bool {
+    let mut words = line.split(' ');
+    words.next().is_some_and(|it| it.parse::<f64>().is_ok())
+        && words.next().is_none_or(|it| it.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// A line in lower case with single spaces, and without the tag of its rank: `[1,0]<stdout>:`,

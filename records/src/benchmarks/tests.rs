@@ -1,5 +1,5 @@
 use super::*;
-use crate::Records;
+use crate::{Drift, Records, Snapshot};
 
 const OSU: &str = "\
 srun: job 17 queued and waiting for resources
@@ -86,10 +86,43 @@ fn tags_line_endings_and_other_runs_change_nothing() {
         }
         assert_eq!(rows(clean.trim_end()), rows(clean));
     }
-    assert_eq!(
-        rows(&[IMB, OSU, OSU_FULL, OSU].concat()),
-        [IMB, OSU, OSU_FULL, OSU].map(rows).concat()
-    );
+    assert_eq!(rows(&[IMB, OSU_FULL, IMB].concat()), [IMB, OSU_FULL, IMB].map(rows).concat());
+}
+
+#[test]
+fn tables_of_other_libraries_are_left_out() {
+    for library in ["NCCL-CUDA", "OpenSHMEM"] {
+        assert_eq!(
+            rows(&[OSU, &OSU.replace("MPI All", &format!("{library} All"))].concat()),
+            rows(OSU)
+        );
+    }
+}
+
+#[test]
+fn imb_counted_all_blocks_of_a_reduce_scatter_until_2018() {
+    let table = IMB.replace("Bcast", "Reduce_scatter");
+    for (banner, bytes) in
+        [("Benchmark Suite V3.2.4", 2), ("Benchmarks 2018 Update 1", 2), ("Benchmarks 2021.10", 8)]
+    {
+        let text = format!("#    Intel (R) MPI {banner}, MPI-1 part\n{table}");
+        assert_eq!(rows(&text)[0], format!("reduce_scatter {bytes} 0.6 Max"));
+    }
+}
+
+#[test]
+fn the_two_statistics_never_meet() {
+    let both = [OSU, IMB].concat();
+    assert!(read(&both, Statistic::Max).is_err() && read(&both, Statistic::Avg).is_ok());
+    let folder = tempfile::tempdir().unwrap();
+    let paths = [Statistic::Max, Statistic::Avg].map(|statistic| {
+        let path = folder.path().join(format!("{statistic:?}.csv"));
+        read(IMB, statistic).unwrap().save(&path).unwrap();
+        path
+    });
+    assert!(Records::read(&paths).unwrap_err().is_bad_input());
+    let [max, avg] = paths.map(|path| Snapshot::open(&path).unwrap());
+    assert!(Drift::between(&max, &avg, 0.0).is_err() && Drift::between(&avg, &avg, 0.0).is_ok());
 }
 
 #[test]

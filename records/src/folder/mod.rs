@@ -31,7 +31,8 @@ use crate::{Error, Finding, Result, Samples, Stage, Visit};
 use measurements::{Measurements, Origin};
 use watch::RUNNING;
 
-pub(crate) const MEASUREMENTS: &str = "measurements.csv";
+/// The name of a tuning folder's measurement file.
+pub const MEASUREMENTS: &str = "measurements.csv";
 
 /// A folder that a run can write to.
 pub struct Folder {

@@ -15,7 +15,8 @@ use std::path::PathBuf;
 use collsel_algorithms::{Name, Shape};
 use indexmap::IndexSet;
 
-use crate::{Candidate, Cell, Error, Habit, Observation, Proximity, Result, Stage};
+use crate::benchmarks::mixed_statistics;
+use crate::{Candidate, Cell, Error, Habit, Observation, Proximity, Result, Stage, Statistic};
 pub(crate) use damage::{Journal, begins_a_row, is_cut_short};
 use intake::{Intake, Limits};
 pub use kind::FileKind;
@@ -127,7 +128,16 @@ struct Sample {
 impl Records {
     /// Reads the files, in time linear in their size. A file with only a header adds nothing.
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        Intake::read(paths, Limits::STATED)
+        let records = Intake::read(paths, Limits::STATED)?;
+        let has_maxima = records.launches.iter().any(|it| it.name == Statistic::Max.launch());
+        if has_maxima && records.has_means_over_ranks() {
+            return Err(mixed_statistics());
+        }
+        Ok(records)
+    }
+
+    pub(crate) fn has_means_over_ranks(&self) -> bool {
+        self.launches.iter().any(|it| it.name == Statistic::Avg.launch())
     }
 
     /// The same for files that must hold a sample between them.

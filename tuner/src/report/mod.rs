@@ -18,7 +18,9 @@ use std::path::{Path, PathBuf};
 
 use collsel_profiles::{OutputKind, Profile};
 
-use collsel_records::{FileKind, Fitted, Folder, Records, read_comparison, read_trace};
+use collsel_records::{
+    FileKind, Fitted, Folder, MEASUREMENTS, Records, read_comparison, read_trace,
+};
 
 pub use drift::{DRIFT_OUTPUT, drift_page};
 pub use guidelines::Breach;
@@ -42,6 +44,7 @@ pub fn report(files: &[PathBuf], profile: Option<&Path>, output: &Path) -> Resul
     let (mut measurements, mut program) = (Vec::new(), Program::default());
     for file in files {
         match FileKind::of(file) {
+            _ if file.is_dir() => measurements.push(file.join(MEASUREMENTS)),
             FileKind::Measurements => measurements.push(file.clone()),
             FileKind::Trace => program.traced.extend(read_trace(file)?),
             FileKind::Comparison => {
