@@ -110,8 +110,8 @@ parameters! {
     one_sided_bytes: usize = 16 * KIB, Size(1..=UNLIMITED);
     /// The most one-sided transfers that a rank has in flight. Others wait their turn.
     one_sided_transfers: usize = 8, Count(1..=UNLIMITED);
-    /// The most buffers that a rank opens to one-sided transfers at once. Others go by `send`.
-    one_sided_regions: usize = 16, Count(1..=UNLIMITED);
+    /// The most buffers that a rank opens to one-sided transfers at once, each in a window of its own. Others go by `send`.
+    one_sided_windows: usize = 4, Count(1..=64);
     /// The longest MPI message. Longer ones are split, and rule out `native`.
     max_message_bytes: usize = GIB, Size(1..=2 * GIB - 1);
     /// How much of a buffer with gaps one round of an algorithm packs for other nodes. The MPI

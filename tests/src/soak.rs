@@ -35,7 +35,7 @@ const SETTINGS: [(&str, &[&str]); 25] = [
     ("network_protocol", &["send", "get", "put"]),
     ("one_sided_bytes", &["1", "1", "2k"]),
     ("one_sided_transfers", &["1", "8"]),
-    ("one_sided_regions", &["1", "16", "16"]),
+    ("one_sided_windows", &["1", "4", "4"]),
     ("progress_thread", &["true", "false"]),
 ];
 

@@ -146,7 +146,7 @@ functions! {
         PMPI_Type_get_true_extent_x PMPI_Type_set_attr PMPI_Type_size_x
         PMPI_Get PMPI_Put PMPI_Rget PMPI_Rput PMPI_Sendrecv PMPI_Testsome PMPI_Win_attach
         PMPI_Win_create_dynamic PMPI_Win_detach PMPI_Win_flush PMPI_Win_free PMPI_Win_get_attr
-        PMPI_Win_lock_all PMPI_Win_set_errhandler PMPI_Win_sync PMPI_Win_unlock_all;
+        PMPI_Win_get_name PMPI_Win_lock_all PMPI_Win_set_errhandler PMPI_Win_sync PMPI_Win_unlock_all;
 }
 
 /// Calls a function of [`Functions`], with the type that rsmpi's bindings give it.

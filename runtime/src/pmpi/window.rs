@@ -7,7 +7,7 @@ use std::ptr::{null, with_exposed_provenance_mut};
 use mpi::ffi::{self, MPI_Aint, MPI_Comm, MPI_Request, MPI_Win};
 
 use super::symbols::{COLLSEL_WIN_MODEL, COLLSEL_WIN_UNIFIED};
-use super::{failure, handles, int, on_any_rank};
+use super::{failure, handles, int, library, on_any_rank};
 use crate::mpi_call;
 use crate::op::Scalar;
 
@@ -109,7 +109,7 @@ impl Window {
     /// In the separate model, no rank may write to a window while its owner writes to any part of it.
     unsafe fn open(&self) -> Result<(), String> {
         let (mut model, mut found) = (null::<c_int>(), 0);
-        // SAFETY: the value of this attribute is a pointer to an int that MPI keeps.
+        // SAFETY: the value of this attribute is a pointer to an int that MPI keeps, and the name has room.
         unsafe {
             tried!(PMPI_Win_set_errhandler(self.0, handles().errors_return))?;
             tried!(PMPI_Win_get_attr(
@@ -120,6 +120,12 @@ impl Window {
             ))?;
             if found == 0 || *model != COLLSEL_WIN_UNIFIED {
                 return Err("its windows do not have the unified memory model".into());
+            }
+            let mut name = [0_u8; ffi::MPI_MAX_OBJECT_NAME as usize];
+            tried!(PMPI_Win_get_name(self.0, name.as_mut_ptr().cast(), &mut 0))?;
+            // That component passes the test, and crashes once regions come and go.
+            if name.starts_with(b"ucx window") && library::name().starts_with("Open MPI 4.") {
+                return Err("the dynamic windows of Open MPI 4's osc/ucx are unsound".into());
             }
             tried!(PMPI_Win_lock_all(ffi::MPI_MODE_NOCHECK as c_int, self.0))
         }

@@ -24,15 +24,17 @@ fn each_protocol_is_used_and_queues_beyond_its_bound() {
 }
 
 #[test]
-fn without_one_sided_calls_all_send_with_one_warning() {
+fn without_sound_one_sided_calls_all_send_with_one_warning() {
     if !collsel::mpi_library().contains("Open MPI") {
         return;
     }
-    let wrapper = ["env".into(), "OMPI_MCA_osc=sm".into()];
-    let Some(job) = Job::on_cluster_under(2, 1, &wrapper) else { return };
-    let job = job.env("COLLSEL_ALLTOALL", "linear").env("COLLSEL_NETWORK_PROTOCOL", "get");
-    let job = job.ranks(2, &[SCENARIO, "protocols"]);
-    reports(job, 2, "gets=false puts=false queued=false", Some("network_protocol is send"));
+    for component in ["sm", "ucx"] {
+        let wrapper = ["env".into(), format!("OMPI_MCA_osc={component}")];
+        let Some(job) = Job::on_cluster_under(2, 1, &wrapper) else { return };
+        let job = job.env("COLLSEL_ALLTOALL", "linear").env("COLLSEL_NETWORK_PROTOCOL", "get");
+        let job = job.ranks(2, &[SCENARIO, "protocols"]);
+        reports(job, 2, "gets=false puts=false queued=false", Some("network_protocol is send"));
+    }
 }
 
 /// `verify` adds the other two protocols to each algorithm. The default bound has its turn in commands.rs.

@@ -20,9 +20,9 @@ use crate::datatype::TypeMap;
 use crate::pmpi::{Batch, Window, checked, hook, returned};
 use regions::Regions;
 
-/// A rank's window, and the two communicators beside it.
+/// A rank's windows, and the two communicators beside them.
 pub struct OneSided {
-    window: Window,
+    windows: Vec<Window>,
     regions: Regions,
     /// A header has the tag of its message. Replies, and the data that they ask for, are tagged by
     /// the target's ticket.
@@ -46,6 +46,7 @@ pub struct Exchange {
 struct Header {
     /// 0 if the bytes are not attached.
     address: usize,
+    window: usize,
     bytes: usize,
     takes_less: usize,
     ticket: Ticket,
@@ -87,12 +88,17 @@ impl OneSided {
     ) -> Result<Self, String> {
         // SAFETY: the caller keeps that contract.
         unsafe {
-            let window = Window::new(comm, rank, size)?;
+            let mut windows = Vec::new();
+            for _ in 0..parameters.one_sided_windows {
+                let window = Window::new(comm, rank, size);
+                let window = window
+                    .inspect_err(|_| windows.iter_mut().for_each(|it: &mut Window| it.close()))?;
+                windows.push(window);
+            }
             let [headers, replies] =
                 [(); 2].map(|()| returned(|new| checked!(PMPI_Comm_dup(comm, new))));
-            let (regions, room) =
-                (Regions::new(parameters.one_sided_regions), parameters.one_sided_transfers);
-            Ok(Self { window, regions, headers, replies, room, counters: Counters::default() })
+            let (regions, room) = (Regions::new(windows.len()), parameters.one_sided_transfers);
+            Ok(Self { windows, regions, headers, replies, room, counters: Counters::default() })
         }
     }
 
@@ -115,10 +121,13 @@ impl OneSided {
             if is_target {
                 let bytes = message.data.1.bytes();
                 let start = plain(message).map(<*mut u8>::expose_provenance);
-                let address = start
-                    .filter(|&at| self.regions.take(at..at + bytes, |it| self.window.attach(it)));
+                let attach = |window: usize, region: &_| self.windows[window].attach(region);
+                let place =
+                    start.and_then(|at| Some((at, self.regions.take(at..at + bytes, attach)?)));
+                let (address, window) = place.unwrap_or_default();
                 *header = Header {
-                    address: address.unwrap_or(0),
+                    address,
+                    window,
                     bytes,
                     takes_less: message.takes_less.into(),
                     ticket,
@@ -152,9 +161,8 @@ impl OneSided {
             match std::mem::replace(stage, Stage::Over) {
                 Stage::Answered => {
                     fence(SeqCst);
-                    let region =
-                        (header.address != 0).then(|| self.regions.release(header.address));
-                    region.flatten().inspect(|region| self.window.detach(region));
+                    let region = (header.address != 0).then(|| self.regions.release(header.window));
+                    region.flatten().inspect(|region| self.windows[header.window].detach(region));
                     if !*reply {
                         return Next::Done;
                     }
@@ -186,7 +194,7 @@ impl OneSided {
                     self.counters.network_gets += u64::from(!message.sends);
                     let theirs = (message.peer, header.address);
                     requests.add(ticket, |new| {
-                        self.window.start(message.sends, (own, bytes), theirs, new)
+                        self.windows[header.window].start(message.sends, (own, bytes), theirs, new)
                     });
                 }
                 Stage::Moved if message.sends && !hook::may_poll() => {
@@ -194,7 +202,7 @@ impl OneSided {
                     return Next::Queued;
                 }
                 Stage::Moved => {
-                    message.sends.then(|| self.window.flush(message.peer));
+                    message.sends.then(|| self.windows[header.window].flush(message.peer));
                     self.room += 1;
                     control(message, true, reply).post(
                         self.replies,
@@ -216,9 +224,9 @@ impl OneSided {
 
     /// Collective.
     pub fn close(mut self) {
-        // SAFETY: all three are ours, and are not used again.
+        // SAFETY: all are ours, and are not used again.
         unsafe {
-            self.window.close();
+            self.windows.iter_mut().for_each(|window| window.close());
             [self.headers, self.replies].iter_mut().for_each(|comm| checked!(PMPI_Comm_free(comm)));
         }
     }
