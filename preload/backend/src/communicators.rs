@@ -122,7 +122,7 @@ impl Communicators {
                 State::Served(tuned) if entry.detours.get() >> collective as u32 & 1 == 0 => {
                     Ok((tuned, Memory::Host))
                 }
-                _ => self.detour(entry, comm, collective, &is_attended),
+                _ => self.detour(entry, comm, collective, &{ is_attended }),
             }
         }
     }

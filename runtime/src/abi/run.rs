@@ -65,10 +65,13 @@ impl AbiCall {
         (reason, bytes): PassedOn,
         library: impl FnOnce(Reason),
     ) {
-        let started = endpoint.runtime.trace.is_some().then(Instant::now);
+        let (collective, started) =
+            (self.collective, endpoint.runtime.trace.is_some().then(Instant::now));
         library(reason);
         matches!(reason, Reason::Chosen).then(|| endpoint.last_bytes.set(bytes));
-        started.inspect(|it| endpoint.trace_native(self.collective, form, bytes, it.elapsed()));
+        if let Some(started) = started {
+            endpoint.trace_native(collective, form, bytes, started.elapsed());
+        }
     }
 
     /// Runs any call, unless there is a reason not to. What is not inlined gets copies, so that the

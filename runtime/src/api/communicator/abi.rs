@@ -25,7 +25,14 @@ impl Communicator {
         // SAFETY: the same contract.
         unsafe {
             match self.endpoint.is_steered() {
-                true => self.run_steered(call, Memory::Host, library),
+                // A copy, so that the other way need not put the arguments in memory.
+                #[allow(clippy::redundant_closure)]
+                true => self.run_steered(
+                    #[inline(always)]
+                    move || call(),
+                    Memory::Host,
+                    library,
+                ),
                 false => AbiCall::run(call, &self.endpoint, library),
             }
         }
