@@ -5,7 +5,7 @@ match:
   network: virtio_net
   mpi: "MVAPICH 4.1"
 measured:
-  date: "2026-12-29"
+  date: "2026-12-31"
   command: "collsel tune -c barrier,bcast,reduce,allreduce,allgather,alltoall,reduce_scatter_block,gather,scatter --budget 35s -o tuned"
   binding: core
   cpu: "AMD EPYC"
@@ -14,29 +14,22 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.17}
+      - {from: 0, algorithm: dissemination, speedup: 3.02, interval: [2.86, 3.19]}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.86}
-      - {from: 2304, algorithm: scatter_ring, speedup: 1.36, crossover: [2KiB, 2560]}
-      - {from: 4608, algorithm: binomial, speedup: 1.4, crossover: [4KiB, 4608]}
-      - {from: 11KiB, algorithm: scatter_ring, speedup: 1.15, crossover: [9KiB, 14KiB]}
-      - {from: 88KiB, algorithm: native, crossover: [64KiB, 8MiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.4, interval: [2.22, 2.6]}
     reduce:
-      - {from: 0, algorithm: "circulant(segment=32KiB)", speedup: 2.47}
-      - {from: 24KiB, algorithm: "double_tree(segment=32KiB)", speedup: 2.08, crossover: [8KiB, 32KiB]}
-      - {from: 640KiB, algorithm: "circulant(segment=128KiB)", speedup: 2.02, crossover: [32KiB, 8MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.19, interval: [2.98, 3.4]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 1.95}
-      - {from: 32KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.94, crossover: [24KiB, 128KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.01, interval: [1.98, 2.05]}
+      - {from: 96KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.63, interval: [1.59, 1.67], crossover: [32KiB, 512KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.72}
+      - {from: 0, algorithm: direct, speedup: 2.15, interval: [2.12, 2.18]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 3.29}
-      - {from: 256KiB, algorithm: bine, speedup: 1.52, crossover: [128KiB, 512KiB]}
-      - {from: 896KiB, algorithm: pairwise, speedup: 1.49, crossover: [768KiB, 2MiB]}
+      - {from: 0, algorithm: pairwise, speedup: 2.18, interval: [2.15, 2.2]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.54}
+      - {from: 0, algorithm: linear, speedup: 2.25, interval: [2.2, 2.3]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.81}
+      - {from: 0, algorithm: linear, speedup: 2.62, interval: [2.54, 2.7]}
+      - {from: 3840KiB, algorithm: "linear(copy=split)", speedup: 1.76, interval: [1.47, 2.1], crossover: [2MiB, 8MiB]}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.65}
+      - {from: 0, algorithm: pairwise, speedup: 3.14, interval: [3.09, 3.19]}
