@@ -11,7 +11,7 @@ static int print_object(struct dl_phdr_info *object, size_t size, void *unused) 
   (void)size, (void)unused;
   const char *names[] = {"libmpi.", "libmpich.", "libhwloc", "libgcc_s"};
   for (int i = 0; i < 4; i++) {
-    if (strstr(object->dlpi_name, names[i])) printf("%s\n", object->dlpi_name);
+    if (strstr(object->dlpi_name, names[i])) printf("loaded %s\n", object->dlpi_name);
   }
   return 0;
 }

@@ -43,10 +43,14 @@ fn classic(id: usize, blocks: &Blocks) -> String {
     format!("1\n{id} {}\n{}", blocks.len(), String::from_iter(blocks.iter().map(block)))
 }
 
-/// The algorithm that Open MPI 4.1 takes from a file with one collective.
-fn choice(text: &str, ranks: usize, size: usize) -> usize {
+fn numbers(text: &str) -> Vec<usize> {
     let words = text.lines().flat_map(|line| line.split('#').next().unwrap().split_whitespace());
-    let mut numbers = words.map(|word| word.parse::<usize>().unwrap());
+    words.map(|word| word.parse().unwrap()).collect()
+}
+
+/// The algorithm that Open MPI 4.1 takes from a file with one collective.
+fn choice(file: &[usize], ranks: usize, size: usize) -> usize {
+    let mut numbers = file.iter().copied();
     let (mut next, mut chosen) = (|| numbers.next().unwrap_or(0), 0);
     for index in 0..[next(), next(), next()][2] {
         let applies = next() <= ranks || index == 0;
@@ -81,9 +85,9 @@ proptest! {
         let ranks = [(2, Vec::from_iter((2..320).chain([5000]))), (3, named.chain([2, 4, 48, 64, 4096]).collect())];
         for (id, ranks) in ranks {
             let text = classic(id, &blocks);
-            let imported = import(&text);
+            let (imported, text) = (import(&text), numbers(&text));
             let by_way_of_json = import(&export(&imported, Some("6.0")));
-            for again in [&imported, &by_way_of_json].map(|it| export(it, Some("4.1"))) {
+            for again in [&imported, &by_way_of_json].map(|it| numbers(&export(it, Some("4.1")))) {
                 for (&ranks, &size) in ranks.iter().flat_map(|it| sizes.iter().map(move |size| (it, size))) {
                     let sizes = if id == 2 { [size; 2] } else { [size / ranks, size.div_ceil(ranks)].map(|it| it * ranks) };
                     for size in sizes {
@@ -104,7 +108,8 @@ proptest! {
             let paths = [("a", &earlier), ("b", &later)].map(|(name, it)| folder.write(name, it.profile.to_yaml()));
             let profile = merge(&paths, Devices::Same).unwrap();
             let assumptions = &earlier.assumptions | &later.assumptions;
-            let merged = export(&Import { profile, assumptions, ..later }, Some("4.1"));
+            let merged = numbers(&export(&Import { profile, assumptions, ..later }, Some("4.1")));
+            let texts = texts.map(|text| numbers(&text));
             for (&ranks, &size) in ranks.iter().flat_map(|it| sizes.iter().map(move |size| (it, size))) {
                 let size = if id == 2 { size } else { size.next_multiple_of(ranks) };
                 let [earlier, later] = texts.each_ref().map(|text| choice(text, ranks, size));

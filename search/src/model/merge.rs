@@ -108,8 +108,11 @@ impl Standings {
             .map(|by| Estimate::mean(self.ratios(pick, |_| baseline.clone(), by)));
         let Some(pooled) = pooled.filter(|_| pick.algorithm != baseline) else {
             // That the baseline ran before is no evidence for it, if another seems faster.
-            let leader =
-                |cell| self.race(cell).map_or(&baseline, |it| it.candidate(it.leader)).clone();
+            // The library may lead where it is timed only to show the gain.
+            let leader = |cell| {
+                let leader = self.race(cell).map(|it| it.candidate(it.leader));
+                leader.filter(|it| self.may_run(it, cell)).unwrap_or(&baseline).clone()
+            };
             let lag = Estimate::mean(self.ratios(pick, leader, Race::compare));
             let trails =
                 change.is_none() && lag.is_some_and(|it| it.centre > self.criteria.rule_cost);

@@ -342,6 +342,19 @@ fn a_reproducible_run_races_only_what_is_reproducible() {
 }
 
 #[test]
+fn a_library_that_no_rule_may_name_costs_the_fallback_no_rule() {
+    let mut space = space("3x2", false);
+    space.parameters.reproducible = true;
+    let mut machine = machine(1, |name, _, _| match name {
+        "native" => Some(0.7),
+        "recursive_doubling" => Some(1.0),
+        _ => Some(1.5),
+    });
+    let outcome = machine.run(&mut Search::new(space, one_cell(Allreduce, 8)));
+    assert_eq!(rules(&outcome), ["0 recursive_doubling"]);
+}
+
+#[test]
 fn an_interrupted_search_has_rules_and_a_resumed_one_builds_on_its_samples() {
     let (_, afresh) = recorded(&mut two_crossovers(1), task(&[Bcast], 20.0));
     let racing =
