@@ -5,7 +5,7 @@ match:
   network: virtio_net
   mpi: "Open MPI 4.1.4"
 measured:
-  date: "2026-12-29"
+  date: "2026-12-31"
   command: "collsel tune -o default"
   binding: core
   cpu: "AMD EPYC"
@@ -13,47 +13,43 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
+    parameters:
+      string_move_bytes: unlimited
+      window_packets: 16
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.96}
+      - {from: 0, algorithm: dissemination, speedup: 1.76, interval: [1.65, 1.88]}
     bcast:
-      - {from: 0, algorithm: binomial, speedup: 1.75}
-      - {from: 1664, algorithm: scatter_ring, speedup: 2.83, crossover: [1280, 2KiB]}
-      - {from: 4608KiB, algorithm: "circulant(segment=128KiB)", speedup: 2.58, crossover: [512KiB, 8MiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.58, interval: [1.52, 1.64]}
+      - {from: 192, algorithm: scatter_ring, speedup: 1.88, interval: [1.8, 1.97], crossover: [128, 320]}
+      - {from: 1MiB, algorithm: shared_tree, speedup: 1.66, interval: [1.58, 1.75], crossover: [8KiB, 8MiB]}
     reduce:
-      - {from: 0, algorithm: "circulant(segment=32KiB)", speedup: 1.74}
-      - {from: 2816, algorithm: "binomial(segment=32KiB)", speedup: 2.55, crossover: [2KiB, 8MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.05, interval: [1.98, 2.13]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 3.15}
-      - {from: 56KiB, algorithm: rabenseifner, speedup: 2.59, crossover: [52KiB, 56KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.38, interval: [2.32, 2.44]}
+      - {from: 32KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.67, interval: [2.53, 2.81], crossover: [26KiB, 32KiB]}
     allgather:
-      - {from: 0, algorithm: bruck, speedup: 2.04}
+      - {from: 0, algorithm: direct, speedup: 1.71, interval: [1.68, 1.74]}
     allgatherv:
-      - {from: 0, algorithm: bruck, speedup: 1.69}
-      - {from: 176, algorithm: gather_bcast, speedup: 1.22, crossover: [160, 176]}
-      - {from: 576, algorithm: bruck, speedup: 1.98, crossover: [512, 576]}
+      - {from: 0, algorithm: shared_direct, speedup: 1.44, interval: [1.42, 1.47]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.28}
-      - {from: 8KiB, algorithm: bine, speedup: 1.69, crossover: [2KiB, 512KiB]}
+      - {from: 0, algorithm: pairwise, speedup: 1.59, interval: [1.57, 1.62]}
     alltoallv:
-      - {from: 0, algorithm: pairwise, speedup: 1.77}
+      - {from: 0, algorithm: scattered, speedup: 1.28, interval: [1.24, 1.32]}
     alltoallw:
-      - {from: 0, algorithm: pairwise, speedup: 2.03}
+      - {from: 0, algorithm: scattered, speedup: 1.36, interval: [1.33, 1.38]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.94}
+      - {from: 0, algorithm: linear, speedup: 1.7, interval: [1.65, 1.75]}
     gatherv:
-      - {from: 0, algorithm: linear, speedup: 1.8}
+      - {from: 0, algorithm: linear, speedup: 1.43, interval: [1.39, 1.47]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.06}
+      - {from: 0, algorithm: linear, speedup: 1.63, interval: [1.59, 1.67]}
     scatterv:
-      - {from: 0, algorithm: linear, speedup: 2.06}
+      - {from: 0, algorithm: linear, speedup: 1.41, interval: [1.35, 1.47]}
     reduce_scatter:
-      - {from: 0, algorithm: butterfly, speedup: 1.9}
-      - {from: 256, algorithm: reduce_then_scatter, speedup: 1.17, crossover: [192, 512]}
-      - {from: 576, algorithm: butterfly, speedup: 2.86, crossover: [512, 576]}
+      - {from: 0, algorithm: linear, speedup: 2.31, interval: [2.23, 2.4]}
     reduce_scatter_block:
-      - {from: 0, algorithm: butterfly, speedup: 3.75}
+      - {from: 0, algorithm: pairwise, speedup: 3.33, interval: [3.19, 3.47]}
     scan:
-      - {from: 0, algorithm: "recursive_doubling(segment=64KiB)", speedup: 2.47}
-      - {from: 2560KiB, algorithm: "chain(segment=32KiB)", speedup: 3.82, crossover: [2MiB, 4MiB]}
+      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 2.24, interval: [2.19, 2.29]}
     exscan:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.35}
+      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 1.72, interval: [1.68, 1.76]}
