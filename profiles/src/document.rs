@@ -57,13 +57,6 @@ impl Document {
         self.rules().filter(|placed| !placed.rule.inherits())
     }
 
-    /// Whether it names an algorithm of an MPI library's, and none of collsel's.
-    pub fn is_for_export(&self) -> bool {
-        let heads = self.choices().map(|placed| placed.rule.algorithm.head());
-        let mut heads = heads.filter(|&head| head != "native").peekable();
-        heads.peek().is_some() && heads.all(|head| head.contains('.'))
-    }
-
     /// Every rule; those of one collective on one layout by ascending size.
     pub fn rules(&self) -> impl Iterator<Item = PlacedRule<'_>> {
         let layouts = self.profile.layouts.iter().map(|layout| (Some(layout.shape), &layout.rules));

@@ -53,7 +53,7 @@ pub fn lint(path: impl AsRef<Path>) -> Result<Lint, Error> {
             Ok((document, found)) => {
                 let readable = found.iter().all(|finding| finding.severity != Severity::Error);
                 findings.extend(found.into_iter().chain(check_rules(&document)));
-                if readable && !(is_nested && document.is_for_export()) {
+                if readable && !(is_nested && document.profile.is_for_export() == Some(true)) {
                     let ties = |other: &&Document| {
                         other.profile.matches.ties_with(&document.profile.matches)
                     };

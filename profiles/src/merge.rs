@@ -33,7 +33,7 @@ type Part<'a> = (Standing, &'a Rules, &'a Settings);
 /// parameter, but a layout's own rule never yields to that of a layout near it. Profiles for
 /// export are merged for each size of communicator, as an export reads them.
 pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
-    let (mut merged, mut profiles, mut owner) = (Profile::default(), Vec::new(), None);
+    let (mut merged, mut profiles, mut is_for_export) = (Profile::default(), Vec::new(), None);
     for path in paths.iter().map(|path| Profile::file(path)) {
         let profile = Profile::load(&path)?;
         let (matches, conflicts) = merged.matches.join(&profile.matches);
@@ -43,8 +43,8 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
                 "keep both in one folder, or add --across-devices to merge them for this one";
             return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
         }
-        if let Some(own) = sole_owner(&profile)
-            && owner.replace(own).is_some_and(|earlier| earlier.is_some() != own.is_some())
+        if let Some(own) = profile.is_for_export()
+            && is_for_export.replace(own) == Some(!own)
         {
             let fault = "a profile for export and one for collsel's runtime cannot be merged";
             return Err(Error::new(fault).within(path.display()));
@@ -71,7 +71,7 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
             rules: rules(&parts),
         });
     }
-    if let Some(library) = owner.flatten() {
+    if let Some(library) = sole_library(&profiles) {
         merge_by_ranks(library, &profiles, &mut merged, |lists| {
             overlay(&Vec::from_iter(lists.iter().map(|&rules| vec![(Standing::Own, rules)])))
         });
@@ -79,13 +79,11 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
     Ok(merged)
 }
 
-/// Whose algorithms a profile names, if they are all one library's, or all collsel's.
-fn sole_owner(profile: &Profile) -> Option<Option<Library>> {
-    let all = profile.layouts.iter().map(|it| &it.rules).chain([&profile.rules]);
-    let heads = all.flat_map(Rules::values).flatten().map(|rule| rule.algorithm.head());
-    let named = heads.filter(|head| !["native", Rule::INHERIT].contains(head));
-    let mut owners = named.map(|head| head.split_once('.')?.0.parse().ok());
-    owners.next().filter(|first| owners.all(|it| it == *first))
+/// The library whose algorithms `profiles` name, if they name no others.
+fn sole_library(profiles: &[Profile]) -> Option<Library> {
+    let heads = profiles.iter().flat_map(Profile::named);
+    let mut libraries = heads.map(|head| head.split_once('.')?.0.parse().ok());
+    libraries.next().filter(|first| libraries.all(|it| it == *first))?
 }
 
 /// Strongest first.

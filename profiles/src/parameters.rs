@@ -69,7 +69,8 @@ parameters! {
     fragment_bytes: usize = 32 * KIB, Size(256..=UNLIMITED);
     /// Packets in each rank's pool, besides its reserve.
     pool_packets: usize = 48, Count(1..=4096);
-    /// Packets that never leave their rank, so that it can always send.
+    /// Packets that never leave their rank, so that it can always send. They take turns, so with
+    /// more of them a line has longer to leave its last reader's cache.
     reserve_packets: usize = 8, Count(1..=4096);
     /// The most packets in flight to one peer.
     window_packets: usize = 8, Count(1..=UNLIMITED);
@@ -99,9 +100,12 @@ parameters! {
     single_copy_bytes: usize = UNLIMITED, Size(0..=UNLIMITED);
     /// The most single-copy transfers in flight per rank.
     single_copy_transfers: usize = 8, Count(1..=UNLIMITED);
-    /// Messages from this size that lie in a buffer from `Communicator::allocate` or `MPI_Alloc_mem`
-    /// are read there by a near receiver, in place of packets or the kernel's copy.
+    /// Messages from this size that lie in a shared buffer, as from `Communicator::allocate`, are read
+    /// there by a near receiver, in place of packets or the kernel's copy.
     direct_read_bytes: usize = 128 * KIB, Size(1..=UNLIMITED);
+    /// `MPI_Alloc_mem` gives shared buffers from that size. The program must not use them in the
+    /// child of a fork, discard their pages with `madvise`, or give them to `free`.
+    share_alloc_mem: bool = false, Switch;
     /// Who moves a long message between nodes: both ends (`send`), or by MPI's one-sided calls the
     /// receiver (`get`) or the sender (`put`).
     network_protocol: Protocol = Protocol::Send, Words(&Protocol::ALL);

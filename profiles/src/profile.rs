@@ -90,6 +90,19 @@ impl Profile {
     /// The name of the profile in a folder that `collsel tune` wrote.
     pub const FILE_NAME: &str = "profile.yaml";
 
+    /// Whether its algorithms are MPI libraries' or collsel's own. `None` if it names none, or both.
+    pub fn is_for_export(&self) -> Option<bool> {
+        let mut each = self.named().map(|head| head.contains('.'));
+        each.next().filter(|&first| each.all(|it| it == first))
+    }
+
+    /// The algorithm of each rule that names one, without its settings.
+    pub fn named(&self) -> impl Iterator<Item = &str> {
+        let all = self.layouts.iter().map(|it| &it.rules).chain([&self.rules]);
+        let heads = all.flat_map(Rules::values).flatten().map(|rule| rule.algorithm.head());
+        heads.filter(|head| !["native", Rule::INHERIT].contains(head))
+    }
+
     /// The files that a profile may replace: other profiles, even with faults.
     pub const OUTPUT: OutputKind = OutputKind::new("a profile", read::resembles_profile);
 

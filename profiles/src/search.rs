@@ -40,7 +40,7 @@ pub(crate) fn find(
             let mut matching = Vec::new();
             for file in if is_nested { nested_files(entry)? } else { files(entry)? } {
                 let document = Document::load(&file)?;
-                if is_nested && document.is_for_export() {
+                if is_nested && document.profile.is_for_export() == Some(true) {
                     continue;
                 }
                 let accepted =

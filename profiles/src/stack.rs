@@ -32,7 +32,8 @@ struct Facts {
     class: DeviceClass,
     /// Whether the ranks of a node talk through shared memory.
     shared_memory: bool,
-    is_xeon: bool,
+    /// Which of [`FOR_CPUS`] matches.
+    cpu: Option<usize>,
     description: String,
     warnings: Vec<String>,
     trace: Option<String>,
@@ -61,6 +62,8 @@ macro_rules! shipped {
 static GENERIC: LazyLock<Document> = shipped!("generic.yaml");
 static SHARED_MEMORY: LazyLock<Document> = shipped!("shared-memory.yaml");
 static XEON: LazyLock<Document> = shipped!("xeon.yaml");
+static EPYC: LazyLock<Document> = shipped!("epyc.yaml");
+static FOR_CPUS: [&LazyLock<Document>; 2] = [&XEON, &EPYC];
 static TCP: LazyLock<Document> = shipped!("tcp.yaml");
 static RDMA: LazyLock<Document> = shipped!("rdma.yaml");
 
@@ -128,7 +131,7 @@ impl Stack {
             facts: Facts {
                 class: device.class,
                 shared_memory: true,
-                is_xeon: XEON.profile.matches.mismatch(device).is_none(),
+                cpu: FOR_CPUS.iter().position(|it| it.profile.matches.mismatch(device).is_none()),
                 description: reasons.join("; under it, "),
                 warnings,
                 trace,
@@ -277,7 +280,7 @@ impl Stack {
             DeviceClass::Rdma => Some(&*RDMA),
             DeviceClass::Tcp | DeviceClass::SharedMemory => Some(&*TCP),
         };
-        let shipped = self.facts.is_xeon.then_some(&*XEON).into_iter().chain(class);
+        let shipped = self.facts.cpu.map(|index| &**FOR_CPUS[index]).into_iter().chain(class);
         let layer =
             |index| if index < self.profiles.len() { Layer::Overlay } else { Layer::Profile };
         let profiles = (1..).map(layer).zip(&self.profiles);

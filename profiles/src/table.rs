@@ -99,11 +99,11 @@ impl Table {
         situation: &Situation,
     ) -> Result<Vec<(usize, Choice)>, Error> {
         let column = &self.columns[collective as usize];
-        let starts = column.lists.iter().flatten().map(|entry| entry.from_bytes);
         let caps = (0..MAX_LISTED_BYTES.ilog2()).map(|power| 1 << power);
         let caps = caps.chain(column.smp_cap.map(|(cap_bytes, _)| cap_bytes));
-        let mut sizes =
-            BTreeSet::from_iter(starts.chain(caps.filter_map(|it: usize| it.checked_add(1))));
+        let mut sizes = BTreeSet::from_iter(
+            column.starts().chain(caps.filter_map(|it: usize| it.checked_add(1))),
+        );
         sizes.retain(|_| collective != Collective::Barrier);
         sizes.insert(0);
         let choice = |bytes| Ok((bytes, self.choose(collective, bytes, situation)?));
@@ -126,33 +126,18 @@ impl Table {
     pub fn thresholds(&self, collective: Collective) -> impl Iterator<Item = usize> + use<> {
         let column = &self.columns[collective as usize];
         let is_forced = column.code.is_some() || column.environment.is_some();
-        let starts = column.lists.iter().flatten().map(|entry| entry.from_bytes);
-        let named = |bytes| {
-            column
-                .lists
-                .iter()
-                .find_map(|list| list.iter().rfind(|it| it.from_bytes <= bytes)?.algorithm.as_ref())
-        };
-        BTreeSet::from_iter(
-            starts.filter(|&bytes| bytes > 0 && !is_forced && named(bytes) != named(bytes - 1)),
-        )
-        .into_iter()
+        let changes = |&bytes: &usize| bytes > 0 && column.named(bytes) != column.named(bytes - 1);
+        BTreeSet::from_iter(column.starts().filter(|_| !is_forced).filter(changes)).into_iter()
     }
 
-    /// Whether the strongest rule at every size is `native`.
-    pub fn is_native(&self, collective: Collective) -> bool {
+    /// The first size whose strongest rule is not `native`, if there is one.
+    pub fn first_own_bytes(&self, collective: Collective) -> Option<usize> {
         let column = &self.columns[collective as usize];
         if let Some(forced) = column.code.as_ref().or(column.environment.as_ref()) {
-            return forced.is_native();
+            return (!forced.is_native()).then_some(0);
         }
-        let is_native = |entry: &Entry| {
-            entry.algorithm.iter().all(|it| it.as_ref().is_ok_and(Algorithm::is_native))
-        };
-        let covers = |list: &Vec<Entry>| {
-            list[0].from_bytes == 0 && list.iter().all(|it| it.algorithm.is_some())
-        };
-        let covering = column.lists.iter().position(covers);
-        covering.is_some_and(|last| column.lists[..=last].iter().flatten().all(is_native))
+        let is_native = |bytes| matches!(column.named(bytes), Some(Ok(it)) if it.is_native());
+        column.starts().chain([0]).filter(|&bytes| !is_native(bytes)).min()
     }
 
     pub(crate) fn column(&mut self, collective: Collective) -> &mut Column {
@@ -181,6 +166,18 @@ impl Table {
 }
 
 impl Column {
+    /// The first size of every rule.
+    fn starts(&self) -> impl Iterator<Item = usize> {
+        self.lists.iter().flatten().map(|entry| entry.from_bytes)
+    }
+
+    /// What the strongest rule for `bytes` names.
+    fn named(&self, bytes: usize) -> Option<&Result<Algorithm, String>> {
+        self.lists
+            .iter()
+            .find_map(|list| list.iter().rfind(|it| it.from_bytes <= bytes)?.algorithm.as_ref())
+    }
+
     /// A rule's algorithm, or why this call passes over it.
     fn admit(
         &self,

@@ -1,4 +1,5 @@
-/* Collectives, messages and a fork on memory from MPI_Alloc_mem. */
+/* Collectives, messages and a fork on memory from MPI_Alloc_mem. With an argument, that is to be shared. */
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +19,19 @@ static int is_shared(void *block) {
   return found;
 }
 
+/* A child has a snapshot, and discarded pages come back as zeros. */
+static void is_like_mallocs(long *block) {
+  int status, written[2];
+  long page_bytes = sysconf(_SC_PAGESIZE), *page = (long *)(((long)block / page_bytes + 1) * page_bytes);
+  CHECK(pipe(written) == 0);
+  *page = 1;
+  pid_t child = fork();
+  if (child == 0) _exit(read(written[0], &status, 1) != 1 || *(volatile long *)page != 1);
+  *page = 2;
+  CHECK(write(written[1], "", 1) == 1 && waitpid(child, &status, 0) == child && status == 0);
+  CHECK(madvise(page, page_bytes, MADV_DONTNEED) == 0 && *(volatile long *)page == 0);
+}
+
 int main(int argc, char **argv) {
   int p, me;
   MPI_Init(&argc, &argv);
@@ -29,7 +43,7 @@ int main(int argc, char **argv) {
     /* Ranks allocate by themselves. */
     if (me % 2) output = malloc(n * sizeof(long));
     else MPI_Alloc_mem(n * sizeof(long), MPI_INFO_NULL, &output);
-    CHECK(is_shared(input) && !is_shared(tiny));
+    CHECK(is_shared(input) == (argc > 1) && !is_shared(tiny));
     for (int i = 0; i < n; i++) input[i] = i + turn + me;
     MPI_Allreduce(input, output, n, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
     for (int i = 0; i < n; i++) CHECK(output[i] == (long)p * (i + turn) + p * (p - 1) / 2);
@@ -43,6 +57,7 @@ int main(int argc, char **argv) {
       if (child == 0) input[7]++, _exit(input[7] != 8);
       waitpid(child, &status, 0);
       CHECK(status == 0 && input[7] == 7);
+      if (argc == 1) is_like_mallocs(input);
     }
     MPI_Free_mem(input), MPI_Free_mem(tiny);
     if (me % 2) free(output);

@@ -21,7 +21,7 @@ const SETTINGS: [(&str, &[&str]); 25] = [
     ("packet_bytes", &["1000", "4k", "32k"]),
     ("fragment_bytes", &["2k", "unlimited"]),
     ("pool_packets", &["1", "3", "48"]),
-    ("reserve_packets", &["1", "8"]),
+    ("reserve_packets", &["1", "8", "40"]),
     ("window_packets", &["1", "8", "100"]),
     ("return_to_owner_bytes", &["0", "8k", "unlimited"]),
     ("unmatched_bytes", &["0", "4k", "256k"]),

@@ -9,7 +9,7 @@ use collsel::algorithms::Form;
 use collsel::mpi::ffi::{MPI_Comm, MPI_Datatype as Type, MPI_Info, MPI_Op as Op, MPI_Request};
 
 use crate::job::Job;
-use crate::shortcut;
+use crate::shortcut::{self, Reach};
 
 type Buffer = *const c_void;
 
@@ -32,10 +32,10 @@ macro_rules! collectives {
 
 macro_rules! forms {
     ($collective:ident $name:ident $nonblocking:ident $suffix:literal, $arguments:tt => $call:expr) => {
-        export!(concat!("MPI_", stringify!($name), $suffix), Blocking $collective, $arguments () =>
+        export!(concat!("MPI_", stringify!($name), $suffix), Blocking $collective, $arguments (), $call =>
             |job, comm, library| job.run(comm, #[inline(always)] move || $call, library));
         export!(concat!("MPI_", stringify!($nonblocking), $suffix), Nonblocking $collective,
-            $arguments (request: *mut MPI_Request) =>
+            $arguments (request: *mut MPI_Request), $call =>
             |job, comm, library| job.start(Form::Nonblocking, comm, &$call, request, &library));
         persistent!(concat!("MPI_", stringify!($name), "_init", $suffix), $collective, $arguments => $call);
     };
@@ -43,23 +43,36 @@ macro_rules! forms {
 
 macro_rules! persistent {
     ($name:expr, $collective:ident, $arguments:tt => $call:expr) => {
-        export!($name, Persistent $collective, $arguments (info: MPI_Info, request: *mut MPI_Request) =>
+        export!($name, Persistent $collective, $arguments (info: MPI_Info, request: *mut MPI_Request), $call =>
             |job, comm, library| job.start(Form::Persistent, comm, &$call, request, &library));
     };
 }
 
 /// Exports one function. It has no frame of its own, so that a shortcut is a comparison and a jump.
 macro_rules! export {
-    ($name:expr, $form:ident $collective:ident, ($($argument:ident: $type:ty),*) ($($last:ident: $last_type:ty),*) =>
-        |$job:ident, $comm:ident, $library:ident| $serve:expr) => {
+    ($name:expr, $form:ident $collective:ident, ($($argument:ident: $type:ty),*) ($($last:ident: $last_type:ty),*),
+        $call:expr => |$job:ident, $comm:ident, $library:ident| $serve:expr) => {
         const _: () = {
             #[unsafe(export_name = concat!("collsel_", $name))]
             unsafe extern "C" fn enter($($argument: $type,)* comm: MPI_Comm, $($last: $last_type),*) -> c_int {
                 // SAFETY: the arguments are the program's, for this same function of MPI.
                 unsafe {
-                    match shortcut::is_open(Form::$form, $collective, comm) {
-                        true => pass($($argument,)* comm, $($last),*),
-                        false => serve($($argument,)* comm, $($last),*),
+                    match shortcut::reach(Form::$form, $collective, comm) {
+                        Reach::All => pass($($argument,)* comm, $($last),*),
+                        Reach::Below(_) if Form::$form == Form::Blocking => sift($($argument,)* comm, $($last),*),
+                        _ => serve($($argument,)* comm, $($last),*),
+                    }
+                }
+            }
+
+            #[inline(never)]
+            #[allow(clippy::useless_conversion, reason = "only a large count has the runtime's type")]
+            unsafe extern "C" fn sift($($argument: $type,)* comm: MPI_Comm, $($last: $last_type),*) -> c_int {
+                // SAFETY: as above.
+                unsafe {
+                    match (shortcut::reach(Form::$form, $collective, comm), $call.plain_bytes()) {
+                        (Reach::Below(end), Some(bytes)) if bytes < end => pass($($argument,)* comm, $($last),*),
+                        _ => serve($($argument,)* comm, $($last),*),
                     }
                 }
             }

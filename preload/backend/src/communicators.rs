@@ -35,7 +35,7 @@ pub struct Communicators {
     /// Reports those that are freed past the shim.
     attribute: Attribute,
     /// Whether some rank has a GPU, whose runtime it may yet load.
-    watches_gpus: bool,
+    pub watches_gpus: bool,
 }
 
 /// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
@@ -122,6 +122,7 @@ impl Communicators {
                 State::Served(tuned) if entry.detours.get() >> collective as u32 & 1 == 0 => {
                     Ok((tuned, Memory::Host))
                 }
+                // A copy, so that the other way need not put the arguments in memory.
                 _ => self.detour(entry, comm, collective, &{ is_attended }),
             }
         }
@@ -205,7 +206,10 @@ impl Communicators {
     ) -> Result<(&'a Communicator, Memory), Passed> {
         // SAFETY: the entry is that of the caller's live communicator.
         let tuned = unsafe { self.set_up(entry, comm, is_attended)? };
-        let natives = entry.natives.get().unwrap_or_else(|| tuned.left_to_the_library());
+        let natives = entry.natives.get().unwrap_or_else(|| {
+            let all = Collective::ALL.into_iter().filter(|&it| tuned.first_own_bytes(it).is_none());
+            all.fold(0, |bits, it| bits | 1 << it as u32)
+        });
         entry.natives.set(Some(natives));
         entry.detours.set(if self.watches_gpus { u32::MAX } else { natives });
         match () {

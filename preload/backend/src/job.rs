@@ -64,7 +64,10 @@ impl Job {
                 library,
                 #[inline(always)]
                 |tuned, memory, pass| match memory {
-                    Memory::Host => tuned.run_abi(call, |reason| pass.on(reason.into())),
+                    Memory::Host => tuned.run_abi(call, |reason| {
+                        self.open_shortcut_by_size(tuned, call().collective, comm);
+                        pass.on(reason.into());
+                    }),
                     Memory::Any => tuned.run_staged(&call(), |reason| pass.on(reason.into())),
                 },
             )
@@ -98,7 +101,7 @@ impl Job {
                 library,
                 |tuned, memory, pass| {
                     if !(has_progress_hook() || tuned.is_traced()) {
-                        self.open_shortcut(form, call.collective, comm);
+                        self.open_shortcut(form, call.collective, comm, None);
                     }
                     let made = match is_persistent {
                         true => {
@@ -141,7 +144,7 @@ impl Job {
                 }
                 Err(why) => {
                     if !matches!(why, Passed::Invalid | Passed::Freed | Passed::NotSetUp) {
-                        self.open_shortcut(form, collective, comm);
+                        self.open_shortcut(form, collective, comm, None);
                     }
                     pass.on(why);
                 }
@@ -158,9 +161,23 @@ impl Job {
         pass.code
     }
 
-    fn open_shortcut(&self, form: Form, collective: Collective, comm: MPI_Comm) {
+    fn open_shortcut(
+        &self,
+        form: Form,
+        collective: Collective,
+        comm: MPI_Comm,
+        first_own_bytes: Option<usize>,
+    ) {
         if !self.summary.as_ref().is_some_and(Summary::counts_calls) {
-            shortcut::open(form, collective, comm);
+            shortcut::open(form, collective, comm, first_own_bytes);
+        }
+    }
+
+    /// Not where ranks count their calls together: beside a GPU, and where blocks vary.
+    #[inline(never)]
+    fn open_shortcut_by_size(&self, tuned: &Communicator, collective: Collective, comm: MPI_Comm) {
+        if !collective.varies() && self.communicators.as_ref().is_ok_and(|it| !it.watches_gpus) {
+            self.open_shortcut(Form::Blocking, collective, comm, tuned.first_own_bytes(collective));
         }
     }
 }

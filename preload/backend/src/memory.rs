@@ -1,4 +1,6 @@
 //! `MPI_Alloc_mem`, from memory that the node's other ranks can read in place.
+//!
+//! A program has to ask for that, since shared memory is not quite `malloc`'s: see docs/preload.md.
 
 use std::collections::BTreeMap;
 use std::ffi::{c_int, c_void};
@@ -6,7 +8,6 @@ use std::sync::{Arc, Mutex};
 
 use collsel::Communicator;
 use collsel::abi::{Allocation, Heap, handles};
-use collsel::algorithms::Collective;
 use collsel::mpi::ffi::{MPI_Aint, MPI_Info};
 use collsel_system::{locked, memory};
 
@@ -27,11 +28,13 @@ struct Pool {
     spare: Vec<Allocation>,
 }
 
-/// Serves later calls from the heap of `world`, if its collectives could gain by that.
+/// Serves later calls from the heap of `world`, if the parameters say so.
 pub fn open(world: &Communicator) {
-    let has_own_rules = world.left_to_the_library().count_ones() < Collective::ALL.len() as u32;
+    if !world.parameters().share_alloc_mem {
+        return;
+    }
     let sizes = world.parameters().direct_read_bytes..=memory::lazy_bytes();
-    locked(&POOL).source = world.heap().filter(|_| has_own_rules).map(|heap| (heap, sizes));
+    locked(&POOL).source = world.heap().map(|heap| (heap, sizes));
     // SAFETY: the back end is never unloaded.
     unsafe { libc::pthread_atfork(None, None, Some(forked)) };
 }

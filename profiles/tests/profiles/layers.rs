@@ -235,6 +235,34 @@ fn the_default_for_xeons_reaches_every_rank_and_yields_to_a_profile() {
 }
 
 #[test]
+fn only_epycs_get_a_larger_reserve() {
+    let reserve_packets = |cpu: &str| {
+        let device = Device { cpu: cpu.into(), ..milan() };
+        let sent = Stack::assemble(&Overrides::default(), [], &device).unwrap();
+        Stack::decode(&sent.encode()).unwrap().parameters("1x2".parse().unwrap()).reserve_packets
+    };
+    let cpus = ["AMD EPYC 9654", "Intel Xeon 8380", "AMD EPYC 9654 + Intel Xeon 8380"];
+    assert_eq!(cpus.map(reserve_packets), [40, 8, 8]);
+}
+
+#[test]
+fn the_library_has_all_sizes_up_to_the_first_own_rule_of_any_layer() {
+    let first_own_bytes = |rules: &str| {
+        let folder = Folder::new();
+        let file = folder.write("site.yaml", &format!("version: 1\nrules: {{bcast: {rules}}}\n"));
+        let stack = assemble(&Overrides::default().profile(file), &[]).unwrap();
+        stack.table("1x2".parse().unwrap()).first_own_bytes(Collective::Bcast)
+    };
+    let rules = [
+        "native",
+        "[native, {from: 100, algorithm: chain}, {from: 200, algorithm: native}]",
+        "[native, {from: 300, algorithm: inherit}]",
+        "[{from: 8, algorithm: native}]",
+    ];
+    assert_eq!(rules.map(first_own_bytes), [None, Some(100), Some(300), Some(0)]);
+}
+
+#[test]
 fn a_rule_may_leave_its_sizes_to_the_next_layer() {
     let gaps =
         SITE.replace("algorithm: smp}", "algorithm: Inherit}").replace("openmpi.ring", "inherit");
@@ -252,5 +280,5 @@ fn a_rule_may_leave_its_sizes_to_the_next_layer() {
     let stack =
         assemble(&Overrides::default().profile(Folder::new().write("site.yaml", natives)), &[])
             .unwrap();
-    assert!(!stack.table("1x2".parse().unwrap()).is_native(Collective::Bcast));
+    assert_eq!(stack.table("1x2".parse().unwrap()).first_own_bytes(Collective::Bcast), Some(0));
 }

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use collsel_algorithms::{Collective, Shape};
 use collsel_profiles::{
-    Device, LayoutRules, Match, Measured, Occupant, Parameter, Profile, Rule, Rules, Settings,
+    Device, LayoutRules, Match, Measured, Occupant, Parameter, Profile, Rules, Settings,
 };
 
 pub use earlier::Earlier;
@@ -90,15 +90,10 @@ impl Folder {
     /// Refuses a profile that was made for the other purpose: the runtime cannot run the MPI
     /// library's algorithms, nor the library collsel's.
     pub fn keep_apart(&self, for_export: bool) -> Result<()> {
-        let Profile { rules, layouts, measured, .. } = &self.profile;
-        let rules = layouts.iter().map(|layout| &layout.rules).chain([rules]);
-        let mut heads =
-            rules.flat_map(|rules| rules.values().flatten()).map(|r| r.algorithm.head());
         // Where every rule says `native`, only the record of the run tells.
-        let is_for_export = match heads.find(|&head| head != "native" && head != Rule::INHERIT) {
-            Some(head) => head.contains('.'),
-            None => measured.command.as_ref().is_some_and(|line| line.contains(" --for-export")),
-        };
+        let command = self.profile.measured.command.as_ref();
+        let is_for_export = (self.profile.is_for_export())
+            .unwrap_or_else(|| command.is_some_and(|line| line.contains(" --for-export")));
         if !self.is_used || is_for_export == for_export {
             return Ok(());
         }

@@ -166,6 +166,20 @@ impl AbiCall {
         }
     }
 
+    /// The size that the rules go by, if a count of a predefined type gives it on whatever rank.
+    #[inline(always)]
+    pub fn plain_bytes(&self) -> Option<usize> {
+        let data = match self.collective {
+            collective if collective.varies() => None,
+            Collective::Gather | Collective::Reduce => self.input,
+            _ => self.output,
+        };
+        let (Blocks::One(count, handle) | Blocks::Each(count, handle)) = data?.blocks else {
+            return None;
+        };
+        usize::try_from(count).ok()?.checked_mul(Scalar::of(handle)?.bytes())
+    }
+
     /// Without the buffer that MPI ignores on `rank`, whose description may be junk.
     #[inline(always)]
     fn as_seen_by(mut self, rank: usize) -> Self {

@@ -38,7 +38,14 @@ impl AbiCall {
             Some(signature) if !call.collective.varies() => unsafe {
                 endpoint.run_known(&signature, call.addresses())
             },
-            _ => Ran::Unknown,
+            _ => {
+                // SAFETY: the same contract.
+                let longest_bytes =
+                    || unsafe { call.longest_plain_bytes(endpoint.group.members.len()) };
+                endpoint
+                    .count_in_native(call.collective, longest_bytes)
+                    .map_or(Ran::Unknown, Ran::ForTheLibrary)
+            }
         };
         let outcome = match ran {
             Ran::Unknown => with_stack(

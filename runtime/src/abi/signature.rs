@@ -67,6 +67,29 @@ impl AbiCall {
         Some(())
     }
 
+    /// The longest block, if each buffer has one predefined type and its counts are valid.
+    ///
+    /// # Safety
+    /// An array is null, or has an element for each of `ranks`.
+    #[inline(always)]
+    pub(super) unsafe fn longest_plain_bytes(&self, ranks: usize) -> Option<usize> {
+        let longest = |data: Option<Data>| {
+            let (count, kind) = match data.map(|data| data.blocks) {
+                None => return Some(0),
+                Some(Blocks::One(count, kind)) => (count as usize, kind),
+                Some(Blocks::Placed(counts, _, kind)) => {
+                    // SAFETY: the same contract.
+                    let longer =
+                        |most: usize, rank| Some(most.max(unsafe { counts.get(rank) }? as usize));
+                    ((0..ranks).try_fold(0, longer)?, kind)
+                }
+                _ => return None,
+            };
+            count.checked_mul(Scalar::of(kind)?.bytes()).filter(|&it| it <= isize::MAX as usize)
+        };
+        Some(longest(self.input)?.max(longest(self.output)?))
+    }
+
     /// Whether each buffer has one type, and that is predefined.
     #[inline(always)]
     pub(super) fn has_predefined_types(&self) -> bool {

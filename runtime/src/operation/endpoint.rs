@@ -94,15 +94,15 @@ impl Endpoint {
             .set(cache_id(self.steering.as_ref().map_or(id, |it| it.id(id)), self.context));
     }
 
-    /// A bit for each collective whose calls in MPI's terms are all the library's, and unobserved.
-    pub fn left_to_the_library(&self) -> u32 {
-        let (rules, reproducible) = (self.rules.borrow(), self.parameters().reproducible);
-        let may_yield = |it: &Collective| reproducible && it.reduces();
-        let all = rules
-            .natives
-            .iter()
-            .filter(|it| !may_yield(it) && self.runtime.trace.is_none() && !self.is_steered());
-        all.fold(0, |bits, &it| bits | 1 << it as u32)
+    /// The size below which calls in MPI's terms are all the library's, and unobserved. With `None`,
+    /// that holds for every size.
+    #[inline]
+    pub fn first_own_bytes(&self, collective: Collective) -> Option<usize> {
+        let may_yield = self.parameters().reproducible && collective.reduces();
+        match may_yield || self.runtime.trace.is_some() || self.is_steered() {
+            true => Some(0),
+            false => self.rules.borrow().first_own_bytes[collective as usize],
+        }
     }
 
     /// The tag by which some of its ranks agree on a new context.

@@ -72,8 +72,8 @@ pub struct Rules {
     pub table: Table,
     /// For each collective with private counts, the sizes above 0 at which its rule may change.
     pub thresholds: [Box<[usize]>; SIZED.len()],
-    /// The collectives whose first rule is `native` at every size.
-    pub natives: Vec<Collective>,
+    /// For each collective, the first size whose strongest rule is not `native`.
+    pub first_own_bytes: [Option<usize>; Collective::ALL.len()],
 }
 
 impl Runtime {
@@ -150,8 +150,8 @@ impl Setting {
 impl Rules {
     pub fn new(table: Table) -> Arc<Self> {
         let thresholds = SIZED.map(|it| table.thresholds(it).take(MOST_THRESHOLDS).collect());
-        let natives = Collective::ALL.into_iter().filter(|&it| table.is_native(it)).collect();
-        Arc::new(Self { id: new_id(), table, thresholds, natives })
+        let first_own_bytes = Collective::ALL.map(|it| table.first_own_bytes(it));
+        Arc::new(Self { id: new_id(), table, thresholds, first_own_bytes })
     }
 }
 

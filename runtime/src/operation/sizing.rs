@@ -68,6 +68,20 @@ impl Endpoint {
         self.sizing(call.description.collective).map_or(Ok(()), |it| self.count_in(it, &{ *call }))
     }
 
+    /// Counts a blocking call in, if the ranks have settled on the library for it and need not confer.
+    /// `longest_bytes` gives this rank's longest block, unless the call has to be described for that.
+    #[inline(always)]
+    pub fn count_in_native(
+        &self,
+        collective: Collective,
+        longest_bytes: impl FnOnce() -> Option<usize>,
+    ) -> Option<usize> {
+        let sizing = self.sizing(collective).filter(|it| !it.get().is_due())?;
+        let ruling_bytes = self.ruling_bytes(collective, 0);
+        self.first_own_bytes(collective).is_none_or(|first| ruling_bytes < first).then_some(())?;
+        longest_bytes().inspect(|&bytes| sizing.update(|it| it.after(bytes)))
+    }
+
     /// The state of a collective that has size rules and private counts.
     #[inline(always)]
     pub(super) fn sizing(&self, collective: Collective) -> Option<&Cell<Sizing>> {
@@ -82,6 +96,7 @@ impl Endpoint {
     }
 
     /// The size that the rules go by, for a call that has `own_bytes` on this rank.
+    #[inline]
     pub(super) fn ruling_bytes(&self, collective: Collective, own_bytes: usize) -> usize {
         let Some(index) = index(collective) else { return own_bytes };
         let passed = usize::from(self.sizings[index].get().step).checked_sub(1);

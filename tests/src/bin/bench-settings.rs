@@ -34,7 +34,7 @@ const EXPERIMENTS: [Experiment; 14] = {
         ("far_ns", &["0", "70", "1000000"], &[("streaming_bytes", "4KiB")], &[(Bcast, 32 * KIB), (Bcast, 512 * KIB)]),
         ("streaming_round_bytes", &["0", "unlimited"], &[], &[(Allgather, 2048 * KIB), (Allgather, 8192 * KIB)]),
         ("pool_packets", &["1", "48"], &[("reserve_packets", "1")], &[(Bcast, 512 * KIB)]),
-        ("reserve_packets", &["1", "8"], &[], &[(Bcast, 2 * KIB), (Bcast, 512 * KIB)]),
+        ("reserve_packets", &["1", "8", "40"], &[], &[(Bcast, 2 * KIB), (Bcast, 512 * KIB)]),
         ("window_packets", &["1", "8", "32"], &[], &[(Bcast, 512 * KIB), (Allreduce, 512 * KIB)]),
         ("single_copy", &["packets", "get", "put", "split"], &[("single_copy_bytes", "0")],
             &[(Bcast, 32 * KIB), (Bcast, 512 * KIB), (Bcast, 8192 * KIB), (Allgather, 512 * KIB), (Allgather, 8192 * KIB)]),

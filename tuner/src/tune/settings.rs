@@ -12,10 +12,11 @@ use collsel_search::{Costs, Estimate, Habit, Observation, Race, SearchSpace, Sta
 use crate::{Candidate, Cell, Criteria, Result, Samples, Stage, TimedCandidate, Timer, Visit};
 
 /// Each parameter, the values to try, and the sizes to try them at.
-const KNOBS: [(&str, &[&str], &[usize]); 7] = [
+const KNOBS: [(&str, &[&str], &[usize]); 8] = [
     ("inline_bytes", &["64", "256", "1KiB"], &[128, 256, 512, 1024]),
     ("packet_bytes", &["16KiB", "32KiB", "64KiB"], &[64 << 10, 512 << 10]),
     ("window_packets", &["4", "8", "16"], &[512 << 10]),
+    ("reserve_packets", &["8", "40"], &[64 << 10, 512 << 10]),
     ("return_to_owner_bytes", &["0", "unlimited"], &[4 << 10, 256 << 10]),
     ("swap_packets", &["true", "false"], &[4 << 10, 256 << 10]),
     ("string_move_bytes", &["2KiB", "unlimited"], &[16 << 10, 256 << 10]),

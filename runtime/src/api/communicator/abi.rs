@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use collsel_algorithms::Collective;
 use mpi::ffi::{MPI_Comm, MPI_Request};
 
 use super::Communicator;
@@ -103,9 +104,10 @@ impl Communicator {
         unsafe { call.persist(&self.endpoint, memory, library) }
     }
 
-    /// A bit for each collective whose calls are all the library's, and are not traced.
-    pub fn left_to_the_library(&self) -> u32 {
-        self.endpoint.left_to_the_library()
+    /// The size below which the calls of `collective` are all the library's, and are not observed.
+    /// With `None`, that holds for every size.
+    pub fn first_own_bytes(&self, collective: Collective) -> Option<usize> {
+        self.endpoint.first_own_bytes(collective)
     }
 
     /// The memory that this rank can allocate for its node's other ranks to read in place.

@@ -142,10 +142,12 @@ impl SharedMemory {
         let inline = payload(&inbox.ring, index);
         // SAFETY: the sender of a message of this kind wrote a `Parcel` as its data.
         let parcel = header.is(Kind::Parcel).then(|| unsafe { inline.cast::<Parcel>().read() });
-        let data = parcel.map_or(inline, |parcel| self.segment.data(parcel.packet));
+        let data = parcel.map_or(inline, |parcel| {
+            self.segment.data(parcel.packet).wrapping_add(parcel.offset as usize)
+        });
         let result = consume(Message { header, data });
         inbox.release(header.lines(), parcel.is_some());
-        if let Some(Parcel { packet, stays: true }) = parcel {
+        if let Some(Parcel { packet, stays: true, .. }) = parcel {
             self.pools.keep(packet);
         }
         result

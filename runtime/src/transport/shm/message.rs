@@ -66,6 +66,8 @@ impl Header {
 #[repr(C)]
 pub struct Parcel {
     pub packet: Packet,
+    /// Where in the packet the fragment starts.
+    pub offset: u32,
     /// Whether the receiver keeps the packet, rather than the sender taking it back.
     pub stays: bool,
 }

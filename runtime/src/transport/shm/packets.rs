@@ -31,8 +31,14 @@ impl SharedMemory {
         let may_stay =
             peers.len() == 1 && (is_swapped || bytes < self.parameters.return_to_owner_bytes);
         let Some(packet) = self.acquire(peers, may_stay) else { return false };
-        let parcel = Parcel { packet, stays: may_stay && !self.pools.is_reserved(packet) };
         let is_short = bytes < self.parameters.streaming_bytes;
+        // A packet that stays is in its next writer's cache, and a short one is fetched ahead.
+        let offset = match may_stay || is_short {
+            true => 0,
+            false => self.pools.offset(header.bytes(), self.parameters.packet_bytes),
+        };
+        let stays = may_stay && !self.pools.is_reserved(packet);
+        let parcel = Parcel { packet, offset: offset as u32, stays };
         let is_far = || peers.iter().any(|&peer| self.links[peer].distance.is_far());
         let stores = if !may_stay && !is_short && is_far() {
             Stores::Streaming
@@ -42,7 +48,7 @@ impl SharedMemory {
             Stores::Cached
         };
         // SAFETY: the packet is this rank's alone, and the caller vouches for the length.
-        unsafe { write_in(data(), self.segment.data(packet), header.bytes(), stores) };
+        unsafe { write_in(data(), self.segment.data(packet).add(offset), header.bytes(), stores) };
 
         for &peer in peers {
             let link = &mut self.links[peer];

@@ -1,8 +1,9 @@
 //! Where a rank gets packets, and where they go afterwards.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::line::Line;
+use super::line::{LINE_BYTES, Line};
 use super::segment::{Flag, Segment};
 use super::stack::{Packet, Stack};
 
@@ -10,11 +11,16 @@ use super::stack::{Packet, Stack};
 ///
 /// Each rank owns a reserve, which only it writes and which always comes back, and a pool, which
 /// others may steal from and which takes in the packets that stay with this rank.
+///
+/// The reserve is used in turns, so that a line is written again as late as possible. Taking it out
+/// of its last reader's own cache can cost more than the copy.
 pub struct Pools {
     segment: Arc<Segment>,
     rank: usize,
     reserve_packets: usize,
-    reserve: Vec<Packet>,
+    reserve: VecDeque<Packet>,
+    /// How many packets have been taken from the reserve.
+    turns: usize,
     /// For each packet that this rank has sent and wants back: how many ranks have yet to read it.
     readers: Box<[u32]>,
     random: fastrand::Rng,
@@ -29,7 +35,8 @@ impl Pools {
             segment,
             rank,
             reserve_packets,
-            reserve: Vec::with_capacity(reserve_packets),
+            reserve: VecDeque::with_capacity(reserve_packets),
+            turns: 0,
             readers: vec![0; geometry.ranks * geometry.packets_per_rank].into(),
             random: fastrand::Rng::with_seed(rank as u64),
             steals: 0,
@@ -43,12 +50,18 @@ impl Pools {
 
     /// A packet of the reserve, which costs no atomic operation.
     pub fn take_reserved(&mut self) -> Option<Packet> {
-        self.reserve.pop()
+        self.reserve.pop_front().inspect(|_| self.turns += 1)
+    }
+
+    /// Where a fragment of `bytes` goes in a packet of `room`. It moves on with each lap of the
+    /// reserve, so that short fragments too use all lines before any twice.
+    pub fn offset(&self, bytes: usize, room: usize) -> usize {
+        offset(self.turns / self.reserve_packets, bytes, room)
     }
 
     /// The packet that [`Self::take_reserved`] will give next.
     pub fn next_reserved(&self) -> Option<Packet> {
-        self.reserve.last().copied()
+        self.reserve.front().copied()
     }
 
     /// A packet of this rank's pool.
@@ -87,7 +100,7 @@ impl Pools {
 
     fn return_to_owner(&mut self, packet: Packet) {
         if self.is_reserved(packet) {
-            self.reserve.push(packet);
+            self.reserve.push_back(packet);
         } else {
             self.pool(packet as usize / self.segment.geometry.packets_per_rank).push(packet);
         }
@@ -96,6 +109,11 @@ impl Pools {
     fn pool<'a>(&'a self, rank: usize) -> Stack<'a, Line, impl Fn(Packet) -> &'a Line> {
         Stack { top: self.segment.flag(rank, Flag::Pool), link: |packet| self.segment.link(packet) }
     }
+}
+
+fn offset(lap: usize, bytes: usize, room: usize) -> usize {
+    let step = bytes.max(1).next_multiple_of(LINE_BYTES);
+    lap.checked_rem(room / step).unwrap_or(0) * step
 }
 
 /// One of `ranks` other than `thief`, if there is one.
@@ -107,6 +125,15 @@ fn victim(random: &mut fastrand::Rng, thief: usize, ranks: usize) -> Option<usiz
 mod tests {
     use super::*;
     use std::collections::BTreeSet;
+
+    #[test]
+    fn a_fragment_moves_through_its_packet_by_whole_lines_and_stays_inside() {
+        assert_eq!([0, 1, 2, 3].map(|lap| offset(lap, 300, 1000)), [0, 320, 640, 0]);
+        for (bytes, lap) in (0..=1000).flat_map(|bytes| (0..20).map(move |lap| (bytes, lap))) {
+            let at = offset(lap, bytes, 1000);
+            assert!(at.is_multiple_of(LINE_BYTES) && at + bytes <= 1000, "{bytes} in lap {lap}");
+        }
+    }
 
     #[test]
     fn a_thief_tries_every_pool_but_its_own() {

@@ -1,9 +1,9 @@
 //! Ranks that are told different things, and profiles that demand the impossible.
 
-use collsel::algorithms::Collective::Allreduce;
+use collsel::algorithms::Collective::{Allreduce, Barrier};
 use collsel_tests::launch::Job;
 
-use super::{Bench, add, notices, passed, served};
+use super::{Bench, add, fallback, notices, passed, served};
 
 const PASSED_OVER: &str = "passed over a rule";
 
@@ -73,10 +73,27 @@ fn communicators_are_served_from_their_first_call_unless_they_have_no_parent() {
 }
 
 #[test]
-fn memory_from_mpi_is_shared_and_serves_every_call() {
+fn memory_from_mpi_is_private_unless_it_is_to_be_shared() {
     let bench = Bench::plain();
     let program = bench.compile("alloc_mem.c", &[]);
+    passed(bench.add(Job::local(), 2, &[], &[&program]));
     for far_ns in ["unlimited", "0"] {
-        passed(bench.add(Job::local().env("COLLSEL_FAR_NS", far_ns), 3, &[], &[&program]));
+        let job = Job::local().env("COLLSEL_SHARE_ALLOC_MEM", "true").env("COLLSEL_FAR_NS", far_ns);
+        passed(bench.add(job, 3, &[], &[&program, "shared"]));
+    }
+}
+
+#[test]
+fn ranks_that_take_the_shortcut_to_the_library_meet_those_that_look_for_the_rule() {
+    let benches = [32, 36].map(|bytes| {
+        Bench::new(|it| match it {
+            Barrier => fallback(it),
+            _ => format!("[native, {{from: {bytes}, algorithm: {}}}]", fallback(it)),
+        })
+    });
+    let program = benches[0].compile("threshold.c", &[]);
+    for bench in &benches {
+        let flags = ["--profile", &bench.path("profile.yaml")];
+        passed(add(Job::local(), 3, &[], &flags, &[&program]));
     }
 }
