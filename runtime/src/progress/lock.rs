@@ -3,6 +3,7 @@
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use collsel_system::locked;
@@ -26,6 +27,8 @@ pub struct Lock<C> {
     /// Where threads share the engine, the turn of the one that holds it. It is kept here so that
     /// a guard is one word.
     turn: Cell<Option<MutexGuard<'static, ()>>>,
+    /// How many threads wait for a turn.
+    queued: AtomicUsize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,6 +84,7 @@ impl<C> Lock<C> {
             access,
             state: State::Free.into(),
             turn: None.into(),
+            queued: 0.into(),
         }
     }
 
@@ -129,12 +133,24 @@ impl<C> Lock<C> {
         Some(Guard { lock: self, _thread: PhantomData })
     }
 
+    /// Whether another thread waits for it.
+    #[inline]
+    pub fn is_wanted(&self) -> bool {
+        self.queued.load(Relaxed) > 0
+    }
+
     #[inline(never)]
     fn take_turn(&self, mutex: &Mutex<()>) {
         assert!(!INSIDE.replace(true), "{REENTERED}");
         // SAFETY: the mutex is this lock's, and the guard that borrows the lock ends the turn.
         let mutex = unsafe { &*std::ptr::from_ref(mutex) };
-        self.turn.set(Some(locked(mutex)));
+        let turn = mutex.try_lock().ok().unwrap_or_else(|| {
+            self.queued.fetch_add(1, Relaxed);
+            let turn = locked(mutex);
+            self.queued.fetch_sub(1, Relaxed);
+            turn
+        });
+        self.turn.set(Some(turn));
     }
 
     #[cold]

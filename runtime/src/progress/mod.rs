@@ -131,13 +131,17 @@ impl<C> Driver<C> {
                 (true, _) => Progress::Moved,
                 _ => Progress::Idle,
             };
-            let is_shared = self.threads || !self.polls.is_empty();
-            let Some(pause) = self.drive(&mut engine, &mut backoff, turn, |_| is_shared) else {
+            let lets_go = |pause| {
+                !self.polls.is_empty()
+                    || self.threads && (pause != Pause::Spin || self.lock.is_wanted())
+            };
+            let Some(pause) = self.drive(&mut engine, &mut backoff, turn, lets_go) else {
                 return;
             };
             drop(engine);
-            // The lock is not fair, so a thread that spun on it would keep the others out.
-            if self.threads && pause == Pause::Spin { Pause::Yield } else { pause }.take();
+            // The lock is not fair, so a thread that spun on it would keep the others out. To yield for
+            // no one may lose the core for a whole time slice, to a thread that spins inside MPI.
+            if pause == Pause::Spin && self.lock.is_wanted() { Pause::Yield } else { pause }.take();
         }
     }
 
