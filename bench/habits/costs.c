@@ -2,9 +2,11 @@
  * largest rank. Launch it with collsel and without, in turns.
  *
  *   vector, struct   a bcast of 256 MiB, as every other double or as a struct without gaps
+ *   irregular        the first bcast of a type of four million blocks, of one or two doubles
  *   subarrays        an alltoallw of 256 MiB
  *   communicators    2,000 live duplicates, each with 40 allreduces
  *   threads          eight threads a rank, each making, using and freeing 200 communicators
+ *   one-sided        30,000 atomic additions, each flushed, at a rank that waits in a barrier
  *   start            nothing: the seconds are those of MPI_Init */
 #include <err.h>
 #include <mpi.h>
@@ -37,6 +39,13 @@ static void bcast(MPI_Datatype type, int count, size_t doubles) {
   double *data = filled(doubles);
   MPI_Type_commit(&type), MPI_Bcast(data, count, type, 0, MPI_COMM_WORLD), MPI_Type_free(&type);
   if (data[doubles - 2] != 1) errx(1, "the bcast is wrong");
+}
+
+static void irregular(void) {
+  int blocks = 4 << 20, *lengths = malloc(blocks * sizeof(int)), *places = malloc(blocks * sizeof(int));
+  MPI_Datatype type;
+  FOR(b, blocks) lengths[b] = 1 + __builtin_parity(b), places[b] = 3 * b + 1;
+  MPI_Type_indexed(blocks, lengths, places, MPI_DOUBLE, &type), bcast(type, 1, 3ul * blocks);
 }
 
 static void subarrays(void) {
@@ -77,6 +86,19 @@ static void threads(void) {
   FOR(t, THREADS) pthread_join(all[t], NULL), MPI_Comm_free(&parents[t]);
 }
 
+static void one_sided(void) {
+  enum { ADDITIONS = 30000 };
+  static long sum;
+  long before;
+  MPI_Win window;
+  MPI_Win_create(&sum, sizeof sum, sizeof sum, MPI_INFO_NULL, MPI_COMM_WORLD, &window), MPI_Win_lock_all(0, window);
+  FOR(done, me == 1 ? ADDITIONS : 0) {
+    MPI_Fetch_and_op(&(long){1}, &before, MPI_LONG, 0, 0, MPI_SUM, window), MPI_Win_flush(0, window);
+    if (before != done) errx(1, "the sum is wrong");
+  }
+  MPI_Barrier(MPI_COMM_WORLD), MPI_Win_unlock_all(window), MPI_Win_free(&window);
+}
+
 int main(int argc, char **argv) {
   const char *name = argc == 2 ? argv[1] : "";
   double start = now();
@@ -90,10 +112,12 @@ int main(int argc, char **argv) {
 
   if (!strcmp(name, "vector")) MPI_Type_vector(DOUBLES, 1, 2, MPI_DOUBLE, &type), bcast(type, 1, 2ul * DOUBLES);
   else if (!strcmp(name, "struct")) MPI_Type_create_struct(2, lengths, places, parts, &type), bcast(type, DOUBLES / 2, DOUBLES);
+  else if (!strcmp(name, "irregular")) irregular();
   else if (!strcmp(name, "subarrays")) subarrays();
   else if (!strcmp(name, "communicators")) FOR(i, 2000) MPI_Comm_dup(MPI_COMM_WORLD, &copy), use(copy, 40);
   else if (!strcmp(name, "threads")) threads();
-  else if (strcmp(name, "start")) errx(2, "name a case: vector, struct, subarrays, communicators, threads or start");
+  else if (!strcmp(name, "one-sided")) one_sided();
+  else if (strcmp(name, "start")) errx(2, "name a case: vector, struct, irregular, subarrays, communicators, threads, one-sided or start");
 
   struct rusage usage;
   getrusage(RUSAGE_SELF, &usage);

@@ -103,7 +103,7 @@ parameters! {
     /// Messages from this size that lie in a shared buffer, as from `Communicator::allocate`, are read
     /// there by a near receiver, in place of packets or the kernel's copy.
     direct_read_bytes: usize = 128 * KIB, Size(1..=UNLIMITED);
-    /// `MPI_Alloc_mem` gives shared buffers from that size. The program must not use them in the
+    /// `MPI_Alloc_mem` gives shared buffers from that size. The program must not read them in the
     /// child of a fork, discard their pages with `madvise`, or give them to `free`.
     share_alloc_mem: bool = false, Switch;
     /// Who moves a long message between nodes: both ends (`send`), or by MPI's one-sided calls the
