@@ -1,4 +1,5 @@
-/* The reductions beyond plain numbers: pairs, long doubles, and users' operations on any type. */
+/* The reductions beyond plain numbers: pairs, long doubles, and users' operations on any type.
+ * With the argument `briefly`, only users' operations on a few items. */
 #include <stdint.h>
 
 #include "check.h"
@@ -99,12 +100,12 @@ static void users_call(int call, int n, int commutes, int in_place) {
   release(own, room), release(out, room);
 }
 
-/* Dense, dense from below its address, out of order, and with gaps. Rank 0 may lay its items out in
- * its own way. */
+/* Dense, dense from below its address, out of order, with gaps, and with padding at the end. Rank 0 may
+ * lay its items out in its own way. */
 static void users_operations(int n) {
-  int layouts[][3] = {{0, 1, 2}, {-3, -2, 2}, {1, 0, 2}, {-1, 2, 5}};
-  FOR(kind, 5) FOR(call, 6) FOR(commutes, 2) {
-    int *chosen = layouts[kind < 4 ? kind : me == 0 ? 3 : 0];
+  int layouts[][3] = {{0, 1, 2}, {-3, -2, 2}, {1, 0, 2}, {-1, 2, 5}, {0, 1, 3}};
+  FOR(kind, 7) FOR(call, 6) FOR(commutes, 2) {
+    int *chosen = layouts[kind < 5 ? kind : me == 0 ? kind - 2 : 0];
     layout.a = chosen[0], layout.b = chosen[1], layout.stride = chosen[2];
     users_call(call, n, commutes, (kind + call + commutes) % 2);
   }
@@ -164,6 +165,7 @@ int main(int argc, char **argv) {
   int counts[] = {1, 7, 1000, 9001};
   MPI_Init(&argc, &argv);
   world = MPI_COMM_WORLD, p = size_of(world), me = rank_of(world);
+  if (argc > 1 && !strcmp(argv[1], "briefly")) return users_operations(1), users_operations(2), finish(), 0;
   FOR(c, 4) pairs(counts[c]), long_doubles(counts[c]), users_operations(counts[c]), one_long_item(10 * counts[c]);
   FOR(c, 3) short_vectors_stay_whole(counts[c]);
   users_operations(0), one_long_item(0), reused_operations();

@@ -249,7 +249,7 @@ fn only_epycs_get_a_larger_reserve() {
 fn the_library_has_all_sizes_up_to_the_first_own_rule_of_any_layer() {
     let first_own_bytes = |rules: &str| {
         let folder = Folder::new();
-        let file = folder.write("site.yaml", &format!("version: 1\nrules: {{bcast: {rules}}}\n"));
+        let file = folder.write("site.yaml", format!("version: 1\nrules: {{bcast: {rules}}}\n"));
         let stack = assemble(&Overrides::default().profile(file), &[]).unwrap();
         stack.table("1x2".parse().unwrap()).first_own_bytes(Collective::Bcast)
     };

@@ -137,7 +137,14 @@ impl Buffer {
         let mut maps = SmallVec::new();
         // SAFETY: see above.
         self.has_passing_type = !unsafe { list_blocks(blocks, reader, &mut maps)? };
-        if maps.iter().all(|map| map.run_start().is_some()) {
+        // Schedules reduce across packed blocks, so no gap may lie between those.
+        let is_seamless = || {
+            let reaches = maps.iter().filter(|map| map.bytes() > 0).map(TypeMap::reach);
+            reaches.is_sorted_by(|earlier, later| earlier.end == later.start)
+        };
+        if maps.iter().all(|map| map.run_start().is_some())
+            && (!matches!(blocks, Blocks::Packed(..)) || is_seamless())
+        {
             return self
                 .place(maps.len(), |rank| Some((maps[rank].run_start()?, maps[rank].bytes())));
         }

@@ -40,8 +40,9 @@ impl AbiCall {
             },
             _ => {
                 // SAFETY: the same contract.
-                let longest_bytes =
-                    || unsafe { call.longest_plain_bytes(endpoint.group.members.len()) };
+                let longest_bytes = || unsafe {
+                    call.longest_plain_bytes(endpoint.group.rank, endpoint.group.members.len())
+                };
                 endpoint
                     .count_in_native(call.collective, longest_bytes)
                     .map_or(Ran::Unknown, Ran::ForTheLibrary)

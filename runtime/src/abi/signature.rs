@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::{AbiCall, Array, Blocks, Data, element};
 use crate::op::Scalar;
-use crate::operation::Signature;
+use crate::operation::{Signature, is_missing};
 
 /// The contents of a call's arrays.
 pub type Arrays = SmallVec<[usize; 24]>;
@@ -67,25 +67,28 @@ impl AbiCall {
         Some(())
     }
 
-    /// The longest block, if each buffer has one predefined type and its counts are valid.
+    /// The longest block, if each buffer has one predefined type and the call is surely valid. A call
+    /// that the library refuses is never counted, since other ranks need not make it.
     ///
     /// # Safety
     /// An array is null, or has an element for each of `ranks`.
     #[inline(always)]
-    pub(super) unsafe fn longest_plain_bytes(&self, ranks: usize) -> Option<usize> {
+    pub(super) unsafe fn longest_plain_bytes(&self, rank: usize, ranks: usize) -> Option<usize> {
+        self.is_well_formed(rank, ranks).then_some(())?;
         let longest = |data: Option<Data>| {
-            let (count, kind) = match data.map(|data| data.blocks) {
-                None => return Some(0),
-                Some(Blocks::One(count, kind)) => (count as usize, kind),
-                Some(Blocks::Placed(counts, _, kind)) => {
-                    // SAFETY: the same contract.
-                    let longer =
-                        |most: usize, rank| Some(most.max(unsafe { counts.get(rank) }? as usize));
-                    ((0..ranks).try_fold(0, longer)?, kind)
-                }
+            let Some(Data { address, blocks }) = data else { return Some(0) };
+            let (count, kind) = match blocks {
+                Blocks::One(count, kind) => (count as usize, kind),
+                // SAFETY: the same contract.
+                Blocks::Placed(counts, places, kind) => unsafe {
+                    let longer = |most: usize, rank| Some(most.max(counts.get(rank)? as usize));
+                    places.get(0).and((0..ranks).try_fold(0, longer)).zip(Some(kind))?
+                },
                 _ => return None,
             };
-            count.checked_mul(Scalar::of(kind)?.bytes()).filter(|&it| it <= isize::MAX as usize)
+            // A negative count has become a huge one.
+            let bytes = count.checked_mul(Scalar::of(kind)?.bytes())?;
+            (bytes <= isize::MAX as usize && !is_missing(address.cast(), bytes)).then_some(bytes)
         };
         Some(longest(self.input)?.max(longest(self.output)?))
     }

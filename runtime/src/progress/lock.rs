@@ -3,7 +3,7 @@
 use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard};
 
 use collsel_system::locked;
@@ -29,6 +29,8 @@ pub struct Lock<C> {
     turn: Cell<Option<MutexGuard<'static, ()>>>,
     /// How many threads wait for a turn.
     queued: AtomicUsize,
+    /// Whether a thread that cannot wait has tried for this turn.
+    was_tried: AtomicBool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,6 +87,7 @@ impl<C> Lock<C> {
             state: State::Free.into(),
             turn: None.into(),
             queued: 0.into(),
+            was_tried: false.into(),
         }
     }
 
@@ -120,9 +123,10 @@ impl<C> Lock<C> {
             Access::Shared(..) if INSIDE.get() => return None,
             Access::Shared(mutex, _) => {
                 // SAFETY: as in `take_turn`.
-                let turn = unsafe { &*std::ptr::from_ref(mutex) }.try_lock().ok()?;
+                let turn = unsafe { &*std::ptr::from_ref(mutex) }.try_lock().ok();
+                self.was_tried.store(turn.is_none(), Relaxed);
+                self.turn.set(Some(turn?));
                 INSIDE.set(true);
-                self.turn.set(Some(turn));
             }
         }
         if self.state.get() != State::Free {
@@ -136,7 +140,7 @@ impl<C> Lock<C> {
     /// Whether another thread waits for it.
     #[inline]
     pub fn is_wanted(&self) -> bool {
-        self.queued.load(Relaxed) > 0
+        self.queued.load(Relaxed) > 0 || self.was_tried.load(Relaxed)
     }
 
     #[inline(never)]
@@ -150,6 +154,7 @@ impl<C> Lock<C> {
             self.queued.fetch_sub(1, Relaxed);
             turn
         });
+        self.was_tried.store(false, Relaxed);
         self.turn.set(Some(turn));
     }
 

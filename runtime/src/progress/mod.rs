@@ -131,10 +131,7 @@ impl<C> Driver<C> {
                 (true, _) => Progress::Moved,
                 _ => Progress::Idle,
             };
-            let lets_go = |pause| {
-                !self.polls.is_empty()
-                    || self.threads && (pause != Pause::Spin || self.lock.is_wanted())
-            };
+            let lets_go = |pause| !self.polls.is_empty() || self.makes_way(pause);
             let Some(pause) = self.drive(&mut engine, &mut backoff, turn, lets_go) else {
                 return;
             };
@@ -145,18 +142,21 @@ impl<C> Driver<C> {
         }
     }
 
-    /// Gives a call that has the engine to itself `turn`s, and says whether it is done. With threads
-    /// it stops when it has to wait for long, since that may be for what another thread has to do.
+    /// Gives a call that has the engine to itself `turn`s, and says whether it is done. It stops if it
+    /// has to make way.
     #[inline(always)]
     pub fn wait_alone(
         &self,
         engine: &mut Engine,
         turn: impl FnMut(&mut Engine) -> Progress,
     ) -> bool {
-        self.drive(engine, &mut Backoff::default(), turn, |pause| {
-            self.threads && pause != Pause::Spin
-        })
-        .is_none()
+        self.drive(engine, &mut Backoff::default(), turn, |pause| self.makes_way(pause)).is_none()
+    }
+
+    /// Whether a wait gives up the engine, since it may be for what another thread has to do.
+    #[inline(always)]
+    fn makes_way(&self, pause: Pause) -> bool {
+        self.threads && (pause != Pause::Spin || self.lock.is_wanted())
     }
 
     /// The wait loop. It runs until a turn is done, or else gives the pause for which it `lets_go`.

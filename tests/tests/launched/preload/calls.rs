@@ -113,6 +113,17 @@ fn every_kind_of_reduction_is_served_on_one_node_and_on_several() {
 }
 
 #[test]
+fn each_algorithm_reduces_items_however_they_lie() {
+    let builder = Bench::plain();
+    let program = builder.compile("reductions.c", &[]);
+    let reductions = Collective::ALL.into_iter().filter(|it| it.reduces());
+    for turn in 0..reductions.map(|it| names(it).len()).max().unwrap() {
+        let bench = Bench::new(|it| (*names(it).iter().cycle().nth(turn).unwrap()).into());
+        assert_eq!(bench.passes(Job::local(), 3, &[&program, "briefly"]).len(), 7);
+    }
+}
+
+#[test]
 fn private_counts_go_by_the_longest_block_of_any_rank() {
     let bench = Bench::new(|it| match it.has_private_counts() {
         true => "[native, {from: 1KiB, algorithm: linear}]".into(),

@@ -59,6 +59,7 @@ fn requests_keep_mpis_promises() {
     for (job, ranks, level) in [
         (Some(Job::local()), 2, &[][..]),
         (Some(Job::local()), 2, &["threads"]),
+        (Some(Job::local().env("COLLSEL_SPIN_US", "unlimited")), 2, &["threads"]),
         (Job::on_cluster(2, 2), 4, &[]),
         (Job::on_cluster(2, 1), 2, &["threads"]),
     ] {

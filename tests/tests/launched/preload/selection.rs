@@ -91,7 +91,7 @@ fn ranks_that_take_the_shortcut_to_the_library_meet_those_that_look_for_the_rule
             _ => format!("[native, {{from: {bytes}, algorithm: {}}}]", fallback(it)),
         })
     });
-    let program = benches[0].compile("threshold.c", &[]);
+    let program = benches[0].compile("shortcuts.c", &[]);
     for bench in &benches {
         let flags = ["--profile", &bench.path("profile.yaml")];
         passed(add(Job::local(), 3, &[], &flags, &[&program]));

@@ -30,6 +30,9 @@ static void varying_calls(int n, int p, int me, MPI_Datatype type, MPI_Comm comm
   FOR(r, p) counts[r] = r == p - 1 ? n : 1, places[r] = r * MOST, lengths[r] = r == me ? mine : 1;
   MPI_Gatherv(own, mine, type, all, me == 0 ? counts : NULL, places, type, 0, comm);
   FOR(r, me == 0 ? p : 0) FOR(i, counts[r]) CHECK(all[places[r] + i] == value(r, i));
+  /* Refused calls do not count. */
+  CHECK(MPI_Gatherv(own, mine, type, all, counts, places, type, p, comm) != MPI_SUCCESS);
+  CHECK(me == 0 || MPI_Gatherv(own, -1, type, NULL, NULL, NULL, type, 0, comm) != MPI_SUCCESS);
   MPI_Scatterv(own, me == 0 ? counts : NULL, places, type, one, mine, type, 0, comm);
   FOR(i, mine) CHECK(one[i] == value(0, places[me] + i));
   MPI_Alltoallv(own, lengths, places, type, all, lengths, places, type, comm);
@@ -44,7 +47,7 @@ int main(int argc, char **argv) {
   MPI_Type_contiguous(1, MPI_INT, &derived), MPI_Type_commit(&derived);
   FOR(odd, p) {
     MPI_Comm comm;
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm), MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
     FOR(n, MOST) calls(n + 1, p, me, n % p, me == odd ? derived : MPI_INT, comm);
     FOR(turn, 3 * REPEATS) varying_calls(turn / REPEATS == 1 ? MOST : 2, p, me, me == odd ? derived : MPI_INT, comm);
     MPI_Comm_free(&comm);
