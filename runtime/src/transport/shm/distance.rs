@@ -23,6 +23,12 @@ impl Distance {
     /// Times `load`, which says whether it saw something new and so missed the cache.
     pub fn measure(&mut self, far_ns: usize, load: impl FnOnce() -> bool) {
         let before = Instant::now();
+        // The clock waits for earlier instructions, and meanwhile the CPU would start the load.
+        // SAFETY: every x86-64 CPU has this fence.
+        #[cfg(target_arch = "x86_64")]
+        unsafe {
+            std::arch::x86_64::_mm_lfence();
+        }
         let missed = load();
         let after = Instant::now();
         if missed {
