@@ -16,19 +16,15 @@ layouts:
     ranks_per_node: 2
     bcast:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "node_chain(segment=32KiB,window=4,copy=get)", speedup: 4.95, interval: [4.61, 5.31]}
+      - {from: 512KiB, algorithm: "node_chain(segment=32KiB,window=4)", speedup: 5.4, interval: [4.88, 5.98]}
     allreduce:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "hierarchical(network=rabenseifner,release=shared_tree,segment=64KiB,fragment=8KiB)", speedup: 1.45, interval: [1.33, 1.59]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 1.73, interval: [1.57, 1.89]}
     allgather:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 2.47, interval: [2.33, 2.63]}
-      - {from: 1MiB, algorithm: inherit}
-    alltoall:
-      - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "node_pairwise(segment=32KiB,window=2)", speedup: 1.18, interval: [1.06, 1.32]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 2.49, interval: [2.27, 2.73]}
       - {from: 1MiB, algorithm: inherit}
     reduce_scatter_block:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 3.9, interval: [3.73, 4.09]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,leaders=1)", speedup: 3.53, interval: [3.42, 3.65]}
       - {from: 1MiB, algorithm: inherit}

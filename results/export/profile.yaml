@@ -15,8 +15,9 @@ layouts:
   - nodes: 4
     ranks_per_node: 2
     bcast:
-      - {from: 0, algorithm: openmpi.basic_linear, speedup: 1.41, interval: [1.28, 1.56]}
-      - {from: 64, algorithm: inherit}
-      - {from: 8KiB, algorithm: "openmpi.chain(fanout=4,segment=8KiB)", speedup: 1.13, interval: [1.04, 1.22]}
-      - {from: 11KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 1.94, interval: [1.77, 2.12], crossover: [8KiB, 14KiB]}
-      - {from: 60KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.36, interval: [4.15, 4.57], crossover: [52KiB, 128KiB]}
+      - {from: 0, algorithm: native}
+      - {from: 16, algorithm: "openmpi.chain(fanout=4)", speedup: 1.23, interval: [1.16, 1.32], crossover: [8, 16]}
+      - {from: 1KiB, algorithm: native, crossover: [640, 2KiB]}
+      - {from: 3840, algorithm: "openmpi.chain(fanout=4)", speedup: 1.11, interval: [1.03, 1.19], crossover: [3584, 4KiB]}
+      - {from: 16KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 1.94, interval: [1.74, 2.15], crossover: [15KiB, 16KiB]}
+      - {from: 52KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.24, interval: [3.88, 4.63], crossover: [44KiB, 64KiB]}

@@ -64,10 +64,7 @@ impl Job {
                 library,
                 #[inline(always)]
                 |tuned, memory, pass| match memory {
-                    Memory::Host => tuned.run_abi(call, |reason| {
-                        self.open_shortcut_by_size(tuned, call().collective, comm);
-                        pass.on(reason.into());
-                    }),
+                    Memory::Host => tuned.run_abi(call, |reason| pass.on(reason.into())),
                     Memory::Any => tuned.run_staged(&call(), |reason| pass.on(reason.into())),
                 },
             )
@@ -140,6 +137,11 @@ impl Job {
                 Ok((tuned, memory)) => {
                     if let Err(error) = make(tuned, memory, &mut pass) {
                         pass.code = raise(comm, &error);
+                    } else if form == Form::Blocking
+                        && matches!(pass.why, Some(Passed::Chosen))
+                        && pass.code == 0
+                    {
+                        self.open_shortcut_by_size(tuned, collective, comm);
                     }
                 }
                 Err(why) => {

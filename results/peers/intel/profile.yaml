@@ -13,31 +13,27 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
-    parameters:
-      window_packets: 16
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.9, interval: [1.79, 2.01]}
+      - {from: 0, algorithm: dissemination, speedup: 1.79, interval: [1.61, 1.98]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.63, interval: [1.59, 1.68]}
-      - {from: 1MiB, algorithm: inherit}
-      - {from: 8MiB, algorithm: shared_tree, speedup: 1.19, interval: [1.04, 1.37]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.8, interval: [1.71, 1.91]}
+      - {from: 16KiB, algorithm: inherit}
+      - {from: 128KiB, algorithm: "circulant(segment=32KiB)", speedup: 1.49, interval: [1.38, 1.59]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 1.95, interval: [1.87, 2.04]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 1.82, interval: [1.73, 1.91]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.2, interval: [2.15, 2.24]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 1.3, interval: [1.25, 1.34], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2, interval: [1.94, 2.06]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.28, interval: [1.25, 1.31], crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.12, interval: [2.08, 2.17]}
-      - {from: 128KiB, algorithm: native, crossover: [120KiB, 128KiB]}
-      - {from: 352KiB, algorithm: direct, speedup: 1.28, interval: [1.21, 1.36], crossover: [208KiB, 512KiB]}
+      - {from: 0, algorithm: direct, speedup: 1.62, interval: [1.59, 1.66]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.96, interval: [2.9, 3.02]}
-      - {from: 64KiB, algorithm: inherit}
-      - {from: 512KiB, algorithm: bine, speedup: 1.39, interval: [1.25, 1.54]}
-      - {from: 2304KiB, algorithm: pairwise, speedup: 1.12, interval: [1.02, 1.22], crossover: [512KiB, 8MiB]}
+      - {from: 0, algorithm: pairwise, speedup: 2.05, interval: [2, 2.1]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.69, interval: [1.65, 1.73]}
+      - {from: 0, algorithm: linear, speedup: 1.99, interval: [1.89, 2.11]}
+      - {from: 16KiB, algorithm: inherit}
+      - {from: 128KiB, algorithm: linear, speedup: 1.33, interval: [1.26, 1.4]}
+      - {from: 4MiB, algorithm: inherit}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.73, interval: [1.66, 1.79]}
+      - {from: 0, algorithm: linear, speedup: 1.84, interval: [1.77, 1.9]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 2.51, interval: [2.46, 2.56]}
+      - {from: 0, algorithm: pairwise, speedup: 2.36, interval: [2.3, 2.42]}

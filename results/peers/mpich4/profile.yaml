@@ -13,36 +13,25 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
-    parameters:
-      streaming_bytes: unlimited
-      window_packets: 16
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 3.91, interval: [3.68, 4.16]}
+      - {from: 0, algorithm: dissemination, speedup: 3.89, interval: [3.67, 4.13]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.59, interval: [2.33, 2.89]}
-      - {from: 144KiB, algorithm: "circulant(segment=128KiB)", speedup: 1.99, interval: [1.38, 2.88], crossover: [8, 8MiB]}
-      - {from: 640KiB, algorithm: "binomial(copy=split)", speedup: 2.29, interval: [1.91, 2.75], crossover: [512KiB, 768KiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.93, interval: [2.63, 3.27]}
+      - {from: 4KiB, algorithm: "scatter_ring(fragment=8KiB)", speedup: 2.22, interval: [1.75, 2.81], crossover: [3840, 4KiB]}
+      - {from: 36KiB, algorithm: shared_tree, speedup: 3.16, interval: [2.69, 3.72], crossover: [32KiB, 36KiB]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.43, interval: [3.31, 3.56]}
-      - {from: 2MiB, algorithm: inherit}
-      - {from: 8MiB, algorithm: "double_tree(segment=32KiB)", speedup: 3.55, interval: [2.96, 4.26]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.21, interval: [3.09, 3.35]}
+      - {from: 36KiB, algorithm: "circulant(segment=32KiB)", speedup: 4.78, interval: [4.39, 5.21], crossover: [8, 64KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 3.77, interval: [3.67, 3.87]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.52, interval: [2.42, 2.63], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 4.05, interval: [3.93, 4.17]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.58, interval: [2.51, 2.66], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.18, interval: [2.14, 2.23]}
+      - {from: 0, algorithm: direct, speedup: 2.19, interval: [2.15, 2.24]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.43, interval: [2.36, 2.5]}
+      - {from: 0, algorithm: pairwise, speedup: 2.48, interval: [2.41, 2.54]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.2, interval: [2.13, 2.26]}
-      - {from: 64KiB, algorithm: inherit}
-      - {from: 256KiB, algorithm: linear, speedup: 1.59, interval: [1.5, 1.69]}
-      - {from: 512KiB, algorithm: inherit}
-      - {from: 2MiB, algorithm: "linear(copy=split)", speedup: 1.53, interval: [1.32, 1.77]}
-      - {from: 3328KiB, algorithm: linear, speedup: 1.77, interval: [1.59, 1.97], crossover: [2MiB, 8MiB]}
+      - {from: 0, algorithm: linear, speedup: 1.89, interval: [1.84, 1.94]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.06, interval: [1.94, 2.19]}
-      - {from: 64KiB, algorithm: inherit}
-      - {from: 512KiB, algorithm: "linear(copy=split)", speedup: 1.6, interval: [1.35, 1.9]}
+      - {from: 0, algorithm: linear, speedup: 2.06, interval: [1.96, 2.16]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.38, interval: [3.3, 3.46]}
+      - {from: 0, algorithm: pairwise, speedup: 3.34, interval: [3.27, 3.41]}

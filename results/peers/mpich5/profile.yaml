@@ -13,26 +13,24 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
-    parameters:
-      window_packets: 16
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.97, interval: [2.73, 3.25]}
+      - {from: 0, algorithm: dissemination, speedup: 2.69, interval: [2.53, 2.86]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 3.39, interval: [2.91, 3.96]}
-      - {from: 576KiB, algorithm: "binomial(copy=split)", speedup: 2.6, interval: [2.24, 3.02], crossover: [32KiB, 1MiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 4.35, interval: [3.95, 4.78]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.61, interval: [3.26, 3.99]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.76, interval: [3.33, 4.23]}
+      - {from: 36KiB, algorithm: "circulant(segment=128KiB)", speedup: 5.98, interval: [5.4, 6.63], crossover: [8, 128KiB]}
+      - {from: 256KiB, algorithm: "binomial(segment=32KiB)", speedup: 5.34, interval: [4.68, 6.08], crossover: [64KiB, 2MiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.57, interval: [2.53, 2.61]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.43, interval: [2.37, 2.5], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.7, interval: [2.65, 2.76]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 4.99, interval: [4.81, 5.16], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 3.7, interval: [3.64, 3.77]}
+      - {from: 0, algorithm: direct, speedup: 3.92, interval: [3.86, 3.98]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 4.31, interval: [4.23, 4.39]}
+      - {from: 0, algorithm: pairwise, speedup: 3.46, interval: [3.41, 3.51]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 3.66, interval: [3.56, 3.77]}
+      - {from: 0, algorithm: linear, speedup: 2.5, interval: [2.45, 2.54]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 4.45, interval: [4.21, 4.71]}
-      - {from: 640KiB, algorithm: "linear(copy=split)", speedup: 1.85, interval: [1.66, 2.06], crossover: [512KiB, 832KiB]}
+      - {from: 0, algorithm: linear, speedup: 3.52, interval: [3.27, 3.8]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 4.81, interval: [4.69, 4.92]}
+      - {from: 0, algorithm: pairwise, speedup: 3.94, interval: [3.87, 4.01]}

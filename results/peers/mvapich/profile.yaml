@@ -14,22 +14,22 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 3.02, interval: [2.86, 3.19]}
+      - {from: 0, algorithm: dissemination, speedup: 3.13, interval: [2.92, 3.36]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.4, interval: [2.22, 2.6]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.22, interval: [2.02, 2.44]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.19, interval: [2.98, 3.4]}
+      - {from: 0, algorithm: binomial, speedup: 2.93, interval: [2.7, 3.18]}
+      - {from: 22KiB, algorithm: "binomial(segment=32KiB)", speedup: 2.61, interval: [2.37, 2.87], crossover: [8, 8MiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.01, interval: [1.98, 2.05]}
-      - {from: 96KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.63, interval: [1.59, 1.67], crossover: [32KiB, 512KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.05, interval: [2.01, 2.08]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 1.79, interval: [1.71, 1.88], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.15, interval: [2.12, 2.18]}
+      - {from: 0, algorithm: direct, speedup: 2.24, interval: [2.2, 2.27]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.18, interval: [2.15, 2.2]}
+      - {from: 0, algorithm: pairwise, speedup: 2.2, interval: [2.16, 2.25]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.25, interval: [2.2, 2.3]}
+      - {from: 0, algorithm: linear, speedup: 2.13, interval: [2.08, 2.19]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.62, interval: [2.54, 2.7]}
-      - {from: 3840KiB, algorithm: "linear(copy=split)", speedup: 1.76, interval: [1.47, 2.1], crossover: [2MiB, 8MiB]}
+      - {from: 0, algorithm: linear, speedup: 2.22, interval: [2.14, 2.31]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.14, interval: [3.09, 3.19]}
+      - {from: 0, algorithm: pairwise, speedup: 3.15, interval: [3.1, 3.19]}

@@ -14,26 +14,23 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
-    parameters:
-      window_packets: 16
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.82, interval: [1.7, 1.95]}
+      - {from: 0, algorithm: dissemination, speedup: 1.42, interval: [1.35, 1.5]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.74, interval: [1.68, 1.8]}
-      - {from: 1KiB, algorithm: "split_binary(segment=32KiB)", speedup: 1.46, interval: [1.41, 1.51], crossover: [512, 8MiB]}
-      - {from: 256KiB, algorithm: shared_tree, speedup: 1.33, interval: [1.27, 1.4], crossover: [8, 8MiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.6, interval: [1.57, 1.64]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.16, interval: [2.1, 2.21]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.08, interval: [2.02, 2.14]}
+      - {from: 36KiB, algorithm: "chain(segment=128KiB)", speedup: 3.12, interval: [3, 3.24], crossover: [8, 128KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.61, interval: [2.56, 2.66]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.3, interval: [2.23, 2.38], crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.59, interval: [2.54, 2.64]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 3.05, interval: [2.95, 3.16], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.29, interval: [2.26, 2.32]}
+      - {from: 0, algorithm: direct, speedup: 2.53, interval: [2.49, 2.57]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.83, interval: [1.79, 1.86]}
+      - {from: 0, algorithm: pairwise, speedup: 1.78, interval: [1.75, 1.8]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.66, interval: [1.62, 1.71]}
+      - {from: 0, algorithm: linear, speedup: 1.65, interval: [1.62, 1.67]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.55, interval: [1.52, 1.59]}
+      - {from: 0, algorithm: linear, speedup: 1.68, interval: [1.64, 1.71]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 2.61, interval: [2.57, 2.66]}
+      - {from: 0, algorithm: pairwise, speedup: 2.57, interval: [2.53, 2.62]}

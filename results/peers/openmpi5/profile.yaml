@@ -13,27 +13,22 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
-    parameters:
-      window_packets: 16
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.68, interval: [1.58, 1.79]}
+      - {from: 0, algorithm: dissemination, speedup: 1.72, interval: [1.6, 1.84]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.55, interval: [1.5, 1.6]}
-      - {from: 832KiB, algorithm: "scatter_ring(copy=split)", speedup: 1.48, interval: [1.4, 1.56], crossover: [512KiB, 1MiB]}
-      - {from: 3840KiB, algorithm: shared_tree, speedup: 1.62, interval: [1.47, 1.79], crossover: [2MiB, 8MiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.67, interval: [1.62, 1.72]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 1.93, interval: [1.86, 2]}
-      - {from: 576KiB, algorithm: "circulant(segment=32KiB)", speedup: 2.4, interval: [2.29, 2.52], crossover: [8, 8MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.06, interval: [1.99, 2.13]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.84, interval: [2.78, 2.9]}
-      - {from: 112KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.34, interval: [2.23, 2.44], crossover: [96KiB, 128KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.73, interval: [2.66, 2.8]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.35, interval: [2.3, 2.41], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.77, interval: [1.74, 1.8]}
+      - {from: 0, algorithm: direct, speedup: 1.75, interval: [1.72, 1.78]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.71, interval: [1.67, 1.74]}
+      - {from: 0, algorithm: pairwise, speedup: 1.72, interval: [1.68, 1.76]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.72, interval: [1.68, 1.76]}
+      - {from: 0, algorithm: linear, speedup: 1.69, interval: [1.65, 1.73]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.59, interval: [1.54, 1.64]}
+      - {from: 0, algorithm: linear, speedup: 1.68, interval: [1.64, 1.73]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.72, interval: [3.62, 3.82]}
+      - {from: 0, algorithm: pairwise, speedup: 3.56, interval: [3.48, 3.65]}

@@ -38,15 +38,11 @@ impl AbiCall {
             Some(signature) if !call.collective.varies() => unsafe {
                 endpoint.run_known(&signature, call.addresses())
             },
-            _ => {
-                // SAFETY: the same contract.
-                let longest_bytes = || unsafe {
-                    call.longest_plain_bytes(endpoint.group.rank, endpoint.group.members.len())
-                };
-                endpoint
-                    .count_in_native(call.collective, longest_bytes)
-                    .map_or(Ran::Unknown, Ran::ForTheLibrary)
-            }
+            // SAFETY: the same contract.
+            _ if call.collective.has_private_counts() => unsafe {
+                { call }.count_in_native(endpoint)
+            },
+            _ => Ran::Unknown,
         };
         let outcome = match ran {
             Ran::Unknown => with_stack(
@@ -62,6 +58,17 @@ impl AbiCall {
             call.pass_on(endpoint, Form::Blocking, passed_on, library);
         }
         Ok(())
+    }
+
+    /// Leaves a call to the library without describing it, if the ranks have settled on that.
+    #[inline(always)]
+    unsafe fn count_in_native(self, endpoint: &Endpoint) -> Ran {
+        let (rank, ranks) = (endpoint.group.rank, endpoint.group.members.len());
+        // SAFETY: the caller vouches for the arrays.
+        let longest_bytes = move || unsafe { self.longest_plain_bytes(rank, ranks) };
+        endpoint
+            .count_in_native(self.collective, longest_bytes)
+            .map_or(Ran::Unknown, Ran::ForTheLibrary)
     }
 
     /// Has the `library` make the call, and traces that.

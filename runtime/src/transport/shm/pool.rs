@@ -31,6 +31,7 @@ pub struct Pools {
 impl Pools {
     pub fn new(segment: Arc<Segment>, rank: usize, reserve_packets: usize) -> Self {
         let geometry = segment.geometry;
+        segment.populate(rank, reserve_packets);
         let mut pools = Self {
             segment,
             rank,

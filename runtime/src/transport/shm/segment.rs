@@ -11,7 +11,7 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 
 use collsel_profiles::Parameters;
 use rustix::fs::{FallocateFlags, MemfdFlags, fallocate, ftruncate, memfd_create};
-use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
+use rustix::mm::{Advice, MapFlags, ProtFlags, madvise, mmap, munmap};
 
 use super::line::{LINE_BYTES, Line, WORD_BYTES};
 use super::ring::Ring;
@@ -161,6 +161,18 @@ impl Segment {
     #[inline]
     pub fn data(&self, packet: Packet) -> *mut u8 {
         self.base.wrapping_add(self.packet_offsets[packet as usize] + FLAG_BYTES)
+    }
+
+    /// Maps the pages of the first `packets` of `rank` now. Else each would cost its first message
+    /// a page fault at both ends, which takes as long as ten short calls.
+    pub fn populate(&self, rank: usize, packets: usize) {
+        let [start, end] = [0, packets]
+            .map(|it| rank * self.geometry.area_bytes() + self.geometry.packet_offset(it));
+        let start = start - start % rustix::param::page_size();
+        // SAFETY: the pages are in the mapping. The advice changes no contents, so a kernel may refuse it.
+        _ = unsafe {
+            madvise(self.base.add(start).cast(), end - start, Advice::LinuxPopulateWrite)
+        };
     }
 
     fn lines(&self, offset: usize, count: usize) -> &'static [Line] {
