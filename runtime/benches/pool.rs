@@ -33,7 +33,7 @@ criterion_main!(benches);
 
 fn pool(criterion: &mut Criterion) {
     let ways: [(&str, Take); 3] =
-        [("reserve", Pools::take_reserved), ("own", Pools::take_pooled), ("steal", Pools::steal)];
+        [("reserve", Pools::take_oldest), ("own", Pools::take_pooled), ("steal", Pools::steal)];
     let mut group = criterion.benchmark_group("pool");
     for ranks in [2, 16, 128] {
         let mut pools = first_of(ranks);

@@ -10,6 +10,17 @@ use crate::cache_lines::{self, will_write};
 /// How many earlier receivers one search for a packet asks, however many ranks there are.
 const RECALLS: usize = 4;
 
+/// Where a fragment's packet comes from, if there is one there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    /// For a packet that may stay with its receiver.
+    Pool,
+    /// The reserve's latest, for a short message.
+    Latest,
+    /// The reserve's oldest.
+    Oldest,
+}
+
 impl SharedMemory {
     /// Sends the fragment of `header`, of a transfer of `bytes`, unless a peer's window is shut or
     /// no packet is to be had.
@@ -30,17 +41,21 @@ impl SharedMemory {
         let is_swapped = cut.is_exchange && self.parameters.swap_packets;
         let may_stay =
             peers.len() == 1 && (is_swapped || bytes < self.parameters.return_to_owner_bytes);
-        let Some(packet) = self.acquire(peers, may_stay) else { return false };
-        let is_short = bytes < self.parameters.streaming_bytes;
+        let source = match () {
+            () if may_stay => Source::Pool,
+            () if bytes < self.parameters.streaming_bytes => Source::Latest,
+            () => Source::Oldest,
+        };
+        let Some(packet) = self.acquire(peers, source) else { return false };
         // A packet that stays is in its next writer's cache, and a short one is fetched ahead.
-        let offset = match may_stay || is_short {
-            true => 0,
-            false => self.pools.offset(header.bytes(), self.parameters.packet_bytes),
+        let offset = match source {
+            Source::Pool | Source::Latest => 0,
+            Source::Oldest => self.pools.offset(header.bytes(), self.parameters.packet_bytes),
         };
         let stays = may_stay && !self.pools.is_reserved(packet);
         let parcel = Parcel { packet, offset: offset as u32, stays };
         let is_far = || peers.iter().any(|&peer| self.links[peer].distance.is_far());
-        let stores = if !may_stay && !is_short && is_far() {
+        let stores = if source == Source::Oldest && is_far() {
             Stores::Streaming
         } else if header.bytes() >= self.parameters.string_move_bytes {
             Stores::StringMove
@@ -66,7 +81,7 @@ impl SharedMemory {
         // While the peers read this one, there is time to get ready for another like it.
         if header.is_last()
             && peers.iter().all(|&peer| self.window_is_open(peer))
-            && let Some(next) = self.pools.next_reserved().filter(|_| is_short && !may_stay)
+            && let Some(next) = self.pools.latest().filter(|_| source == Source::Latest)
         {
             cache_lines::for_each(self.segment.data(next), header.bytes(), will_write);
         }
@@ -85,24 +100,27 @@ impl SharedMemory {
 
     /// A free packet from the cheapest place that has one. Ranks other than `peers` are tried
     /// once for each fragment, so a sender that has to wait polls only those that it sends to.
-    fn acquire(&mut self, peers: &[usize], may_stay: bool) -> Option<Packet> {
-        let packet = self.take_own(may_stay).or_else(|| {
+    fn acquire(&mut self, peers: &[usize], source: Source) -> Option<Packet> {
+        let packet = self.take_own(source).or_else(|| {
             peers.iter().for_each(|&peer| self.reclaim(peer));
-            let own = self.take_own(may_stay);
-            own.or_else(|| self.search(may_stay)).or_else(|| self.pools.take_reserved())
+            let own = self.take_own(source);
+            own.or_else(|| self.search(source)).or_else(|| self.pools.take_oldest())
         });
         self.holders.is_searched = packet.is_none();
         packet
     }
 
-    /// A packet that `may_stay` with its receiver does not come from the reserve.
-    fn take_own(&mut self, may_stay: bool) -> Option<Packet> {
-        let reserved = if may_stay { None } else { self.pools.take_reserved() };
+    fn take_own(&mut self, source: Source) -> Option<Packet> {
+        let reserved = match source {
+            Source::Pool => None,
+            Source::Latest => self.pools.take_latest(),
+            Source::Oldest => self.pools.take_oldest(),
+        };
         reserved.or_else(|| self.pools.take_pooled())
     }
 
     /// Asks the ranks that have had this one's packets for longest, and then steals.
-    fn search(&mut self, may_stay: bool) -> Option<Packet> {
+    fn search(&mut self, source: Source) -> Option<Packet> {
         if self.holders.is_searched {
             return None;
         }
@@ -112,7 +130,7 @@ impl SharedMemory {
             if self.links[peer].in_flight.iter().any(|(_, packet)| packet.is_some()) {
                 self.holders.add(peer);
             }
-            if let Some(packet) = self.take_own(may_stay) {
+            if let Some(packet) = self.take_own(source) {
                 return Some(packet);
             }
         }

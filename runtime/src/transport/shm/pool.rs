@@ -12,14 +12,15 @@ use super::stack::{Packet, Stack};
 /// Each rank owns a reserve, which only it writes and which always comes back, and a pool, which
 /// others may steal from and which takes in the packets that stay with this rank.
 ///
-/// The reserve is used in turns, so that a line is written again as late as possible. Taking it out
-/// of its last reader's own cache can cost more than the copy.
+/// Long messages use the reserve in turns, so that a line is written again as late as possible. Taking
+/// it out of its last reader's own cache can cost more than the copy. Short ones fetch their lines
+/// ahead, and keep to a few packets, since a reader has a page fault for each that is new to it.
 pub struct Pools {
     segment: Arc<Segment>,
     rank: usize,
     reserve_packets: usize,
     reserve: VecDeque<Packet>,
-    /// How many packets have been taken from the reserve.
+    /// How many packets have taken their turn.
     turns: usize,
     /// For each packet that this rank has sent and wants back: how many ranks have yet to read it.
     readers: Box<[u32]>,
@@ -49,9 +50,14 @@ impl Pools {
         pools
     }
 
-    /// A packet of the reserve, which costs no atomic operation.
-    pub fn take_reserved(&mut self) -> Option<Packet> {
+    /// The packet of the reserve whose turn it is. That costs no atomic operation.
+    pub fn take_oldest(&mut self) -> Option<Packet> {
         self.reserve.pop_front().inspect(|_| self.turns += 1)
+    }
+
+    /// The one that came back last.
+    pub fn take_latest(&mut self) -> Option<Packet> {
+        self.reserve.pop_back()
     }
 
     /// Where a fragment of `bytes` goes in a packet of `room`. It moves on with each lap of the
@@ -60,9 +66,9 @@ impl Pools {
         offset(self.turns / self.reserve_packets, bytes, room)
     }
 
-    /// The packet that [`Self::take_reserved`] will give next.
-    pub fn next_reserved(&self) -> Option<Packet> {
-        self.reserve.front().copied()
+    /// The packet that [`Self::take_latest`] will give next.
+    pub fn latest(&self) -> Option<Packet> {
+        self.reserve.back().copied()
     }
 
     /// A packet of this rank's pool.
@@ -124,8 +130,23 @@ fn victim(random: &mut fastrand::Rng, thief: usize, ranks: usize) -> Option<usiz
 
 #[cfg(test)]
 mod tests {
+    use super::super::segment::{Geometry, anonymous_file};
     use super::*;
     use std::collections::BTreeSet;
+    use std::os::fd::AsFd;
+
+    #[test]
+    fn the_oldest_packets_go_round_the_reserve_and_the_latest_do_not() {
+        let geometry = Geometry::new(2, &Default::default());
+        let file = anonymous_file("pools", geometry.segment_bytes()).unwrap();
+        let segment = Segment::map(file.as_fd(), geometry, 0).unwrap();
+        let mut pools = Pools::new(segment.into(), 0, 5);
+        let mut used = |take: fn(&mut Pools) -> Option<Packet>| {
+            let trip = |_| take(&mut pools).inspect(|&packet| pools.return_to_owner(packet));
+            BTreeSet::from_iter((0..20).filter_map(trip)).len()
+        };
+        assert_eq!([used(Pools::take_oldest), used(Pools::take_latest)], [5, 1]);
+    }
 
     #[test]
     fn a_fragment_moves_through_its_packet_by_whole_lines_and_stays_inside() {

@@ -163,8 +163,8 @@ impl Segment {
         self.base.wrapping_add(self.packet_offsets[packet as usize] + FLAG_BYTES)
     }
 
-    /// Maps the pages of the first `packets` of `rank` now. Else each would cost its first message
-    /// a page fault at both ends, which takes as long as ten short calls.
+    /// Maps the pages of the first `packets` of `rank` now. Else each would cost its first writer
+    /// a page fault, which takes as long as ten short calls.
     pub fn populate(&self, rank: usize, packets: usize) {
         let [start, end] = [0, packets]
             .map(|it| rank * self.geometry.area_bytes() + self.geometry.packet_offset(it));
