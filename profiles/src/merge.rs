@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::slice::from_ref;
 
 use collsel_algorithms::{Bytes, Collective, Shape};
 
@@ -56,6 +57,14 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
         if profile.measured != Measured::default() {
             let oversubscribed = merged.measured.oversubscribed || profile.measured.oversubscribed;
             merged.measured = Measured { oversubscribed, ..profile.measured.clone() };
+        }
+        if let Some(own) = sole_library(from_ref(&profile))
+            && let Some(other) = sole_library(&profiles).filter(|&it| it != own)
+        {
+            let fault = format!("its algorithms are {own}'s, and the earlier ones {other}'s");
+            return Err(
+                Error::new(format!("{fault}; export each by itself")).within(path.display())
+            );
         }
         profiles.push(profile);
     }

@@ -100,6 +100,14 @@ fn rules_for_export_never_displace_the_runtimes() {
 }
 
 #[test]
+fn one_librarys_rules_never_displace_anothers() {
+    let [first, second] =
+        ["openmpi.chain", "mpich.binomial"].map(|it| format!("version: 1\nrules: {{bcast: {it}}}"));
+    let error = merged(&Folder::new(), [&first, &second], Devices::Any).unwrap_err();
+    assert!(error.message().contains("are mpich's, and the earlier ones openmpi's"), "{error}");
+}
+
+#[test]
 fn a_folder_of_tuning_folders_is_searched_last() {
     let folder = Folder::new();
     let named = |name: &str, text: &str| format!("{text}device: {name}\n");

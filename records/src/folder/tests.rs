@@ -125,6 +125,18 @@ fn rules_for_export_and_for_the_runtime_never_share_a_profile() {
 }
 
 #[test]
+fn a_profile_with_both_kinds_of_rule_is_for_what_its_run_was_for() {
+    for (command, is_for_export) in [("collsel tune", false), ("collsel tune --for-export", true)] {
+        let folder = tempfile::tempdir().unwrap();
+        save(folder.path(), "4x2", Bcast, &[(8, "binomial"), (64, "openmpi.chain")], 512);
+        let mut opened = open(folder.path(), "Some CPU").unwrap();
+        opened.profile.measured.command = Some(command.into());
+        assert!(opened.keep_apart(is_for_export).is_ok(), "{command}");
+        assert!(opened.keep_apart(!is_for_export).is_err(), "{command}");
+    }
+}
+
+#[test]
 fn a_library_that_cannot_switch_gets_one_rule_whatever_sizes_were_measured() {
     let (folder, gatherv) = (tempfile::tempdir().unwrap(), Collective::Gatherv);
     let profile = save(folder.path(), "4x2", gatherv, &[(64, "linear")], 512);
