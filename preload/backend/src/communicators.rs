@@ -41,9 +41,8 @@ pub struct Communicators {
 /// MPI allows one collective at a time on a communicator, so one thread uses an entry at a time.
 struct Entry {
     state: UnsafeCell<State>,
-    /// From its first call: a bit for each collective that always goes to the library.
-    natives: Cell<Option<u32>>,
-    /// The same for those that need a [detour](Communicators::detour), which all do beside a GPU.
+    /// A bit for each collective that needs a [detour](Communicators::detour). All do at first and
+    /// beside a GPU; else those that always go to the library.
     detours: Cell<u32>,
     watch: gpu::Watch,
 }
@@ -66,12 +65,7 @@ unsafe impl Sync for Communicators {}
 
 impl Entry {
     fn new(state: State) -> Self {
-        Self {
-            state: state.into(),
-            natives: None.into(),
-            detours: u32::MAX.into(),
-            watch: Default::default(),
-        }
+        Self { state: state.into(), detours: u32::MAX.into(), watch: Default::default() }
     }
 
     #[inline]
@@ -206,14 +200,13 @@ impl Communicators {
     ) -> Result<(&'a Communicator, Memory), Passed> {
         // SAFETY: the entry is that of the caller's live communicator.
         let tuned = unsafe { self.set_up(entry, comm, is_attended)? };
-        let natives = entry.natives.get().unwrap_or_else(|| {
-            let all = Collective::ALL.into_iter().filter(|&it| tuned.first_own_bytes(it).is_none());
-            all.fold(0, |bits, it| bits | 1 << it as u32)
-        });
-        entry.natives.set(Some(natives));
-        entry.detours.set(if self.watches_gpus { u32::MAX } else { natives });
+        let is_native = |it| tuned.first_own_bytes(it).is_none();
+        if entry.detours.get() == u32::MAX && !self.watches_gpus {
+            let natives = Collective::ALL.into_iter().filter(|&it| is_native(it));
+            entry.detours.set(natives.fold(0, |bits, it| bits | 1 << it as u32));
+        }
         match () {
-            () if natives >> collective as u32 & 1 != 0 => Err(Passed::Chosen),
+            () if is_native(collective) => Err(Passed::Chosen),
             () if !self.watches_gpus => Ok((tuned, Memory::Host)),
             () if entry.watch.steps_aside(tuned, is_attended(tuned.rank())) => Err(Passed::Gpu),
             () => Ok((tuned, gpu::memory())),

@@ -28,7 +28,12 @@ pub enum Reach {
 
 #[inline(always)]
 pub fn reach(form: Form, collective: Collective, comm: MPI_Comm) -> Reach {
-    match OPEN[form as usize][collective as usize].load(Relaxed) ^ key(comm) << REACH_BITS {
+    read(&OPEN[form as usize][collective as usize], comm)
+}
+
+#[inline(always)]
+fn read(entry: &AtomicUsize, comm: MPI_Comm) -> Reach {
+    match entry.load(Relaxed) ^ key(comm) << REACH_BITS {
         bits if bits >> REACH_BITS != 0 => Reach::None,
         0 => Reach::All,
         bits => Reach::Below(1 << (bits - 1)),
@@ -45,7 +50,6 @@ pub fn open(form: Form, collective: Collective, comm: MPI_Comm, first_own_bytes:
 
 /// Closes those of `comm`, whose handle may be given to another.
 pub fn close(comm: MPI_Comm) {
-    let is_own =
-        |it: &&AtomicUsize| (it.load(Relaxed) ^ key(comm) << REACH_BITS) >> REACH_BITS == 0;
+    let is_own = |it: &&AtomicUsize| !matches!(read(it, comm), Reach::None);
     OPEN.as_flattened().iter().filter(is_own).for_each(|it| it.store(0, Relaxed));
 }

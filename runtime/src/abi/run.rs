@@ -65,7 +65,12 @@ impl AbiCall {
     unsafe fn count_in_native(self, endpoint: &Endpoint) -> Ran {
         let (rank, ranks) = (endpoint.group.rank, endpoint.group.members.len());
         // SAFETY: the caller vouches for the arrays.
-        let longest_bytes = move || unsafe { self.longest_plain_bytes(rank, ranks) };
+        let longest_bytes = move || unsafe {
+            self.longest_plain_bytes(rank, ranks).inspect(|_| {
+                let empty = Buffer::default;
+                debug_assert!(self.describe(endpoint, &mut empty(), &mut empty()).is_some());
+            })
+        };
         endpoint
             .count_in_native(self.collective, longest_bytes)
             .map_or(Ran::Unknown, Ran::ForTheLibrary)
