@@ -181,6 +181,18 @@ fn a_profiler_sees_the_calls_and_collsel_makes_them() {
 }
 
 #[test]
+fn a_program_is_served_under_valgrind() {
+    let bench = Bench::plain();
+    let program = bench.compile("traffic.c", &[]);
+    let command = ["valgrind", "--quiet", "--tool=none", &program, "sums", "4", "3"];
+    let finished = bench.add(Job::local(), 2, &["env", "COLLSEL_SUMMARY=1"], &command).succeed();
+    assert!(
+        served(&finished, "allreduce") >= 3 && finished.stdout.contains("passed"),
+        "{finished:#?}"
+    );
+}
+
+#[test]
 fn eztrace_and_collsel_both_work() {
     let family = if is_open_mpi() { "openmpi" } else { "mpich" };
     let Some(_) = debian(&format!("libeztrace-{family}.so")) else { return };
