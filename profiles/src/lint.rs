@@ -85,6 +85,8 @@ fn check_rules(document: &Document) -> Vec<Finding> {
 }
 
 fn check_rule(placed: &PlacedRule, layout: Option<&Layout>) -> Result<(), Finding> {
+    vendor::check_name(placed.collective, &placed.rule.algorithm)
+        .map_err(|it| Finding::error(placed.fault(it)))?;
     let algorithm = placed.resolve()?;
     let Some(layout) = layout else { return Ok(()) };
     let easiest =

@@ -37,26 +37,11 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
     let (mut merged, mut profiles, mut is_for_export) = (Profile::default(), Vec::new(), None);
     for path in paths.iter().map(|path| Profile::file(path)) {
         let profile = Profile::load(&path)?;
-        let (matches, conflicts) = merged.matches.join(&profile.matches);
-        if devices == Devices::Same && !conflicts.is_empty() {
-            let fault = format!("it is for another device: {}", conflicts.join(", and "));
-            let remedy =
-                "keep both in one folder, or add --across-devices to merge them for this one";
-            return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
-        }
         if let Some(own) = profile.is_for_export()
             && is_for_export.replace(own) == Some(!own)
         {
             let fault = "a profile for export and one for collsel's runtime cannot be merged";
             return Err(Error::new(fault).within(path.display()));
-        }
-        merged.matches = matches;
-        if !profile.device.is_empty() {
-            merged.device.clone_from(&profile.device);
-        }
-        if profile.measured != Measured::default() {
-            let oversubscribed = merged.measured.oversubscribed || profile.measured.oversubscribed;
-            merged.measured = Measured { oversubscribed, ..profile.measured.clone() };
         }
         if let Some(own) = sole_library(from_ref(&profile))
             && let Some(other) = sole_library(&profiles).filter(|&it| it != own)
@@ -65,6 +50,21 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
             return Err(
                 Error::new(format!("{fault}; export each by itself")).within(path.display())
             );
+        }
+        let (matches, conflicts) = merged.matches.join(&profile.matches);
+        if devices == Devices::Same && !conflicts.is_empty() {
+            let fault = format!("it is for another device: {}", conflicts.join(", and "));
+            let remedy =
+                "keep both in one folder, or add --across-devices to merge them for this one";
+            return Err(Error::new(format!("{fault}; {remedy}")).within(path.display()));
+        }
+        merged.matches = matches;
+        if !profile.device.is_empty() {
+            merged.device.clone_from(&profile.device);
+        }
+        if profile.measured != Measured::default() {
+            let oversubscribed = merged.measured.oversubscribed || profile.measured.oversubscribed;
+            merged.measured = Measured { oversubscribed, ..profile.measured.clone() };
         }
         profiles.push(profile);
     }
@@ -83,7 +83,7 @@ pub fn merge(paths: &[PathBuf], devices: Devices) -> Result<Profile, Error> {
     if let Some(library) = sole_library(&profiles) {
         merge_by_ranks(library, &profiles, &mut merged, |lists| {
             overlay(&Vec::from_iter(lists.iter().map(|&rules| vec![(Standing::Own, rules)])))
-        });
+        })?;
     }
     Ok(merged)
 }
@@ -128,7 +128,7 @@ fn overlay(profiles: &[Vec<(Standing, &[Rule])>]) -> Vec<Rule> {
             lists.iter().find_map(|&(standing, list)| Some((standing, Rule::at(list, from)?)))
         }))
     };
-    let starts = BTreeSet::from_iter(all.map(|rule| rule.from));
+    let starts = BTreeSet::from_iter(all.map(|rule| rule.from).chain([Bytes(0)]));
     let mut picks = Vec::from_iter(starts.into_iter().map(|from| (from, pick(from))));
     picks.dedup_by_key(|(_, pick)| pick.map(|(_, rule)| std::ptr::from_ref(rule)));
     let rule = |(from, pick): (Bytes, Option<(Standing, &Rule)>)| match pick {
@@ -138,7 +138,8 @@ fn overlay(profiles: &[Vec<(Standing, &[Rule])>]) -> Vec<Rule> {
         // What was measured on another layout is no evidence for this one.
         Some((_, rule)) => Rule::new(from, rule.algorithm.clone()),
     };
-    picks.into_iter().skip_while(|(_, pick)| pick.is_none()).map(rule).collect()
+    picks.pop_if(|(from, pick)| from.0 == 0 && pick.is_none());
+    picks.into_iter().map(rule).collect()
 }
 
 fn parameters(profiles: &[Vec<Part>]) -> Settings {

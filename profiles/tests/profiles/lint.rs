@@ -30,7 +30,7 @@ layouts:
   - nodes: 2
     ranks_per_node: 2
     bcast:
-      - {{from: 4k, algorithm: openmpi.ring}}
+      - {{from: 4k, algorithm: openmpi.chain}}
       - {{from: 1k, algorithm: binomal}}
       - {{from: 4096, algorithm: chain}}
     allreduce:
@@ -45,7 +45,7 @@ layouts:
         &folder,
         &[
             "error p.yaml:2: unknown parameter \"spin\"",
-            "warning p.yaml:7: openmpi.ring is the MPI library's own algorithm, for export only",
+            "warning p.yaml:7: openmpi.chain is the MPI library's own algorithm, for export only",
             "warning p.yaml:8: the rule from 1KiB follows the one from 4KiB",
             "error p.yaml:8: unknown bcast algorithm \"binomal\"; did you mean \"binomial\"?",
             "error p.yaml:9: the bcast rule from 4KiB is already on line 7",
@@ -85,4 +85,25 @@ fn the_example_in_the_manual_loads() {
     let example = manual.split("```").find_map(|block| block.strip_prefix("yaml\n")).unwrap();
     let result = lint(Folder::new().write("example.yaml", example)).unwrap();
     assert_eq!(result.count(Severity::Error), 0, "{result:?}");
+}
+
+#[test]
+fn a_librarys_algorithm_must_be_one_that_some_release_has() {
+    let folder = Folder::new();
+    let rules = "version: 1
+rules:
+  bcast: openmpi.binomal
+  gather: opnmpi.binomial
+  reduce: openmpi.chain(fanot=3)
+  allreduce: mpich.tree(radix=4)";
+    folder.write("p.yaml", rules);
+    assert_findings(
+        &folder,
+        &[
+            "error p.yaml:3: unknown Open MPI bcast algorithm \"openmpi.binomal\"; did you mean \"openmpi.binomial\"?",
+            "error p.yaml:4: unknown MPI library \"opnmpi\"",
+            "error p.yaml:5: openmpi.chain takes no `fanot`",
+            "warning p.yaml:6: mpich.tree(radix=4) is the MPI library's own algorithm",
+        ],
+    );
 }

@@ -104,7 +104,34 @@ fn one_librarys_rules_never_displace_anothers() {
     let [first, second] =
         ["openmpi.chain", "mpich.binomial"].map(|it| format!("version: 1\nrules: {{bcast: {it}}}"));
     let error = merged(&Folder::new(), [&first, &second], Devices::Any).unwrap_err();
-    assert!(error.message().contains("are mpich's, and the earlier ones openmpi's"), "{error}");
+    assert!(error.message().contains("are MPICH's, and the earlier ones Open MPI's"), "{error}");
+}
+
+#[test]
+fn rules_that_no_export_takes_never_displace_others() {
+    let earlier = "version: 1
+rules: {allgather: openmpi.ring, scan: openmpi.linear}
+layouts: [{nodes: 1, ranks_per_node: 4, alltoall: openmpi.linear}]";
+    for (rules, fault) in [
+        ("allgather: [{from: 1k, algorithm: native}]", "for every number of ranks"),
+        (
+            "alltoall: [openmpi.pairwise, {from: 1k, algorithm: native}]",
+            "for every number of ranks",
+        ),
+        ("alltoall: openmpi.two_proc", "for every number of ranks"),
+        ("scan: [{from: 1k, algorithm: native}]", "cannot switch scan by size"),
+    ] {
+        let later = format!("version: 1\nrules: {{{rules}}}");
+        let error = merged(&Folder::new(), [earlier, &later], Devices::Any).unwrap_err();
+        assert!(error.message().contains(fault), "{rules}: {error}");
+    }
+}
+
+#[test]
+fn a_merged_list_starts_from_0() {
+    let later = "version: 1\nrules: {scan: [inherit, {from: 2k, algorithm: native}]}";
+    let profile = merged(&Folder::new(), ["version: 1", later], Devices::Any).unwrap();
+    assert_eq!(profile.rules, Profile::parse(later, "").unwrap().rules);
 }
 
 #[test]
