@@ -16,15 +16,16 @@ layouts:
     ranks_per_node: 2
     bcast:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "node_chain(segment=32KiB,window=4)", speedup: 5.4, interval: [4.88, 5.98]}
+      - {from: 512KiB, algorithm: "smp(network=chain(segment=32KiB))", speedup: 5.23, interval: [4.74, 5.77]}
     allreduce:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 1.73, interval: [1.57, 1.89]}
+      - {from: 512KiB, algorithm: "smp(network=ring)", speedup: 1.23, interval: [1.13, 1.33]}
+      - {from: 576KiB, algorithm: "hierarchical(network=rabenseifner,release=shared_tree,segment=64KiB)", speedup: 1.41, interval: [1.23, 1.6], crossover: [512KiB, 768KiB]}
     allgather:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 2.49, interval: [2.27, 2.73]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 2.93, interval: [2.75, 3.11]}
       - {from: 1MiB, algorithm: inherit}
     reduce_scatter_block:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,leaders=1)", speedup: 3.53, interval: [3.42, 3.65]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 4.08, interval: [3.96, 4.2]}
       - {from: 1MiB, algorithm: inherit}

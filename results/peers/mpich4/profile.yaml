@@ -13,25 +13,25 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
+    parameters:
+      inline_bytes: 1KiB
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 3.89, interval: [3.67, 4.13]}
+      - {from: 0, algorithm: dissemination, speedup: 3.7, interval: [3.35, 4.09]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.93, interval: [2.63, 3.27]}
-      - {from: 4KiB, algorithm: "scatter_ring(fragment=8KiB)", speedup: 2.22, interval: [1.75, 2.81], crossover: [3840, 4KiB]}
-      - {from: 36KiB, algorithm: shared_tree, speedup: 3.16, interval: [2.69, 3.72], crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.98, interval: [2.78, 3.2]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.21, interval: [3.09, 3.35]}
-      - {from: 36KiB, algorithm: "circulant(segment=32KiB)", speedup: 4.78, interval: [4.39, 5.21], crossover: [8, 64KiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.28, interval: [3.16, 3.4]}
+      - {from: 32KiB, algorithm: "circulant(segment=32KiB)", speedup: 4.45, interval: [4.09, 4.83], crossover: [2KiB, 8MiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 4.05, interval: [3.93, 4.17]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.58, interval: [2.51, 2.66], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 4.08, interval: [4, 4.17]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.74, interval: [2.67, 2.8], crossover: [30KiB, 128KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.19, interval: [2.15, 2.24]}
+      - {from: 0, algorithm: direct, speedup: 2.21, interval: [2.17, 2.25]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.48, interval: [2.41, 2.54]}
+      - {from: 0, algorithm: pairwise, speedup: 2.67, interval: [2.61, 2.73]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.89, interval: [1.84, 1.94]}
+      - {from: 0, algorithm: linear, speedup: 2.09, interval: [2.04, 2.14]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.06, interval: [1.96, 2.16]}
+      - {from: 0, algorithm: linear, speedup: 2.18, interval: [2.09, 2.27]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.34, interval: [3.27, 3.41]}
+      - {from: 0, algorithm: pairwise, speedup: 3.5, interval: [3.46, 3.55]}

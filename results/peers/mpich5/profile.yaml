@@ -14,23 +14,23 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.69, interval: [2.53, 2.86]}
+      - {from: 0, algorithm: dissemination, speedup: 2.97, interval: [2.77, 3.17]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 4.35, interval: [3.95, 4.78]}
+      - {from: 0, algorithm: shared_tree, speedup: 5.14, interval: [3.7, 7.13]}
+      - {from: 512, algorithm: "split_binary(segment=32KiB)", speedup: 4.22, interval: [2.35, 7.57], crossover: [480, 512]}
+      - {from: 576, algorithm: shared_tree, speedup: 2.26, interval: [1.95, 2.63], crossover: [512, 576]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.76, interval: [3.33, 4.23]}
-      - {from: 36KiB, algorithm: "circulant(segment=128KiB)", speedup: 5.98, interval: [5.4, 6.63], crossover: [8, 128KiB]}
-      - {from: 256KiB, algorithm: "binomial(segment=32KiB)", speedup: 5.34, interval: [4.68, 6.08], crossover: [64KiB, 2MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.9, interval: [3.46, 4.4]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.7, interval: [2.65, 2.76]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 4.99, interval: [4.81, 5.16], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.3, interval: [2.25, 2.34]}
+      - {from: 40KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.73, interval: [1.68, 1.79], crossover: [32KiB, 52KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 3.92, interval: [3.86, 3.98]}
+      - {from: 0, algorithm: direct, speedup: 3.81, interval: [3.75, 3.88]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 3.46, interval: [3.41, 3.51]}
+      - {from: 0, algorithm: pairwise, speedup: 4.66, interval: [4.56, 4.76]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.5, interval: [2.45, 2.54]}
+      - {from: 0, algorithm: linear, speedup: 4.08, interval: [4, 4.16]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 3.52, interval: [3.27, 3.8]}
+      - {from: 0, algorithm: linear, speedup: 4.48, interval: [4.33, 4.63]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.94, interval: [3.87, 4.01]}
+      - {from: 0, algorithm: pairwise, speedup: 4.98, interval: [4.89, 5.07]}

@@ -14,22 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 3.13, interval: [2.92, 3.36]}
+      - {from: 0, algorithm: dissemination, speedup: 2.56, interval: [2.4, 2.73]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.22, interval: [2.02, 2.44]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.37, interval: [2.17, 2.58]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 2.93, interval: [2.7, 3.18]}
-      - {from: 22KiB, algorithm: "binomial(segment=32KiB)", speedup: 2.61, interval: [2.37, 2.87], crossover: [8, 8MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.36, interval: [3.14, 3.59]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.05, interval: [2.01, 2.08]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 1.79, interval: [1.71, 1.88], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.21, interval: [2.16, 2.27]}
+      - {from: 16KiB, algorithm: inherit}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.24, interval: [2.2, 2.27]}
+      - {from: 0, algorithm: direct, speedup: 2.46, interval: [2.42, 2.51]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.2, interval: [2.16, 2.25]}
+      - {from: 0, algorithm: pairwise, speedup: 2.36, interval: [2.31, 2.41]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.13, interval: [2.08, 2.19]}
+      - {from: 0, algorithm: linear, speedup: 2.29, interval: [2.23, 2.35]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.22, interval: [2.14, 2.31]}
+      - {from: 0, algorithm: linear, speedup: 2.62, interval: [2.53, 2.73]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.15, interval: [3.1, 3.19]}
+      - {from: 0, algorithm: pairwise, speedup: 3.41, interval: [3.33, 3.48]}

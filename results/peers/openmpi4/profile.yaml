@@ -14,22 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.48, interval: [1.39, 1.59]}
+      - {from: 0, algorithm: dissemination, speedup: 1.52, interval: [1.45, 1.59]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.66, interval: [1.61, 1.71]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.94, interval: [1.89, 1.98]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 1.62, interval: [1.54, 1.7]}
-      - {from: 9KiB, algorithm: "circulant(segment=128KiB)", speedup: 2.36, interval: [2.25, 2.47], crossover: [8, 32KiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.17, interval: [2.12, 2.22]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.67, interval: [2.61, 2.74]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.47, interval: [2.22, 2.74], crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.6, interval: [2.54, 2.66]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.31, interval: [2.24, 2.39], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.72, interval: [1.69, 1.75]}
+      - {from: 0, algorithm: direct, speedup: 1.85, interval: [1.81, 1.88]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.7, interval: [1.66, 1.73]}
+      - {from: 0, algorithm: pairwise, speedup: 1.76, interval: [1.73, 1.79]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.69, interval: [1.65, 1.74]}
+      - {from: 0, algorithm: linear, speedup: 1.86, interval: [1.81, 1.9]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.68, interval: [1.62, 1.74]}
+      - {from: 0, algorithm: linear, speedup: 1.9, interval: [1.85, 1.95]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.51, interval: [3.44, 3.59]}
+      - {from: 0, algorithm: pairwise, speedup: 3.61, interval: [3.46, 3.78]}

@@ -15,22 +15,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.42, interval: [1.35, 1.5]}
+      - {from: 0, algorithm: dissemination, speedup: 2.36, interval: [2.14, 2.61]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.6, interval: [1.57, 1.64]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.44, interval: [2.36, 2.53]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.08, interval: [2.02, 2.14]}
-      - {from: 36KiB, algorithm: "chain(segment=128KiB)", speedup: 3.12, interval: [3, 3.24], crossover: [8, 128KiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3, interval: [2.91, 3.1]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.59, interval: [2.54, 2.64]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 3.05, interval: [2.95, 3.16], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 3.33, interval: [3.22, 3.45]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.99, interval: [1.94, 2.05], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.53, interval: [2.49, 2.57]}
+      - {from: 0, algorithm: direct, speedup: 2.43, interval: [2.37, 2.49]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.78, interval: [1.75, 1.8]}
+      - {from: 0, algorithm: pairwise, speedup: 2.31, interval: [2.27, 2.35]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.65, interval: [1.62, 1.67]}
+      - {from: 0, algorithm: linear, speedup: 2.39, interval: [2.33, 2.46]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.68, interval: [1.64, 1.71]}
+      - {from: 0, algorithm: linear, speedup: 2.2, interval: [2.14, 2.27]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 2.57, interval: [2.53, 2.62]}
+      - {from: 0, algorithm: pairwise, speedup: 3.46, interval: [3.39, 3.52]}

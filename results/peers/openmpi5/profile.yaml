@@ -14,21 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.72, interval: [1.6, 1.84]}
+      - {from: 0, algorithm: dissemination, speedup: 1.61, interval: [1.45, 1.79]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.67, interval: [1.62, 1.72]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.02, interval: [1.98, 2.07]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.06, interval: [1.99, 2.13]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.23, interval: [2.17, 2.29]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.73, interval: [2.66, 2.8]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 2.35, interval: [2.3, 2.41], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.84, interval: [2.78, 2.91]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.71, interval: [2.65, 2.78], crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.75, interval: [1.72, 1.78]}
+      - {from: 0, algorithm: direct, speedup: 1.97, interval: [1.94, 2]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.72, interval: [1.68, 1.76]}
+      - {from: 0, algorithm: pairwise, speedup: 1.88, interval: [1.85, 1.92]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.69, interval: [1.65, 1.73]}
+      - {from: 0, algorithm: linear, speedup: 1.88, interval: [1.84, 1.93]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.68, interval: [1.64, 1.73]}
+      - {from: 0, algorithm: linear, speedup: 1.93, interval: [1.87, 1.98]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.56, interval: [3.48, 3.65]}
+      - {from: 0, algorithm: pairwise, speedup: 3.61, interval: [3.52, 3.71]}
