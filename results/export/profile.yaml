@@ -15,9 +15,9 @@ layouts:
   - nodes: 4
     ranks_per_node: 2
     bcast:
-      - {from: 0, algorithm: native}
-      - {from: 16, algorithm: "openmpi.chain(fanout=4)", speedup: 1.23, interval: [1.16, 1.32], crossover: [8, 16]}
-      - {from: 1KiB, algorithm: native, crossover: [640, 2KiB]}
-      - {from: 3840, algorithm: "openmpi.chain(fanout=4)", speedup: 1.11, interval: [1.03, 1.19], crossover: [3584, 4KiB]}
-      - {from: 16KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 1.94, interval: [1.74, 2.15], crossover: [15KiB, 16KiB]}
-      - {from: 52KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.24, interval: [3.88, 4.63], crossover: [44KiB, 64KiB]}
+      - {from: 0, algorithm: openmpi.basic_linear, speedup: 1.46, interval: [1.01, 2.11]}
+      - {from: 16, algorithm: "openmpi.chain(fanout=4)", speedup: 1.22, interval: [1.13, 1.32], crossover: [8, 32]}
+      - {from: 9KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 2.52, interval: [2.35, 2.7], crossover: [4KiB, 16KiB]}
+      - {from: 44KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.63, interval: [4.01, 5.34], crossover: [40KiB, 52KiB]}
+      - {from: 224KiB, algorithm: "openmpi.pipeline(segment=8KiB)", speedup: 3.13, interval: [2.79, 3.51], crossover: [208KiB, 256KiB]}
+      - {from: 384KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4, interval: [2.93, 5.47], crossover: [256KiB, 512KiB]}

@@ -14,40 +14,38 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.45, interval: [1.38, 1.53]}
+      - {from: 0, algorithm: dissemination, speedup: 1.71, interval: [1.55, 1.88]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.55, interval: [1.51, 1.59]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.88, interval: [1.84, 1.91]}
     reduce:
-      - {from: 0, algorithm: binomial, speedup: 1.7, interval: [1.65, 1.74]}
-      - {from: 8MiB, algorithm: "binomial(segment=32KiB)", speedup: 2.79, interval: [2.17, 3.59], crossover: [2MiB, 8MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 1.75, interval: [1.68, 1.83]}
+      - {from: 512, algorithm: "circulant(segment=128KiB)", speedup: 2.33, interval: [2.28, 2.38], crossover: [480, 8KiB]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.72, interval: [2.68, 2.76]}
-      - {from: 104KiB, algorithm: "rabenseifner(segment=128KiB)", speedup: 3.79, interval: [3.66, 3.92], crossover: [96KiB, 104KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.8, interval: [2.73, 2.86]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.57, interval: [2.51, 2.63], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.81, interval: [1.78, 1.84]}
+      - {from: 0, algorithm: direct, speedup: 1.95, interval: [1.92, 1.99]}
     allgatherv:
-      - {from: 0, algorithm: shared_direct, speedup: 1.61, interval: [1.56, 1.66]}
+      - {from: 0, algorithm: shared_direct, speedup: 1.73, interval: [1.71, 1.75]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.62, interval: [1.59, 1.65]}
+      - {from: 0, algorithm: pairwise, speedup: 1.81, interval: [1.78, 1.85]}
     alltoallv:
-      - {from: 0, algorithm: "scattered(window=16,fragment=8KiB)", speedup: 1.44, interval: [1.42, 1.46]}
-      - {from: 52KiB, algorithm: pairwise, speedup: 1.23, interval: [1.13, 1.34], crossover: [48KiB, 64KiB]}
+      - {from: 0, algorithm: scattered, speedup: 1.57, interval: [1.55, 1.58]}
     alltoallw:
-      - {from: 0, algorithm: "scattered(window=16,fragment=8KiB)", speedup: 1.7, interval: [1.67, 1.73]}
-      - {from: 52KiB, algorithm: pairwise, speedup: 1.26, interval: [1.22, 1.3], crossover: [48KiB, 64KiB]}
+      - {from: 0, algorithm: scattered, speedup: 1.81, interval: [1.78, 1.84]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.61, interval: [1.55, 1.66]}
+      - {from: 0, algorithm: linear, speedup: 1.83, interval: [1.8, 1.87]}
     gatherv:
-      - {from: 0, algorithm: linear, speedup: 1.46, interval: [1.41, 1.52]}
+      - {from: 0, algorithm: linear, speedup: 1.66, interval: [1.63, 1.68]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.6, interval: [1.56, 1.63]}
+      - {from: 0, algorithm: linear, speedup: 1.91, interval: [1.88, 1.94]}
     scatterv:
-      - {from: 0, algorithm: linear, speedup: 1.47, interval: [1.43, 1.51]}
+      - {from: 0, algorithm: linear, speedup: 1.75, interval: [1.71, 1.79]}
     reduce_scatter:
-      - {from: 0, algorithm: linear, speedup: 2.61, interval: [2.53, 2.69]}
+      - {from: 0, algorithm: linear, speedup: 2.31, interval: [2.29, 2.34]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.78, interval: [3.63, 3.94]}
+      - {from: 0, algorithm: pairwise, speedup: 3.41, interval: [3.34, 3.48]}
     scan:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.39, interval: [2.33, 2.45]}
+      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 2.24, interval: [2.21, 2.28]}
     exscan:
-      - {from: 0, algorithm: recursive_doubling, speedup: 1.56, interval: [1.53, 1.6]}
+      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 1.91, interval: [1.87, 1.96]}
