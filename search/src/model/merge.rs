@@ -67,7 +67,15 @@ impl Standings {
                     Pick { algorithm, cells: run.iter().map(|it| races[it.0].cell).collect() };
                 let Some(pick) = [self.break_tie(pick.clone()), pick].into_iter().find(&stands)
                 else {
-                    run.iter().for_each(|&(race, name)| losses[race][name] = f64::INFINITY);
+                    // Where it runs already, it may yet stand without the other sizes.
+                    let is_new = |&&(race, name): &&(usize, usize)| {
+                        let index = |it: &Candidate| races[race].index_of(it, &*self.space);
+                        index(&names[name]) != index(&self.incumbent(races[race].cell))
+                    };
+                    let has_new = !has_one_rule && run.iter().any(|it| is_new(&it));
+                    for &(race, name) in run.iter().filter(|it| !has_new || is_new(it)) {
+                        losses[race][name] = f64::INFINITY;
+                    }
                     all_stand = false;
                     continue;
                 };

@@ -172,6 +172,25 @@ fn a_busy_machine_gets_no_rule_that_loses_to_the_next_layer() {
 }
 
 #[test]
+fn a_winner_that_may_not_take_one_more_size_keeps_those_that_it_has() {
+    for seed in 0..3 {
+        // The gain at the last size is less than a rule costs, but more than may be lost.
+        let mut machine = machine(seed, |name, visit, _| match (name, visit.cell.bytes >> 22) {
+            ("binomial", _) => Some(0.5),
+            ("scatter_ring", 1..) => Some(0.475),
+            _ => Some(1.0),
+        });
+        let earlier = [(0, "binomial"), (4 << 20, "scatter_ring")];
+        let earlier = earlier.map(|(from, name)| Rule::new(Bytes(from), name.parse().unwrap()));
+        let mut space = space("4x2", false);
+        space.incumbents = Some(([(Bcast, earlier.into())].into(), Default::default()));
+        let outcome = machine.run(&mut Search::new(space, task(&[Bcast], 45.0)));
+        assert_eq!(outcome.unsupported, [], "{seed}");
+        assert_eq!(rules(&outcome)[0], "0 binomial");
+    }
+}
+
+#[test]
 fn sizes_far_apart_say_nothing_of_those_between() {
     let goals =
         [8, 32, 1 << 16].map(|bytes| (Cell { collective: Bcast, bytes }, Goal::default())).into();
