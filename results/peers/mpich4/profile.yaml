@@ -13,25 +13,22 @@ measured:
 layouts:
   - nodes: 1
     ranks_per_node: 2
-    parameters:
-      inline_bytes: 1KiB
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 3.7, interval: [3.35, 4.09]}
+      - {from: 0, algorithm: dissemination, speedup: 3.44, interval: [3.13, 3.79]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.98, interval: [2.78, 3.2]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.95, interval: [2.73, 3.17]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.28, interval: [3.16, 3.4]}
-      - {from: 32KiB, algorithm: "circulant(segment=32KiB)", speedup: 4.45, interval: [4.09, 4.83], crossover: [2KiB, 8MiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.46, interval: [3.32, 3.61]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 4.08, interval: [4, 4.17]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.74, interval: [2.67, 2.8], crossover: [30KiB, 128KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 3.67, interval: [3.57, 3.77]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.51, interval: [2.44, 2.58], crossover: [32KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.21, interval: [2.17, 2.25]}
+      - {from: 0, algorithm: direct, speedup: 2.18, interval: [2.14, 2.22]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.67, interval: [2.61, 2.73]}
+      - {from: 0, algorithm: pairwise, speedup: 2.51, interval: [2.46, 2.56]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.09, interval: [2.04, 2.14]}
+      - {from: 0, algorithm: linear, speedup: 2.04, interval: [1.99, 2.1]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.18, interval: [2.09, 2.27]}
+      - {from: 0, algorithm: linear, speedup: 2.15, interval: [2.07, 2.24]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.5, interval: [3.46, 3.55]}
+      - {from: 0, algorithm: pairwise, speedup: 3.06, interval: [3, 3.11]}

@@ -14,23 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.97, interval: [2.77, 3.17]}
+      - {from: 0, algorithm: dissemination, speedup: 3.56, interval: [3.22, 3.94]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 5.14, interval: [3.7, 7.13]}
-      - {from: 512, algorithm: "split_binary(segment=32KiB)", speedup: 4.22, interval: [2.35, 7.57], crossover: [480, 512]}
-      - {from: 576, algorithm: shared_tree, speedup: 2.26, interval: [1.95, 2.63], crossover: [512, 576]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.94, interval: [2.63, 3.3]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.9, interval: [3.46, 4.4]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 4.06, interval: [3.7, 4.45]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.3, interval: [2.25, 2.34]}
-      - {from: 40KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 1.73, interval: [1.68, 1.79], crossover: [32KiB, 52KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.7, interval: [2.62, 2.78]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.98, interval: [2.91, 3.05], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 3.81, interval: [3.75, 3.88]}
+      - {from: 0, algorithm: direct, speedup: 3.58, interval: [3.52, 3.64]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 4.66, interval: [4.56, 4.76]}
+      - {from: 0, algorithm: pairwise, speedup: 3.81, interval: [3.75, 3.88]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 4.08, interval: [4, 4.16]}
+      - {from: 0, algorithm: linear, speedup: 3.14, interval: [3.09, 3.2]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 4.48, interval: [4.33, 4.63]}
+      - {from: 0, algorithm: linear, speedup: 3.57, interval: [3.45, 3.7]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 4.98, interval: [4.89, 5.07]}
+      - {from: 0, algorithm: pairwise, speedup: 4.05, interval: [3.96, 4.13]}

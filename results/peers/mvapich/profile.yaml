@@ -14,21 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 2.56, interval: [2.4, 2.73]}
+      - {from: 0, algorithm: dissemination, speedup: 3.25, interval: [2.85, 3.7]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.37, interval: [2.17, 2.58]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.42, interval: [2.23, 2.64]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.36, interval: [3.14, 3.59]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 3.51, interval: [3.3, 3.74]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.21, interval: [2.16, 2.27]}
-      - {from: 16KiB, algorithm: inherit}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.74, interval: [2.65, 2.83]}
+      - {from: 160KiB, algorithm: rabenseifner, speedup: 3.28, interval: [3.2, 3.36], crossover: [144KiB, 176KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 2.46, interval: [2.42, 2.51]}
+      - {from: 0, algorithm: direct, speedup: 2.4, interval: [2.35, 2.44]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 2.36, interval: [2.31, 2.41]}
+      - {from: 0, algorithm: pairwise, speedup: 1.96, interval: [1.9, 2.02]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 2.29, interval: [2.23, 2.35]}
+      - {from: 0, algorithm: linear, speedup: 1.88, interval: [1.85, 1.92]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 2.62, interval: [2.53, 2.73]}
+      - {from: 0, algorithm: linear, speedup: 2.29, interval: [2.2, 2.39]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.41, interval: [3.33, 3.48]}
+      - {from: 0, algorithm: pairwise, speedup: 2.74, interval: [2.67, 2.8]}

@@ -14,21 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.52, interval: [1.45, 1.59]}
+      - {from: 0, algorithm: dissemination, speedup: 1.42, interval: [1.3, 1.55]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.94, interval: [1.89, 1.98]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.99, interval: [1.94, 2.04]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.17, interval: [2.12, 2.22]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.11, interval: [2.06, 2.17]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.6, interval: [2.54, 2.66]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.31, interval: [2.24, 2.39], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.65, interval: [2.58, 2.71]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.5, interval: [2.42, 2.58], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.85, interval: [1.81, 1.88]}
+      - {from: 0, algorithm: direct, speedup: 1.89, interval: [1.86, 1.92]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.76, interval: [1.73, 1.79]}
+      - {from: 0, algorithm: pairwise, speedup: 1.84, interval: [1.8, 1.88]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.86, interval: [1.81, 1.9]}
+      - {from: 0, algorithm: linear, speedup: 1.92, interval: [1.88, 1.95]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.9, interval: [1.85, 1.95]}
+      - {from: 0, algorithm: linear, speedup: 1.87, interval: [1.82, 1.92]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.61, interval: [3.46, 3.78]}
+      - {from: 0, algorithm: pairwise, speedup: 3.51, interval: [3.44, 3.58]}

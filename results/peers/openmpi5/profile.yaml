@@ -14,21 +14,21 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.61, interval: [1.45, 1.79]}
+      - {from: 0, algorithm: dissemination, speedup: 1.53, interval: [1.38, 1.7]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 2.02, interval: [1.98, 2.07]}
+      - {from: 0, algorithm: shared_tree, speedup: 2.03, interval: [1.97, 2.09]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.23, interval: [2.17, 2.29]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.23, interval: [2.16, 2.29]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.84, interval: [2.78, 2.91]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.71, interval: [2.65, 2.78], crossover: [32KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.79, interval: [2.73, 2.86]}
+      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.49, interval: [2.45, 2.54], crossover: [8KiB, 36KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.97, interval: [1.94, 2]}
+      - {from: 0, algorithm: direct, speedup: 1.94, interval: [1.91, 1.98]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.88, interval: [1.85, 1.92]}
+      - {from: 0, algorithm: pairwise, speedup: 1.86, interval: [1.83, 1.9]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.88, interval: [1.84, 1.93]}
+      - {from: 0, algorithm: linear, speedup: 1.88, interval: [1.84, 1.92]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.93, interval: [1.87, 1.98]}
+      - {from: 0, algorithm: linear, speedup: 1.93, interval: [1.88, 1.98]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.61, interval: [3.52, 3.71]}
+      - {from: 0, algorithm: pairwise, speedup: 3.69, interval: [3.53, 3.85]}
