@@ -14,38 +14,37 @@ layouts:
   - nodes: 1
     ranks_per_node: 2
     barrier:
-      - {from: 0, algorithm: dissemination, speedup: 1.71, interval: [1.55, 1.88]}
+      - {from: 0, algorithm: dissemination, speedup: 1.93, interval: [1.79, 2.08]}
     bcast:
-      - {from: 0, algorithm: shared_tree, speedup: 1.88, interval: [1.84, 1.91]}
+      - {from: 0, algorithm: shared_tree, speedup: 1.92, interval: [1.88, 1.97]}
     reduce:
-      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 1.75, interval: [1.68, 1.83]}
-      - {from: 512, algorithm: "circulant(segment=128KiB)", speedup: 2.33, interval: [2.28, 2.38], crossover: [480, 8KiB]}
+      - {from: 0, algorithm: "binomial(segment=32KiB)", speedup: 2.07, interval: [2.03, 2.11]}
     allreduce:
-      - {from: 0, algorithm: recursive_doubling, speedup: 2.8, interval: [2.73, 2.86]}
-      - {from: 36KiB, algorithm: "rabenseifner(segment=32KiB)", speedup: 2.57, interval: [2.51, 2.63], crossover: [8KiB, 36KiB]}
+      - {from: 0, algorithm: recursive_doubling, speedup: 2.79, interval: [2.73, 2.86]}
+      - {from: 160KiB, algorithm: rabenseifner, speedup: 2.52, interval: [2.43, 2.6], crossover: [32KiB, 512KiB]}
     allgather:
-      - {from: 0, algorithm: direct, speedup: 1.95, interval: [1.92, 1.99]}
+      - {from: 0, algorithm: direct, speedup: 1.92, interval: [1.88, 1.96]}
     allgatherv:
-      - {from: 0, algorithm: shared_direct, speedup: 1.73, interval: [1.71, 1.75]}
+      - {from: 0, algorithm: shared_direct, speedup: 1.76, interval: [1.72, 1.8]}
     alltoall:
-      - {from: 0, algorithm: pairwise, speedup: 1.81, interval: [1.78, 1.85]}
+      - {from: 0, algorithm: pairwise, speedup: 1.79, interval: [1.76, 1.83]}
     alltoallv:
-      - {from: 0, algorithm: scattered, speedup: 1.57, interval: [1.55, 1.58]}
+      - {from: 0, algorithm: scattered, speedup: 1.56, interval: [1.53, 1.58]}
     alltoallw:
-      - {from: 0, algorithm: scattered, speedup: 1.81, interval: [1.78, 1.84]}
+      - {from: 0, algorithm: scattered, speedup: 1.76, interval: [1.72, 1.79]}
     gather:
-      - {from: 0, algorithm: linear, speedup: 1.83, interval: [1.8, 1.87]}
+      - {from: 0, algorithm: linear, speedup: 1.79, interval: [1.77, 1.82]}
     gatherv:
-      - {from: 0, algorithm: linear, speedup: 1.66, interval: [1.63, 1.68]}
+      - {from: 0, algorithm: linear, speedup: 1.58, interval: [1.54, 1.63]}
     scatter:
-      - {from: 0, algorithm: linear, speedup: 1.91, interval: [1.88, 1.94]}
+      - {from: 0, algorithm: linear, speedup: 1.84, interval: [1.81, 1.88]}
     scatterv:
-      - {from: 0, algorithm: linear, speedup: 1.75, interval: [1.71, 1.79]}
+      - {from: 0, algorithm: linear, speedup: 1.65, interval: [1.58, 1.72]}
     reduce_scatter:
-      - {from: 0, algorithm: linear, speedup: 2.31, interval: [2.29, 2.34]}
+      - {from: 0, algorithm: linear, speedup: 2.25, interval: [2.21, 2.28]}
     reduce_scatter_block:
-      - {from: 0, algorithm: pairwise, speedup: 3.41, interval: [3.34, 3.48]}
+      - {from: 0, algorithm: pairwise, speedup: 3.71, interval: [3.66, 3.77]}
     scan:
-      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 2.24, interval: [2.21, 2.28]}
+      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 2.21, interval: [2.17, 2.25]}
     exscan:
-      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 1.91, interval: [1.87, 1.96]}
+      - {from: 0, algorithm: "chain(segment=32KiB)", speedup: 1.89, interval: [1.85, 1.93]}
