@@ -16,16 +16,20 @@ layouts:
     ranks_per_node: 2
     bcast:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "smp(network=chain(segment=32KiB))", speedup: 5.23, interval: [4.74, 5.77]}
+      - {from: 512KiB, algorithm: "node_chain(segment=8KiB)", speedup: 5.73, interval: [5.36, 6.13]}
     allreduce:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "smp(network=ring)", speedup: 1.23, interval: [1.13, 1.33]}
-      - {from: 576KiB, algorithm: "hierarchical(network=rabenseifner,release=shared_tree,segment=64KiB)", speedup: 1.41, interval: [1.23, 1.6], crossover: [512KiB, 768KiB]}
+      - {from: 512KiB, algorithm: "smp(network=ring(segment=32KiB),copy=get)", speedup: 1.45, interval: [1.38, 1.51]}
+      - {from: 1MiB, algorithm: "hierarchical(network=ring,release=shared_tree,segment=128KiB)", speedup: 1.45, interval: [1.28, 1.63], crossover: [512KiB, 2MiB]}
     allgather:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,window=8)", speedup: 2.93, interval: [2.75, 3.11]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=16KiB)", speedup: 2.8, interval: [2.69, 2.91]}
+      - {from: 1MiB, algorithm: inherit}
+    alltoall:
+      - {from: 0, algorithm: inherit}
+      - {from: 512KiB, algorithm: "node_pairwise(segment=16KiB)", speedup: 1.16, interval: [1.11, 1.21]}
       - {from: 1MiB, algorithm: inherit}
     reduce_scatter_block:
       - {from: 0, algorithm: inherit}
-      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB)", speedup: 4.08, interval: [3.96, 4.2]}
+      - {from: 512KiB, algorithm: "leader_ring(segment=32KiB,leaders=1)", speedup: 3.99, interval: [3.8, 4.2]}
       - {from: 1MiB, algorithm: inherit}
