@@ -15,9 +15,7 @@ layouts:
   - nodes: 4
     ranks_per_node: 2
     bcast:
-      - {from: 0, algorithm: openmpi.basic_linear, speedup: 1.46, interval: [1.01, 2.11]}
-      - {from: 16, algorithm: "openmpi.chain(fanout=4)", speedup: 1.22, interval: [1.13, 1.32], crossover: [8, 32]}
-      - {from: 9KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 2.52, interval: [2.35, 2.7], crossover: [4KiB, 16KiB]}
-      - {from: 44KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.63, interval: [4.01, 5.34], crossover: [40KiB, 52KiB]}
-      - {from: 224KiB, algorithm: "openmpi.pipeline(segment=8KiB)", speedup: 3.13, interval: [2.79, 3.51], crossover: [208KiB, 256KiB]}
-      - {from: 384KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4, interval: [2.93, 5.47], crossover: [256KiB, 512KiB]}
+      - {from: 0, algorithm: openmpi.basic_linear, speedup: 1.35, interval: [1.25, 1.46]}
+      - {from: 128, algorithm: native, crossover: [32, 16KiB]}
+      - {from: 9KiB, algorithm: "openmpi.chain(fanout=2)", speedup: 2.18, interval: [1.9, 2.5], crossover: [2KiB, 16KiB]}
+      - {from: 44KiB, algorithm: "openmpi.pipeline(segment=32KiB)", speedup: 4.64, interval: [4.38, 4.91], crossover: [40KiB, 48KiB]}
